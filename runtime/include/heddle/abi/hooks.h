@@ -1,0 +1,97 @@
+// Everything that instrumented code calls. The pass emits these calls; runtime/hooks defines them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "heddle/abi/sites.h"
+
+namespace heddle {
+
+// The values of __ATOMIC_*, so that the arguments of libatomic calls pass through unchanged.
+enum class MemoryOrder : uint32_t { Relaxed, Consume, Acquire, Release, AcquireRelease, Sequential };
+
+enum class AtomicUpdate : uint32_t {
+  Exchange,
+  Add,
+  Subtract,
+  And,
+  Nand,
+  Or,
+  Xor,
+  SignedMax,
+  SignedMin,
+  UnsignedMax,
+  UnsignedMin,
+};
+
+// Returned in two registers: { i64, i64 }.
+struct CompareExchangeResult {
+  uint64_t previous;
+  uint64_t exchanged;
+};
+
+}  // namespace heddle
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// From each unit's first constructor. Returns the id of the table's first site.
+heddle::SiteId __heddle_register_sites(const heddle::SiteTableHeader* table);
+
+// The running thread's shadow stack. Function entry and exit are hooked inline, through this pointer:
+//   on entry                        frame = __heddle_frame
+//   before a call                   *frame = site; __heddle_frame = frame + 1
+//   after it, and in a landing pad  __heddle_frame = frame
+//   before a Trap site              *frame = site
+// The hooks below take their site as an argument and are not bracketed in this way.
+extern heddle::SiteId* __heddle_frame;
+
+// Before a plain access of 1 to 8 bytes, aligned or not.
+void __heddle_read(const void* address, uint32_t size, heddle::SiteId site);
+void __heddle_write(void* address, uint32_t size, heddle::SiteId site);
+// Before any other plain access: vectors, memcpy, memset.
+void __heddle_read_range(const void* address, size_t size, heddle::SiteId site);
+void __heddle_write_range(void* address, size_t size, heddle::SiteId site);
+// Before a store of a vtable pointer, which is no write if it changes nothing.
+void __heddle_write_vtable(void** address, void* value, heddle::SiteId site);
+
+// In place of an atomic instruction of 1, 2, 4 or 8 bytes. Values are zero-extended.
+uint64_t __heddle_atomic_load(const void* address, uint32_t size, heddle::MemoryOrder order,
+                              heddle::SiteId site);
+void __heddle_atomic_store(void* address, uint32_t size, uint64_t value, heddle::MemoryOrder order,
+                           heddle::SiteId site);
+uint64_t __heddle_atomic_update(void* address, uint32_t size, heddle::AtomicUpdate operation, uint64_t operand,
+                                heddle::MemoryOrder order, heddle::SiteId site);
+heddle::CompareExchangeResult __heddle_atomic_compare_exchange(void* address, uint32_t size, uint64_t expected,
+                                                               uint64_t desired, heddle::MemoryOrder success,
+                                                               heddle::MemoryOrder failure, uint32_t weak,
+                                                               heddle::SiteId site);
+
+// In place of a wider atomic instruction or a libatomic call. Values are in memory.
+void __heddle_atomic_load_wide(size_t size, const void* address, void* result, heddle::MemoryOrder order,
+                               heddle::SiteId site);
+void __heddle_atomic_store_wide(size_t size, void* address, const void* value, heddle::MemoryOrder order,
+                                heddle::SiteId site);
+void __heddle_atomic_exchange_wide(size_t size, void* address, const void* value, void* result,
+                                   heddle::MemoryOrder order, heddle::SiteId site);
+uint32_t __heddle_atomic_compare_exchange_wide(size_t size, void* address, void* expected, const void* desired,
+                                               heddle::MemoryOrder success, heddle::MemoryOrder failure,
+                                               heddle::SiteId site);
+
+// Before inline assembly that updates this address atomically. The assembly itself still runs.
+void __heddle_atomic_assembly(void* address, uint32_t size, heddle::SiteId site);
+// In place of a fence. `between_threads` is 0 for a signal fence.
+void __heddle_fence(heddle::MemoryOrder order, uint32_t between_threads, heddle::SiteId site);
+// In place of the processor's spin-wait hint.
+void __heddle_pause(heddle::SiteId site);
+// In place of a read of the cycle counter.
+uint64_t __heddle_cycle_counter(heddle::SiteId site);
+
+// Before an integer comparison, in units built for `heddle check`. Only a traced execution keeps it.
+void __heddle_compare(uint64_t left, uint64_t right, heddle::SiteId site);
+
+// Library functions whose accesses no pass sees (memcmp, strlen, the relinking of std::map and std::list) are
+// called as __heddle_library_NAME instead, like any other call. See runtime/intercept/library_*.cpp.
+}
+#pragma GCC visibility pop

@@ -1,0 +1,283 @@
+// What the driver and a worker say to each other.
+//
+// A worker is any instrumented program started with kWorkerVariable naming an inherited stream socket. It sends
+// a Hello as it loads, and then one Response for each Request, framed as in wire.h, until the socket closes.
+// A Response depends on its Request alone, never on what the worker ran before.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "heddle/abi/sites.h"
+#include "heddle/abi/trace.h"
+
+namespace heddle {
+
+inline constexpr uint32_t kProtocolVersion = 1;
+
+// The socket's descriptor. Start workers with LD_BIND_NOW=1 too, and without address randomisation.
+inline constexpr const char* kWorkerVariable = "HEDDLE_WORKER";
+// If set to "threads", threads run on kernel threads instead of fibers. Such a worker makes one execution.
+inline constexpr const char* kContextVariable = "HEDDLE_CONTEXT";
+// A file that holds one framed Request. The program makes that one execution with its real output, as when it
+// is started directly, and calls __heddle_on_switch and __heddle_on_failure for a debugger to stop at.
+inline constexpr const char* kRequestVariable = "HEDDLE_REQUEST";
+
+inline constexpr uint32_t kMaxThreads = 2048;         // Alive at once.
+inline constexpr uint64_t kMaxEvents = 250'000'000;  // In one execution.
+
+struct Hello {
+  uint32_t version = kProtocolVersion;
+
+  void fields(auto& visit) { visit(version); }
+};
+
+// ---- Schedules
+
+enum class ChoiceKind : uint8_t {
+  Thread,           // value: who runs next.
+  Waiter,           // value: which waiter a notification wakes, counted in order of arrival.
+  TimeOut,          // value 1: this timed wait or sleep may end whenever its thread is next chosen.
+  SpuriousWake,     // value 1: this wait may end, unnotified, whenever its thread is next chosen.
+  SpuriousFailure,  // value 1: this weak compare-exchange fails.
+  Reuse,            // value 1: this execution reuses freed memory at once, which shows ABA.
+};
+
+// Only departures from the default are kept. The default is that the running thread goes on, and otherwise 0.
+struct Choice {
+  uint32_t step;   // Every scheduling point and every other choice is one step, counted from 1.
+  uint32_t place;  // The low half of the identity of the site where it was made. 0 matches any site.
+  uint16_t value;
+  ChoiceKind kind;
+  uint8_t preempts;  // The running thread could have gone on, and was neither yielding nor spinning.
+};
+
+// In Plan::points: the program tries locks, so that it matters where a thread stops before an unlock.
+inline constexpr SiteIdentity kUnlockPoint = 1;
+
+// One step of a wished-for order, for StrategyKind::Guided.
+struct Waypoint {
+  uint32_t place;  // As in Choice: the site of the operation that the thread performs in this step.
+  ThreadId thread;
+  uint16_t reserved;
+};
+
+// ---- Requests
+
+enum class StrategyKind : uint8_t {
+  Auto,     // A portfolio of the randomised strategies.
+  Random,   //
+  Pct,      //
+  Pos,      //
+  Bounded,  // Every schedule with at most Plan::bound preemptions, depth first.
+  Dpor,     // One schedule of every class of equivalent ones.
+  Replay,   // Plan::choices. Once they end or stop fitting, the defaults.
+  Guided,   // Plan::waypoints as far as they can be followed. Executions after the first stray from them.
+};
+
+struct Plan {
+  StrategyKind strategy = StrategyKind::Auto;
+  uint64_t seed = 1;        // Give each request its own.
+  uint64_t executions = 1;  // For each serial order, if there are any.
+  // Stop after the execution that passes this much time. 0: never, which keeps the Response deterministic.
+  uint64_t milliseconds = 0;
+  bool stop_at_failure = false;  // Any Ending but Completed and Blocked.
+  uint32_t bound = 2;
+  // Response::continuation of the request that this one carries on from, with the same strategy and points.
+  std::string continuation;
+  // Bounded and Dpor: explore only this part of the tree. The parts are disjoint and cover it.
+  uint32_t part = 0;
+  uint32_t parts = 1;
+
+  // The plain accesses that are scheduling points. Part of a schedule: choices mean nothing without it.
+  std::vector<SiteIdentity> points;
+  std::vector<SiteIdentity> focus;  // Auto prefers to switch threads at these sites.
+  std::vector<Choice> choices;
+  std::vector<Waypoint> waypoints;
+
+  // An execution ends as Livelock (or Blocked, in a scenario) after this many rounds in which every runnable
+  // thread spun and nothing changed. A long but finite loop looks the same, so confirm with a far higher limit.
+  uint32_t idle_limit = 2000;
+  uint64_t event_limit = kMaxEvents;
+  uint64_t memory_limit = uint64_t{4} << 30;  // Live heap bytes; beyond it malloc fails.
+  uint32_t stall_seconds = 10;                // Processor time without a single event.
+
+  bool disturb = true;            // Allow early time-outs, spurious wake-ups and failures, and eager reuse.
+  bool obstruction_free = false;  // A scenario's call may not wait for another thread.
+  bool isolate = false;           // A fork for each execution, even if the program does not need one.
+  bool verify_restore = false;    // Compare all memory with a full copy after each restore.
+
+  bool trace = false;  // Record the last execution.
+  uint64_t trace_limit = 2'000'000;
+  bool coverage = false;
+  bool fingerprint = false;  // Fill Outcome::fingerprint.
+  bool site_tables = false;
+
+  void fields(auto& visit) {
+    visit(strategy, seed, executions, milliseconds, stop_at_failure, bound, continuation, part, parts, points,
+          focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
+          obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables);
+  }
+};
+
+struct ScenarioCall {
+  uint32_t thunk = 0;
+  std::string arguments;
+
+  void fields(auto& visit) { visit(thunk, arguments); }
+};
+
+// A Scenario as the harness runs it. Calls are indexed in this order: prefix, each thread, suffix.
+// The main thread makes the prefix and the suffix; the suffix is left out if a call stays blocked. A call of
+// the prefix that throws or is skipped ends the execution there, as Completed.
+struct EncodedScenario {
+  std::vector<ScenarioCall> prefix;  // Constructors too.
+  std::vector<std::vector<ScenarioCall>> threads;
+  std::vector<ScenarioCall> suffix;  // Observations, then destructors.
+
+  void fields(auto& visit) { visit(prefix, threads, suffix); }
+};
+
+// Indices into EncodedScenario::threads: each entry makes that thread's next call, on that thread. A call starts
+// once every earlier one has returned or can get no further; one that was stuck resumes if it is woken. Calls
+// that the order leaves out are not made, and then neither is the suffix. No races are reported.
+using SerialOrder = std::vector<uint16_t>;
+
+struct Request {
+  Plan plan;
+  EncodedScenario scenario;                // Empty for a whole program.
+  std::vector<SerialOrder> serial_orders;  // If any, run these instead of running the threads freely.
+
+  void fields(auto& visit) { visit(plan, scenario, serial_orders); }
+};
+
+// ---- Responses
+
+enum class Ending : uint8_t {
+  Completed,
+  Blocked,  // Scenarios only: some call waits or spins for ever. Whether that is a fault is for the driver.
+  Crash,
+  Assertion,  // Also abort.
+  Exception,  // Escaped. The stack is where it was thrown.
+  Exit,       // A status other than 0.
+  Deadlock,
+  Livelock,
+  MemoryError,
+  Obstructed,    // See Plan::obstruction_free.
+  LimitReached,  // Events, threads or a stall; the message says which.
+  Uncontrolled,  // The program did something that the scheduler cannot control; the message names it.
+};
+
+enum class CallStatus : uint8_t { NotMade, Unfinished, Returned, Threw, Skipped };
+
+struct CallResult {
+  CallStatus status = CallStatus::NotMade;
+  bool was_stuck = false;  // In a serial order: the next call had to start before this one returned.
+  // Ticks of one counter: a call precedes another in real time if its end is less than the other's begin.
+  // An unfinished call ends at UINT32_MAX.
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  ThreadId thread = 0;
+  std::string text;
+
+  void fields(auto& visit) { visit(status, was_stuck, begin, end, thread, text); }
+};
+
+// One distinct way in which executions ended, with the schedule of fewest preemptions that showed it.
+struct Outcome {
+  Ending ending = Ending::Completed;
+  uint64_t count = 0;
+  uint64_t first_execution = 0;  // From 0, within this request.
+  uint32_t serial_order = 0;     // Index into Request::serial_orders.
+  std::vector<Choice> choices;
+  uint32_t steps = 0;
+
+  std::string message;
+  int32_t status = 0;    // The exit status or the signal.
+  uint64_t address = 0;  // Crash: the faulting address. MemoryError: the start of the block.
+  ThreadId thread = 0;
+  std::vector<SiteId> stack;  // Of the failing (or first stuck) thread, innermost first.
+  SiteId other_site = 0;      // MemoryError: where the block was freed, or else allocated.
+  std::string output;         // The end of what it printed; kept for failures and traced executions.
+
+  // A second or more of waiting was cut short while other threads could still run, so a failed check may be
+  // no more than a watchdog.
+  bool rushed = false;
+  // Results may differ from every serial order for no fault of the class: a weak compare-exchange failed
+  // spuriously, a timed lock gave up early, or a race showed that Plan::points is incomplete.
+  bool results_unreliable = false;
+  bool out_of_memory = false;  // An allocation was refused.
+  uint32_t threads = 0;        // Created, besides the main one. More than a scenario's: the class has its own.
+
+  std::vector<CallResult> calls;
+  uint64_t fingerprint = 0;  // Of the harness's globals and all that they reach, after the prefix.
+
+  void fields(auto& visit) {
+    visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread, stack,
+          other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint);
+  }
+};
+
+struct RaceAccess {
+  SiteId site = kNoSite;
+  ThreadId thread = 0;
+  bool writes = false;
+  bool atomic = false;
+  int32_t call = -1;  // The scenario's call; for the earlier access, known only in a traced execution.
+  // Innermost first. For the earlier access only its site, unless the execution was traced.
+  std::vector<SiteId> stack;
+  uint64_t event = UINT64_MAX;  // Index into Trace::events, if it is there.
+
+  void fields(auto& visit) { visit(site, thread, writes, atomic, call, stack, event); }
+};
+
+// One pair of sites that raced. A race does not end its execution.
+struct Race {
+  RaceAccess earlier;
+  RaceAccess later;
+  uint64_t address = 0;
+  uint64_t count = 0;
+  uint64_t first_execution = 0;
+  std::vector<Choice> choices;  // Of the whole execution that first showed it.
+
+  void fields(auto& visit) { visit(earlier, later, address, count, first_execution, choices); }
+};
+
+// Where a replay first stopped fitting.
+struct Divergence {
+  bool diverged = false;
+  uint32_t choice = 0;  // Index into Plan::choices or Plan::waypoints.
+  uint32_t step = 0;
+  ThreadId thread = 0;
+  SiteId site = kNoSite;  // What the running thread was about to do instead.
+
+  void fields(auto& visit) { visit(diverged, choice, step, thread, site); }
+};
+
+struct Response {
+  uint64_t executions = 0;
+  uint64_t steps = 0;
+  uint64_t events = 0;
+  std::vector<Outcome> outcomes;  // In order of first appearance.
+  std::vector<Race> races;
+  // What Plan::points lacked: sites that raced (reported or not), and kUnlockPoint.
+  std::vector<SiteIdentity> new_points;
+
+  bool finished = false;    // Bounded and Dpor: nothing is left of this part.
+  bool exhaustive = false;  // Finished, and no bound or spin loop cut a schedule off.
+  std::string continuation;
+  Divergence divergence;
+  std::string isolated_by;  // The call for which the worker forks each execution, if it does.
+
+  Trace trace;
+  std::vector<SiteId> covered;           // The accesses and intercepted calls that ran.
+  std::vector<std::string> site_tables;  // As in sites.h, in order of registration.
+
+  void fields(auto& visit) {
+    visit(executions, steps, events, outcomes, races, new_points, finished, exhaustive, continuation, divergence,
+          isolated_by, trace, covered, site_tables);
+  }
+};
+
+}  // namespace heddle

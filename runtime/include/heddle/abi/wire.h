@@ -1,0 +1,111 @@
+// Records as bytes, between two processes of one build. A frame is a 64-bit length and that many bytes.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace heddle::wire {
+
+class Writer {
+ public:
+  template <class... Fields>
+  void operator()(const Fields&... fields) {
+    (put(fields), ...);
+  }
+
+  std::string take() { return std::move(bytes_); }
+
+ private:
+  template <class T>
+  void put(const T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else if constexpr (requires { value.data(); }) {
+      put(uint64_t{value.size()});
+      if constexpr (std::is_trivially_copyable_v<typename T::value_type>) {
+        bytes_.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof *value.data());
+      } else {
+        for (const auto& element : value) put(element);
+      }
+    } else {
+      const_cast<T&>(value).fields(*this);
+    }
+  }
+
+  std::string bytes_;
+};
+
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+
+  template <class... Fields>
+  void operator()(Fields&... fields) {
+    (get(fields), ...);
+  }
+
+  bool read_whole() const { return intact_ && rest_.empty(); }
+
+ private:
+  void copy(void* to, size_t size) {
+    intact_ = intact_ && size <= rest_.size();
+    if (!intact_ || size == 0) return;
+    std::memcpy(to, rest_.data(), size);
+    rest_.remove_prefix(size);
+  }
+
+  template <class T>
+  void get(T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      copy(&value, sizeof value);
+    } else if constexpr (requires { value.data(); }) {
+      uint64_t size = 0;
+      get(size);
+      intact_ = intact_ && size <= rest_.size();
+      if (!intact_) return;
+      value.resize(size);
+      if constexpr (std::is_trivially_copyable_v<typename T::value_type>) {
+        copy(value.data(), size * sizeof *value.data());
+      } else {
+        for (auto& element : value) get(element);
+      }
+    } else {
+      value.fields(*this);
+    }
+  }
+
+  std::string_view rest_;
+  bool intact_ = true;
+};
+
+template <class Record>
+std::string encode(const Record& record) {
+  Writer writer;
+  writer(record);
+  return writer.take();
+}
+
+// The record with its length in front.
+template <class Record>
+std::string frame(const Record& record) {
+  Writer writer;
+  writer(uint64_t{0}, record);
+  std::string bytes = writer.take();
+  const uint64_t size = bytes.size() - sizeof size;
+  std::memcpy(bytes.data(), &size, sizeof size);
+  return bytes;
+}
+
+// `bytes` is a frame without its length. False if they are cut off or left over.
+template <class Record>
+[[nodiscard]] bool decode(std::string_view bytes, Record& record) {
+  Reader reader(bytes);
+  reader(record);
+  return reader.read_whole();
+}
+
+}  // namespace heddle::wire
