@@ -1,0 +1,8 @@
+heddle_library(compiler)
+target_compile_definitions(heddle_compiler PRIVATE
+  HEDDLE_VERSION="${PROJECT_VERSION}"
+  HEDDLE_LLVM_MAJOR=${LLVM_VERSION_MAJOR}
+  HEDDLE_RESOURCE_DIR="${HEDDLE_RESOURCE_DIR}"
+  HEDDLE_CLANG="${HEDDLE_CLANG}"
+  HEDDLE_CLANG_RESOURCE_DIR="${HEDDLE_CLANG_RESOURCE_DIR}")
+heddle_resource(shim shim)
