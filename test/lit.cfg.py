@@ -1,0 +1,43 @@
+"""The lit suite. Run it with utils/test, or a part of it with `build/lit -sv test/FOLDER`."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Any
+
+import lit.formats
+
+config: Any  # Both are provided by lit.
+lit_config: Any
+
+lit_config.load_config(config, lit_config.params["site"])
+source = Path(config.source_dir)
+build = Path(config.build_dir)
+llvm = Path(config.llvm_tools_dir)
+
+config.name = "heddle"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".ll", ".test"]
+config.excludes = ["Inputs", "subjects", "support"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
+
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), str(llvm), os.environ["PATH"]])
+config.environment["HEDDLE_CACHE_DIR"] = str(build / "test" / "cache")
+config.environment["NO_COLOR"] = "1"
+
+# A name comes before any other that it starts with.
+paths = {
+    "%heddle_cxx": build / "bin" / "heddle-c++",
+    "%heddle_cc": build / "bin" / "heddle-cc",
+    "%heddle": build / "bin" / "heddle",
+    "%clang_cxx": llvm / "clang++",
+    "%clang": llvm / "clang",
+    "%plugin": build / "lib" / "heddle" / "heddle_pass.so",
+    "%subjects": source / "test" / "subjects",
+    "%source_dir": source,
+    "%build_dir": build,
+    "%exits": source / "test" / "support" / "exits",
+}
+config.substitutions += [(name, shlex.quote(str(path))) for name, path in paths.items()]
+config.substitutions.append(("%scratch", "rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir"))
