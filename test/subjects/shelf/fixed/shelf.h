@@ -1,0 +1,27 @@
+#pragma once
+
+#include <mutex>
+#include <utility>
+
+class Shelf {
+ public:
+  void stock(int items) {
+    std::lock_guard<std::mutex> lock(mutex_);
+    items_ = items;
+  }
+
+  int items() const {
+    std::lock_guard<std::mutex> lock(mutex_);
+    return items_;
+  }
+
+  void swap(Shelf& other) {
+    if (&other == this) return;
+    std::scoped_lock both(mutex_, other.mutex_);
+    std::swap(items_, other.items_);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  int items_ = 0;
+};
