@@ -1,0 +1,65 @@
+// From a header and the name of a class to a harness, and the model by which to call it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "scenario/model.h"
+
+namespace heddle {
+
+// C++ expressions to pass in place of generated values.
+struct ArgumentExpressions {
+  // A type (`Socket`), a parameter's name (`port`), or that of one method's (`connect.port`).
+  std::string target;
+  std::vector<std::string> expressions;
+
+  void fields(auto& visit) { visit(target, expressions); }
+};
+
+// Relative paths start at the working directory.
+struct Subject {
+  std::string header;  // A path, or a name on the include path.
+  std::vector<std::string> sources;
+  std::string class_name;
+  std::vector<std::string> flags;       // For Clang, linker flags included.
+  std::string build_directory;          // -p
+  std::vector<std::string> constructs;  // --construct
+  std::vector<std::string> methods;     // --method
+  std::vector<std::string> excludes;    // --exclude
+  std::vector<ArgumentExpressions> arguments;
+  std::string invariant;              // A C++ expression about `self`.
+  std::string reference_class;        // Sequential, with the same methods.
+  std::vector<std::string> includes;  // More headers, for the three above.
+
+  void fields(auto& visit) {
+    visit(header, sources, class_name, flags, build_directory, constructs, methods, excludes, arguments,
+          invariant, reference_class, includes);
+  }
+};
+
+// Sites in a file of this name, or in harness_support.h, are the harness's own.
+inline constexpr const char* kHarnessFile = "heddle-harness.cpp";
+
+struct Harness {
+  ClassModel model;
+  std::string program;  // In the cache. A worker, as protocol.h describes.
+  double build_seconds = 0;
+  bool cached = false;
+  std::vector<std::string> warnings;  // For the user to see.
+};
+
+// Throws Error, with Clang's diagnostics where they are the cause, if no method can be called.
+Harness build_harness(const Subject& subject);
+
+struct ClassSummary {
+  std::string name;  // Qualified. A class template has `int` for each type that it needs: `lib::Queue<int>`.
+  bool synchronises = false;  // It holds a mutex or an atomic, or a base or a member does.
+
+  void fields(auto& visit) { visit(name, synchronises); }
+};
+
+// The classes that the header itself defines, in order. Subject::class_name is not used. Cached too.
+std::vector<ClassSummary> list_classes(const Subject& subject);
+
+}  // namespace heddle
