@@ -1,0 +1,1 @@
+heddle_library(config heddle_support tomlplusplus::tomlplusplus)

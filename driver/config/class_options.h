@@ -1,0 +1,46 @@
+// What the user says about a class. A METHOD is a name or a glob: see glob_matches.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "config/option.h"
+
+namespace heddle {
+
+enum class ConsistencyModel : uint8_t {
+  Linearizable,
+  Quiescent,
+  Safety,  // Crashes, hangs and races only.
+};
+
+// --argument 'TARGET=EXPRESSION', or TARGET = ["EXPRESSION", ...] in a class's `argument` table.
+struct ArgumentExpression {
+  std::string target;  // "method.parameter", a parameter's name, or a type.
+  std::string expression;
+};
+
+struct ClassOptions {
+  std::vector<std::string> methods;
+  std::vector<std::string> exclude;
+  std::vector<std::string> construct;
+  std::vector<std::vector<std::string>> one_thread;  // The methods of each role.
+  std::vector<std::string> setup_only;
+  std::vector<std::string> may_fail;
+  std::vector<std::string> approximate;
+  std::vector<std::string> scenarios;
+  uint32_t threads = 0;  // 0: the job decides.
+  uint32_t calls = 0;    // Likewise.
+  std::string build_dir;
+
+  std::vector<ArgumentExpression> arguments;
+  std::string invariant;  // A C++ expression over `self`, true whenever no call is running.
+  std::string reference;  // A sequential class with the same methods.
+  ConsistencyModel model = ConsistencyModel::Linearizable;
+  bool obstruction_free = false;
+};
+
+OptionTable class_option_table(ClassOptions& options);
+
+}  // namespace heddle

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace heddle {
+
+// Most severe first.
+enum class FindingKind : uint8_t {
+  MemoryError,
+  Crash,
+  Deadlock,
+  Livelock,
+  Assertion,
+  Exception,
+  Exit,
+  NonLinearizable,
+  Difference,
+  SequentialDifference,
+  DataRace,
+  Atomicity,
+};
+
+// As in reports and in --ignore: "memory-error".
+const std::string& name_of(FindingKind kind);
+// Throws Error.
+FindingKind parse_finding_kind(const std::string& name);
+
+}  // namespace heddle

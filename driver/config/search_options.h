@@ -1,0 +1,57 @@
+// The options of every search.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/finding_kind.h"
+#include "config/option.h"
+
+namespace heddle {
+
+enum class Strategy : uint8_t { Auto, Random, Pct, Pos, Bounded, Dpor, Predict };
+
+// Hides the findings that match every field that is given. The strings are globs.
+struct Suppression {
+  std::optional<FindingKind> kind;
+  std::string function;
+  std::string file;
+  std::string variable;
+};
+
+uint32_t available_cores();
+
+struct SearchOptions {
+  std::optional<double> seconds;  // See Budget for the default.
+  std::optional<uint64_t> executions;
+  uint64_t seed = 1;
+  uint32_t jobs = available_cores();
+  Strategy strategy = Strategy::Auto;
+  uint32_t bound = 2;  // Preemptions, for Strategy::Bounded.
+  bool fail_fast = false;
+  uint32_t shard = 0;  // From 0; users count from 1.
+  uint32_t shards = 1;
+  bool watchdogs = false;  // Report failed checks that needed a long time-out to fire early.
+  bool isolate = false;
+  uint32_t memory_megabytes = 4096;
+
+  std::vector<FindingKind> ignore;
+  std::vector<std::string> suppress;  // Ids and functions.
+  std::vector<Suppression> suppressions;
+  std::string baseline;
+
+  std::string out = "heddle-out";
+  std::string json;
+  std::string junit;
+  std::string sarif;
+  std::string html;
+};
+
+// How to search.
+OptionTable search_option_table(SearchOptions& options);
+// What to report, and where.
+OptionTable report_option_table(SearchOptions& options);
+
+}  // namespace heddle

@@ -1,0 +1,1 @@
+heddle_library(explore heddle_config)

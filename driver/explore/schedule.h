@@ -1,0 +1,53 @@
+// Everything needed to make one execution again, and its file.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/class_options.h"
+#include "config/finding_kind.h"
+#include "explore/program.h"
+#include "heddle/abi/protocol.h"
+
+namespace heddle {
+
+// How to build a class's harness again. Relative paths, in flags too, start at the working directory; the
+// file holds them relative to itself, and they are absolute once it has been read.
+struct ClassRecipe {
+  std::string header;  // A path, or else a name on the include path.
+  std::vector<std::string> sources;
+  std::string class_name;
+  std::vector<std::string> clang_flags;  // Reading a file refuses those that could load or run anything.
+  ClassOptions options;
+};
+
+struct Schedule {
+  FindingKind kind = FindingKind::Crash;
+  std::string id;
+  Plan plan;  // A replay: points, choices and limits.
+
+  // A whole program, or else a class and a scenario.
+  std::optional<Program> program;
+  std::optional<ClassRecipe> recipe;
+  std::string scenario;
+  SerialOrder serial_order;  // If the execution was a serial one.
+
+  // What a job needs besides, to judge the execution again. Paths move with the file.
+  std::map<std::string, std::string> details;
+  std::map<std::string, std::string> paths;
+};
+
+// `folder` is where the file lies.
+std::string format_schedule(const Schedule& schedule, const std::string& folder);
+// `path` is for messages and relative paths. Throws Error, saying what is wrong.
+Schedule parse_schedule(std::string_view text, const std::string& path);
+
+void write_schedule(const Schedule& schedule, const std::string& path);
+Schedule read_schedule(const std::string& path);
+
+// The request that replays it, but for the scenario.
+Request replay_of(const Schedule& schedule);
+
+}  // namespace heddle

@@ -1,0 +1,42 @@
+// One process of the program under test.
+#pragma once
+
+#include <exception>
+#include <memory>
+
+#include "explore/budget.h"
+#include "explore/program.h"
+#include "heddle/abi/protocol.h"
+
+namespace heddle {
+
+// A request was abandoned, after Ctrl-C or long after the time was up.
+class Stopped : public std::exception {};
+
+// Whether work goes on once the budget's time is up. Ctrl-C ends it in either case.
+enum class Overtime : uint8_t { Refused, Allowed };
+
+class WorkerProcess;
+
+class Worker {
+ public:
+  // The process starts with the first request. Without a budget, executions are not counted.
+  Worker(Program program, Budget* budget);
+  ~Worker();
+
+  // If the process dies it is restarted, and the request is made again with Plan::isolate.
+  // Throws Stopped, or Error if the program cannot be run or is not instrumented.
+  Response run(const Request& request);
+
+  void set_overtime(Overtime overtime) { overtime_ = overtime; }
+
+ private:
+  bool should_stop() const;
+
+  Program program_;
+  Budget* budget_;
+  Overtime overtime_ = Overtime::Allowed;
+  std::unique_ptr<WorkerProcess> process_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,46 @@
+// From what a worker saw to a Finding:
+//
+//   Finding sketch = sketch_failure(outcome, explorer.sites(), methods);
+//   if (!reporter.is_new(sketch)) continue;
+//   if (auto finding = confirm_failure(explorer, request, outcome, methods)) reporter.add(*finding,
+//   sketch.id);
+//
+// With `methods`, the overlapping calls of a scenario, an id depends on them and the kind alone. Without, it
+// depends on where the fault is. A job may also set an id of its own, with make_id.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "explore/explorer.h"
+#include "report/finding.h"
+
+namespace heddle {
+
+using Methods = std::vector<std::string>;
+
+// None for Completed, LimitReached and Uncontrolled. Blocked is a deadlock, and Obstructed a livelock.
+std::optional<FindingKind> kind_of(const Outcome& outcome);
+
+// Cheap: just enough to tell whether it has been seen. The outcome must have a kind.
+Finding sketch_failure(const Outcome& outcome, const SiteTable& sites, const Methods& methods = {});
+Finding sketch_race(const Race& race, const SiteTable& sites, const Methods& methods = {});
+
+// Cuts preemptions, replays in a fresh process and describes what happened. None if it did not happen again,
+// or if a livelock ended when it was given far longer. Not from within a task.
+std::optional<Finding> confirm_failure(Explorer& explorer, const Request& found_by, const Outcome& outcome,
+                                       const Methods& methods = {});
+std::optional<Finding> confirm_race(Explorer& explorer, const Request& found_by, const Race& race,
+                                    const Methods& methods = {});
+
+// For an execution that is already traced. Its outcome must have a kind; `race` is one of its races.
+Finding describe_failure(const ExecutionPtr& execution, const Methods& methods = {});
+Finding describe_race(const ExecutionPtr& execution, const Race& race, const Methods& methods = {});
+// For what a job's own oracle found in an execution: non-linearizable, difference, atomicity.
+Finding describe(FindingKind kind, std::string message, const ExecutionPtr& execution,
+                 const Methods& methods);
+
+bool same_sites(const Race& one, const Race& other);
+
+}  // namespace heddle

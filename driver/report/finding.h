@@ -1,0 +1,65 @@
+// A finding as data. describe.h makes one; the Reporter clusters, prints and saves it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "config/finding_kind.h"
+#include "explore/explorer.h"
+#include "explore/schedule.h"
+#include "explore/site_table.h"
+
+namespace heddle {
+
+// Further members of a JSON object, for what only one job reports.
+using Detail = std::variant<bool, int64_t, double, std::string, std::vector<std::string>>;
+using Details = std::map<std::string, Detail>;
+
+struct LabelledStack {
+  std::string label;  // "thread 2 wrote it earlier"
+  Stack stack;
+};
+
+struct Finding {
+  FindingKind kind = FindingKind::Crash;
+  std::string id;  // Findings with one id are one cluster.
+  std::string message;
+  std::vector<std::string> methods;
+  std::string variable;  // What was raced on or misused.
+  Stack stack;
+  std::string stack_label;
+  std::vector<LabelledStack> other_stacks;
+  uint32_t threads = 0;
+  uint32_t calls = 0;
+  uint32_t preemptions = 0;
+  uint64_t count = 1;
+  Details details;
+
+  // The job fills in the program, or the recipe and the scenario. The Reporter adds the kind, the id, and the
+  // plan and serial order of `execution`.
+  Schedule schedule;
+  std::string test_source;  // Written beside the schedule, unless empty.
+
+  // For the text. All are optional.
+  ExecutionPtr execution;
+  ExecutionPtr passing;                  // A similar execution without the fault, for the HTML page.
+  std::vector<uint64_t> key_events;      // Indices of the events that must be shown, such as a race's two.
+  std::string found_in;                  // "test 38"
+  std::vector<std::string> setup;        // The prefix as statements: "Account a;", "a.deposit(10);"
+  std::vector<std::string> call_texts;   // Like Outcome::calls: "a.withdraw(10)". Empty ones are not shown.
+  std::vector<std::string> explanation;  // Paragraphs, which are wrapped.
+  std::vector<std::string> hints;        // Lines that are printed as they are, such as one for heddle.toml.
+  std::string output;                    // What the program printed.
+
+  // Set by the Reporter.
+  std::string schedule_path;
+  std::string test_path;
+  std::string caused_by;  // The id of a reported race that is part of this execution.
+};
+
+// "crash-5f1c09". The parts must not depend on lines, seeds or paths.
+std::string make_id(FindingKind kind, const std::vector<std::string>& parts);
+
+}  // namespace heddle

@@ -1,0 +1,48 @@
+// All that a job has to say, as data.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "explore/budget.h"
+#include "report/finding.h"
+
+namespace heddle {
+
+struct SkippedMethod {
+  std::string method;
+  std::string reason;
+};
+
+struct Scope {
+  std::string subject;  // The class or the program.
+  uint32_t threads = 0;
+  uint32_t calls = 0;
+  std::vector<std::string> methods;
+  std::vector<SkippedMethod> skipped;
+  std::vector<std::string> notes;  // Sentences for the summary: what was and was not covered.
+  Details details;
+};
+
+struct Report {
+  std::string command;
+  bool exhaustive = false;
+  bool interrupted = false;
+  std::optional<bool> diverged;
+  uint64_t seed = 1;
+  uint32_t shard = 0;
+  uint32_t shards = 1;
+  Scope scope;
+  Stats stats;
+  Details counters;  // Further members of "stats".
+  Details details;   // Further members of the report itself.
+  std::vector<Finding> findings;
+  // Listed, but without effect on the exit status: in the baseline, in the old version too, or met on the
+  // way.
+  std::vector<Finding> other_findings;
+  uint64_t suppressed = 0;  // Clusters.
+  std::string error;        // Why the job could not be finished.
+};
+
+}  // namespace heddle

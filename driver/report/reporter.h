@@ -1,0 +1,69 @@
+// Every job's way to the user: filters and clusters findings, prints and saves each new one, shows progress
+// on a terminal, and writes the reports. Use it from one thread, between batches, so that its order is
+// deterministic.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "config/search_options.h"
+#include "explore/budget.h"
+#include "report/finding.h"
+#include "report/report.h"
+
+namespace heddle {
+
+class Console;
+
+class Reporter {
+ public:
+  // Throws Error at once if a report or the output folder cannot be written.
+  Reporter(std::string command, const SearchOptions& options, const Budget& budget);
+  ~Reporter();
+
+  // Runs the job, prints the summary and writes the reports, also after Ctrl-C (Stopped ends here) and after
+  // an Error (which is thrown again). Returns kExitFinding or kExitClean.
+  int conduct(const std::function<void()>& job);
+
+  // Whether a sketch is worth confirming. If its cluster is known, its count is added there.
+  bool is_new(const Finding& sketch);
+  // Takes a confirmed finding. True if it was shown: neither hidden nor part of a known cluster.
+  // From now on, sketches with `sketch_id` count towards it.
+  bool add(Finding finding, const std::string& sketch_id = "");
+  // Into Report::other_findings, with one line of text. `why` is as in "also in the old version".
+  void add_other(Finding finding, const std::string& why, const std::string& sketch_id = "");
+
+  bool ignores(FindingKind kind) const;
+  // The budget is spent, or --fail-fast has its finding.
+  bool should_stop() const;
+
+  void say(const std::string& line);           // To standard output, now.
+  void warn(const std::string& line);          // To standard error, once for each text.
+  void set_activity(const std::string& text);  // In the progress line: "compiling", "3 threads".
+  void show_every_event() { every_event_ = true; }
+
+  // For the scope, `exhaustive`, and the details.
+  Report& report() { return report_; }
+
+ private:
+  Finding* cluster(const std::string& id);
+  bool admit(const Finding& finding, const std::string& sketch_id);
+  void save(Finding& finding) const;
+  void link_to_race(Finding& finding) const;
+  void finish();
+
+  SearchOptions options_;
+  const Budget& budget_;
+  Report report_;
+  std::unique_ptr<Console> console_;
+  std::map<std::string, std::string> id_of_sketch_;
+  std::set<std::string> hidden_;
+  std::set<std::string> baseline_;
+  std::set<std::string> warnings_;
+  bool every_event_ = false;
+};
+
+}  // namespace heddle

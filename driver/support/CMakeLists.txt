@@ -1,0 +1,1 @@
+heddle_library(support heddle_abi heddle_llvm Threads::Threads)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace heddle {
+
+// The file's bytes; "-" is standard input. Throws Error.
+std::string read_file(const std::string& path);
+
+// Creates the folder if need be. A reader sees the old file or the new one, never a part. Throws Error.
+void write_file(const std::string& path, std::string_view bytes);
+
+// Without "." and "..". A relative path starts at `base`, or else at the working directory.
+std::string absolute_path(const std::string& path, const std::string& base = "");
+
+// Relative to the working directory if it lies below it, and otherwise unchanged.
+std::string display_path(const std::string& path);
+
+// Relative to `folder`, so that the two can move together; absolute if they share only the root.
+std::string portable_path(const std::string& path, const std::string& folder);
+
+std::string file_name(const std::string& path);
+std::string parent_folder(const std::string& path);
+
+}  // namespace heddle
