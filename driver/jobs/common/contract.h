@@ -1,0 +1,42 @@
+// What a class promises, method by method, once the user's options have been matched to its model.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "config/class_options.h"
+#include "scenario/model.h"
+#include "scenario/scenario.h"
+
+namespace heddle {
+
+struct Promise {
+  uint64_t roles = 0;  // One bit for each --one-thread that names the method.
+  bool setup_only = false;
+  bool may_fail = false;
+  bool approximate = false;
+};
+
+class Contract {
+ public:
+  // Keeps a reference to the model. Throws Error if an option names no method.
+  Contract(const ClassModel& model, const ClassOptions& options);
+
+  const Promise& of(uint32_t operation) const { return promises_[operation]; }
+  ConsistencyModel consistency() const { return consistency_; }
+
+  // Whether a thread may make this call.
+  bool may_overlap(uint32_t operation) const;
+  // Whether the scenario is complete, and keeps to the roles and the set-up-only methods.
+  bool allows(const Scenario& scenario) const;
+
+ private:
+  std::vector<uint32_t> named_by(const std::vector<std::string>& patterns, const std::string& option) const;
+
+  const ClassModel* model_;
+  std::vector<Promise> promises_;
+  ConsistencyModel consistency_;
+};
+
+}  // namespace heddle

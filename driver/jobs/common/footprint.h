@@ -1,0 +1,42 @@
+// What one call does when it runs alone, as far as another call could notice.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "explore/site_table.h"
+#include "heddle/abi/trace.h"
+
+namespace heddle {
+
+struct Footprint {
+  struct Touch {
+    uint64_t word;  // The address, over 8.
+    uint64_t lock;  // The outermost lock that excluded others at every touch, or 0.
+    bool writes;
+    bool is_lock;
+  };
+
+  std::vector<Touch> touches;  // Of memory that was there before the call; sorted by word.
+  std::vector<SiteId> sites;   // Sorted.
+  std::vector<std::pair<uint64_t, uint64_t>> comparisons;
+  uint32_t synchronisations = 0;  // Locks taken, atomics and waits: where another call can come between.
+  bool waits = false;
+  bool partial = false;  // The trace had a gap.
+};
+
+// `call` is an index into Outcome::calls.
+Footprint footprint_of(const Trace& trace, uint32_t call);
+
+enum class Interference : uint8_t {
+  None,
+  Serialised,  // They share something, but each is one critical section of the same lock.
+  Possible,
+};
+
+// For two calls from the same state. Until their first conflict each does what it does alone, so if their
+// footprints have none, no schedule has.
+Interference interference(const Footprint& one, const Footprint& other);
+
+}  // namespace heddle
