@@ -29,4 +29,9 @@ struct Command {
 #include "cli/commands.def"
 #undef HEDDLE_COMMAND
 
+std::vector<Command> all_commands();
+
+// Parses the command line, reads heddle.toml and runs the command. Returns the exit status.
+int run_command_line(std::vector<std::string> arguments);
+
 }  // namespace heddle

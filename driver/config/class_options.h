@@ -35,8 +35,9 @@ struct ClassOptions {
   std::string build_dir;
 
   std::vector<ArgumentExpression> arguments;
-  std::string invariant;  // A C++ expression over `self`, true whenever no call is running.
-  std::string reference;  // A sequential class with the same methods.
+  std::vector<std::string> includes;  // Further headers, for the expressions and the reference class.
+  std::string invariant;              // A C++ expression over `self`, true whenever no call is running.
+  std::string reference;              // A sequential class with the same methods.
   ConsistencyModel model = ConsistencyModel::Linearizable;
   bool obstruction_free = false;
 };

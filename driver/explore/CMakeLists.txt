@@ -1,1 +1,1 @@
-heddle_library(explore heddle_config)
+heddle_library(explore heddle_config heddle_compiler)

@@ -68,6 +68,8 @@ class Explorer {
   Program program_;
   SearchOptions options_;
   Budget& budget_;
+  struct Pool;
+  std::unique_ptr<Pool> pool_;  // Outlives the workers, which die with the threads that started them.
   std::vector<std::unique_ptr<Worker>> workers_;
   std::shared_ptr<const SiteTable> sites_;
 };

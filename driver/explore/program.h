@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,29 @@ namespace heddle {
 struct Program {
   std::string path;
   std::vector<std::string> arguments = {};
+
+  // The absolute path of a file, or else of a command on PATH. Throws Error.
+  std::string find_executable(const std::string& name);
+
+  enum class ProgramKind : uint8_t { Instrumented, Uninstrumented, Script };
+
+  // Tells from the file, without starting it. Throws Error if it cannot be read.
+  ProgramKind inspect_program(const std::string& path);
+
+  // How to build it instead.
+  std::string not_instrumented_message(const std::string& path);
   std::string directory = {};  // Where it starts. Empty: the working directory.
 };
+
+// The absolute path of a file, or else of a command on PATH. Throws Error.
+std::string find_executable(const std::string& name);
+
+enum class ProgramKind : uint8_t { Instrumented, Uninstrumented, Script };
+
+// Tells from the file, without starting it. Throws Error if it cannot be read.
+ProgramKind inspect_program(const std::string& path);
+
+// How to build it instead.
+std::string not_instrumented_message(const std::string& path);
 
 }  // namespace heddle

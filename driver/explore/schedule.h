@@ -19,8 +19,12 @@ struct ClassRecipe {
   std::string header;  // A path, or else a name on the include path.
   std::vector<std::string> sources;
   std::string class_name;
-  std::vector<std::string> clang_flags;  // Reading a file refuses those that could load or run anything.
+  std::vector<std::string> clang_flags;
+  // build_dir is not stored, since a compilation database can name any flag: put what it gave in the lists
+  // above.
   ClassOptions options;
+  // The file's flags that could load or run something. They are not among clang_flags.
+  std::vector<std::string> refused_flags = {};
 };
 
 struct Schedule {

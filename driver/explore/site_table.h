@@ -14,7 +14,7 @@ namespace heddle {
 enum class Origin : uint8_t {
   User,     // Also a third-party library, wherever it is installed.
   System,   // The C and C++ standard libraries and the compiler's headers.
-  Harness,  // Heddle's own headers and generated code: whatever is in namespace heddle, or named __heddle*.
+  Harness,  // Heddle's own headers and generated code.
 };
 
 struct Frame {

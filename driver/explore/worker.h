@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <memory>
+#include <optional>
 
 #include "explore/budget.h"
 #include "explore/program.h"
@@ -11,7 +12,10 @@
 namespace heddle {
 
 // A request was abandoned, after Ctrl-C or long after the time was up.
-class Stopped : public std::exception {};
+class Stopped : public std::exception {
+ public:
+  const char* what() const noexcept override { return "interrupted"; }
+};
 
 // Whether work goes on once the budget's time is up. Ctrl-C ends it in either case.
 enum class Overtime : uint8_t { Refused, Allowed };
@@ -31,7 +35,9 @@ class Worker {
   void set_overtime(Overtime overtime) { overtime_ = overtime; }
 
  private:
-  bool should_stop() const;
+  bool start();
+  std::optional<Response> exchange(const Request& request);
+  void stop_if_due() const;
 
   Program program_;
   Budget* budget_;

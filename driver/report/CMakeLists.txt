@@ -1,1 +1,1 @@
-heddle_library(report heddle_explore heddle_compiler)
+heddle_library(report heddle_explore)

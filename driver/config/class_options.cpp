@@ -1,0 +1,90 @@
+#include "config/class_options.h"
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr uint32_t kMaxTestThreads = 64;
+constexpr uint32_t kMaxTestCalls = 1000;
+
+Option role_option(std::vector<std::vector<std::string>>& roles) {
+  return {"one-thread",
+          "METHOD,...",
+          "A role: in any test, only one thread calls these",
+          Option::Arity::Many,
+          [&roles](const std::string& text) { roles.push_back(split(text, ',')); },
+          [&roles] {
+            std::vector<std::string> values;
+            values.reserve(roles.size());
+            for (const auto& role : roles) values.push_back(join(role, ","));
+            return values;
+          }};
+}
+
+ArgumentExpression parse_argument(std::string_view text) {
+  const size_t sign = text.find('=');
+  if (sign == 0 || sign == std::string::npos)
+    throw Error(concat("expected TARGET=EXPRESSION, not '", text, "'"));
+  return {std::string(trim(text.substr(0, sign))), std::string(trim(text.substr(sign + 1)))};
+}
+
+Option argument_option(std::vector<ArgumentExpression>& arguments) {
+  return {"argument",
+          "TARGET=C++",
+          "A value for method.parameter, for a parameter name or for a type",
+          Option::Arity::Many,
+          [&arguments](const std::string& text) { arguments.push_back(parse_argument(text)); },
+          [&arguments] {
+            std::vector<std::string> values;
+            values.reserve(arguments.size());
+            for (const auto& [target, expression] : arguments)
+              values.push_back(concat(target, '=', expression));
+            return values;
+          }};
+}
+
+Option model_option(ConsistencyModel& model) {
+  static const std::vector<std::string> names = {"linearizable", "quiescent", "safety"};
+  return {
+      "model",
+      "M",
+      "linearizable (default), quiescent, or safety: crashes, hangs and races",
+      Option::Arity::One,
+      [&model](const std::string& text) { model = static_cast<ConsistencyModel>(parse_word(text, names)); },
+      [&model] { return std::vector{names[static_cast<size_t>(model)]}; }};
+}
+
+}  // namespace
+
+OptionTable class_option_table(ClassOptions& options) {
+  Option build_dir = path_option("build-dir", "DIR", "Where compile_commands.json is", options.build_dir);
+  build_dir.letter = 'p';
+  build_dir.get = nullptr;
+  return {
+      list_option("method", "METHOD", "Call only these methods (a name, or a glob with *)", options.methods),
+      list_option("exclude", "METHOD", "Never call these", options.exclude),
+      list_option("construct", "ARGS", "Constructor arguments, as C++", options.construct),
+      role_option(options.one_thread),
+      list_option("setup-only", "METHOD", "Called only before the threads start", options.setup_only),
+      list_option("may-fail", "METHOD", "May fail, and then do nothing, while another call runs",
+                  options.may_fail),
+      list_option("approximate", "METHOD", "Its result is not compared", options.approximate),
+      list_option("scenario", "TEST", "Search just this test: 'put(1) | get() | put(2); get()'",
+                  options.scenarios),
+      number_option("threads", "Most threads in a test", options.threads, 1, kMaxTestThreads),
+      number_option("calls", "Most calls in each thread", options.calls, 1, kMaxTestCalls),
+      build_dir,
+      argument_option(options.arguments),
+      list_option("include", "HEADER", "A further header, for expressions and the reference class",
+                  options.includes),
+      text_option("invariant", "C++", "An expression over `self` that holds whenever no call runs",
+                  options.invariant),
+      text_option("reference", "CLASS", "A sequential class that gives the right results", options.reference),
+      model_option(options.model),
+      switch_option("obstruction-free", "No call may wait for another thread", options.obstruction_free),
+  };
+}
+
+}  // namespace heddle

@@ -1,0 +1,71 @@
+#include "config/search_options.h"
+
+#include <llvm/Support/Threading.h>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr uint32_t kMaxJobs = 1024;
+constexpr uint32_t kMaxShards = 100'000;
+
+void set_shard(SearchOptions& options, const std::string& text) {
+  const std::vector<std::string> parts = split(text, '/');
+  if (parts.size() != 2) throw Error("expected K/N, such as 2/8, not '" + text + "'");
+  options.shards = static_cast<uint32_t>(parse_number(parts[1], 1, kMaxShards));
+  options.shard = static_cast<uint32_t>(parse_number(parts[0], 1, options.shards)) - 1;
+}
+
+Strategy parse_strategy(const std::string& text) {
+  return static_cast<Strategy>(
+      parse_word(text, {"auto", "random", "pct", "pos", "bounded", "dpor", "predict"}));
+}
+
+}  // namespace
+
+uint32_t available_cores() { return llvm::hardware_concurrency().compute_thread_count(); }
+
+OptionTable search_option_table(SearchOptions& options) {
+  using enum Option::Arity;
+  return {
+      {"time", "TIME", "Search budget, not counting compilation (default 10s)", One,
+       [&](const std::string& text) { options.seconds = parse_seconds(text); }},
+      {"executions", "N", "Budget in executions; given alone, it makes the search repeatable", One,
+       [&](const std::string& text) { options.executions = parse_number(text, 1, UINT64_MAX); }},
+      number_option("seed", "Seed of every random choice (default 1)", options.seed),
+      number_option("jobs", "Worker processes (default: all cores)", options.jobs, 1, kMaxJobs),
+      {"strategy", "S", "auto, random, pct, pos, bounded, dpor or predict (default auto)", One,
+       [&](const std::string& text) { options.strategy = parse_strategy(text); }},
+      number_option("bound", "Most preemptions, for --strategy bounded (default 2)", options.bound),
+      switch_option("fail-fast", "Stop at the first finding", options.fail_fast),
+      {"shard", "K/N", "This machine's part of the search", One,
+       [&](const std::string& text) { set_shard(options, text); }},
+      switch_option("watchdogs", "Report checks that fail only if a long time-out fires early",
+                    options.watchdogs),
+      switch_option("isolate", "Fork for every execution", options.isolate),
+      number_option("memory", "Megabytes of heap for one execution (default 4096)", options.memory_megabytes,
+                    1),
+  };
+}
+
+OptionTable report_option_table(SearchOptions& options) {
+  return {
+      {"ignore", "KIND", "Do not report this kind of finding", Option::Arity::Many,
+       [&](const std::string& text) {
+         for (const std::string& kind : split(text, ',')) options.ignore.push_back(parse_finding_kind(kind));
+       }},
+      list_option("suppress", "X", "Do not report the finding with this id, or those in this function",
+                  options.suppress),
+      path_option("baseline", "FILE", "A JSON report; the findings in it do not fail the job",
+                  options.baseline),
+      path_option("out", "DIR", "Folder for schedules and generated tests (default heddle-out)", options.out),
+      path_option("json", "FILE", "Write the report as JSON", options.json),
+      path_option("junit", "FILE", "Write the report as JUnit XML", options.junit),
+      path_option("sarif", "FILE", "Write the report as SARIF 2.1.0", options.sarif),
+      path_option("html", "FILE", "Write the findings and their timelines as one HTML page", options.html),
+  };
+}
+
+}  // namespace heddle

@@ -1,0 +1,103 @@
+#include "config/toml_file.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace heddle {
+
+TomlFile::TomlFile(std::string_view text, std::string path) : path_(std::move(path)) {
+  try {
+    root_ = toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw Error(concat(path_, ':', error.source().begin.line, ": not valid TOML: ", error.description()));
+  }
+}
+
+void TomlFile::fail(const toml::node& where, const std::string& problem) const {
+  throw Error(concat(path_, ':', where.source().begin.line, ": ", problem));
+}
+
+const toml::table& TomlFile::table(const toml::node& node, std::string_view key) const {
+  if (!node.is_table()) fail(node, concat("'", key, "' must be a table"));
+  return *node.as_table();
+}
+
+Assignment TomlFile::assign(const OptionTable& options, std::string_view key, const toml::node& node,
+                            std::vector<std::string> other_keys) const {
+  const std::string name = canonical_key(key);
+  const auto option = std::ranges::find_if(options, [&](const Option& candidate) {
+    return name == candidate.name || (candidate.arity == Option::Arity::Many && name == candidate.name + "s");
+  });
+  if (option == options.end()) {
+    for (const Option& candidate : options) other_keys.push_back(candidate.name);
+    const std::string advice =
+        other_keys.empty() ? "" : concat("; did you mean '", nearest(name, other_keys), "'?");
+    fail(node, concat("unknown key '", key, "'", advice));
+  }
+  Assignment assignment{option->name, values(*option, node)};
+  for (std::string& value : assignment.values) {
+    if (option->is_path && !value.empty()) value = display_path(absolute_path(value, parent_folder(path_)));
+    try {
+      option->set(value);
+    } catch (const Error& error) {
+      fail(node, concat(key, ": ", error.what()));
+    }
+  }
+  return assignment;
+}
+
+std::vector<Assignment> TomlFile::assign_all(const OptionTable& options, const toml::node& node,
+                                             std::string_view key) const {
+  std::vector<Assignment> assignments;
+  for (const auto& [name, value] : table(node, key)) assignments.push_back(assign(options, name, value));
+  return assignments;
+}
+
+std::string TomlFile::scalar(const toml::node& node, std::string_view key) const {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* number = node.as_integer()) return std::to_string(number->get());
+  if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
+  if (!node.is_floating_point()) fail(node, concat("'", key, "' takes a string, a number, true or false"));
+  std::ostringstream text;
+  text.precision(std::numeric_limits<double>::digits10);
+  text << node.as_floating_point()->get();
+  return text.str();
+}
+
+// A list inside the list is joined by commas, and a table gives KEY=VALUE for each of its values.
+std::vector<std::string> TomlFile::values(const Option& option, const toml::node& node) const {
+  if (option.arity != Option::Arity::Many || node.is_value()) return {scalar(node, option.name)};
+  std::vector<std::string> result;
+  if (const auto* entries = node.as_table()) {
+    for (const auto& [key, entry] : *entries) {
+      const char separator = entry.is_table() ? '.' : '=';
+      for (const std::string& value : values(option, entry))
+        result.push_back(concat(key.str(), separator, value));
+    }
+    return result;
+  }
+  for (const toml::node& element : *node.as_array()) {
+    result.push_back(element.is_array() ? join(values(option, element), ",") : scalar(element, option.name));
+  }
+  return result;
+}
+
+std::string canonical_key(std::string_view key) {
+  std::string name(key);
+  for (char& letter : name) {
+    letter = letter == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return name;
+}
+
+std::string toml_string(std::string_view text) {
+  std::ostringstream stream;
+  stream << toml::toml_formatter(toml::value<std::string>(text), toml::format_flags::allow_unicode_strings);
+  return stream.str();
+}
+
+}  // namespace heddle

@@ -1,0 +1,60 @@
+// Starts the program under test, and carries frames to and from it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "explore/program.h"
+
+namespace heddle {
+
+class FileDescriptor {
+ public:
+  explicit FileDescriptor(int number = -1) : number_(number) {}
+  FileDescriptor(const FileDescriptor&) = delete;
+  FileDescriptor& operator=(const FileDescriptor&) = delete;
+  ~FileDescriptor() { reset(); }
+
+  int get() const { return number_; }
+  void reset(int number = -1);
+
+ private:
+  int number_;
+};
+
+// It has its own process group, so that Ctrl-C reaches only the driver, and dies with the thread that started
+// it.
+class WorkerProcess {
+ public:
+  // Throws Error.
+  explicit WorkerProcess(const Program& program);
+  ~WorkerProcess() { end(); }
+
+  // False if the process is gone.
+  bool send(std::string_view frame);
+  // The next frame, without its length; none if the process is gone. Calls `waiting` now and then, which may
+  // throw.
+  std::optional<std::string> receive(const std::function<void()>& waiting);
+
+  // Ends the process and those that it started. Returns its wait status.
+  int end();
+  // The end of what it printed outside its executions.
+  std::string output() const;
+
+ private:
+  bool read_exactly(char* bytes, size_t size, const std::function<void()>& waiting);
+  bool has_exited() const;
+
+  FileDescriptor socket_;
+  FileDescriptor output_;
+  pid_t pid_ = -1;
+  int status_ = 0;
+};
+
+// For this process and its descendants. Containers may forbid it, which is no error.
+void disable_address_randomisation();
+
+}  // namespace heddle
