@@ -1,0 +1,27 @@
+// Function names reduced to what all compilers, libraries and debuggers agree on.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heddle {
+
+// Without return type, template arguments, parameters, ABI tags, and inline or anonymous namespaces.
+struct FunctionName {
+  std::vector<std::string> parts;  // {"lib", "Queue", "pop"}
+  bool lambda = false;             // A lambda or local class inside that function.
+
+  bool empty() const { return parts.empty(); }
+  std::string text() const;
+  std::string scope() const;  // "lib::Queue"
+  bool operator==(const FunctionName&) const = default;
+};
+
+// The name, mangled or not, with which the text starts. What follows the name is ignored.
+FunctionName parse_function_name(std::string_view text);
+
+// Tools drop outer scopes, so the names agree if one ends with the other.
+bool same_function(const FunctionName& pasted, const FunctionName& known);
+
+}  // namespace heddle

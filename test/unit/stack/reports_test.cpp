@@ -1,0 +1,95 @@
+#include <gtest/gtest.h>
+
+#include "jobs/reproduce/stack/crash_report.h"
+
+namespace heddle {
+namespace {
+
+std::string reduced(std::string_view text) { return parse_function_name(text).text(); }
+
+TEST(FunctionNames, SpellingsOfOneFunctionAgree) {
+  for (const char* text :
+       {"lib::Queue<int>::push(int&&)", "bool lib::Queue<std::__1::pair<int, int> >::push<int&>(int&) const",
+        "lib::(anonymous namespace)::Queue<>::push[abi:cxx11]()", "lib::Queue >::push (this=0x1)",
+        "_ZN3lib5QueueIiE4pushEOi+0x1a", "__ZN3lib5QueueIiE4pushEOi + 26", "?push@?$Queue@H@lib@@QEAAXH@Z",
+        "std::vector<int>* lib::Queue<void (*)(int)>::push at q.h:3"}) {
+    EXPECT_EQ(reduced(text), "lib::Queue::push") << text;
+  }
+}
+
+TEST(FunctionNames, OperatorsAndDestructorsKeepTheirNames) {
+  EXPECT_EQ(reduced("lib::Map<int>::operator[](int)"), "lib::Map::operator[]");
+  EXPECT_EQ(reduced("lib::Log::operator<< <int> (this=0x1)"), "lib::Log::operator<<");
+  EXPECT_EQ(reduced("lib::Task::operator()(int) const"), "lib::Task::operator()");
+  EXPECT_EQ(reduced("lib::Flag::operator bool() const"), "lib::Flag::operator bool");
+  EXPECT_EQ(reduced("lib::Pool::~Pool()"), "lib::Pool::~Pool");
+}
+
+TEST(FunctionNames, ALambdaIsNamedByTheFunctionAroundIt) {
+  for (const char* text :
+       {"lib::Pool::run()::{lambda()#1}::operator()() const", "lib::Pool::run()::$_0::operator()() const",
+        "lib::Pool::run() const::'lambda'()::operator()()",
+        "lib::Pool::run::__l2::<lambda_1>::operator()()"}) {
+    EXPECT_EQ(reduced(text), "lib::Pool::run::(lambda)") << text;
+  }
+}
+
+TEST(FunctionNames, OnlyOuterScopesMayBeMissing) {
+  const FunctionName known = parse_function_name("lib::Queue<int>::push(int)");
+  EXPECT_TRUE(same_function(parse_function_name("Queue::push"), known));
+  EXPECT_FALSE(same_function(parse_function_name("lib::Stack::push"), known));
+  EXPECT_FALSE(same_function(parse_function_name("other::Queue::push"), known));
+  EXPECT_FALSE(same_function(parse_function_name("lib::Queue::push()::$_0::operator()"), known));
+}
+
+TEST(CrashReports, ADumpWithoutASignalIsAHang) {
+  const auto reports = read_crash_reports(
+      "Thread 2 (Thread 0x7f01 (LWP 2)):\n#0  __lll_lock_wait () at lock.c:49\n#1  0x55 in Gate::pass "
+      "(this=0x1) at gate.h:9\n\n"
+      "Thread 1 (Thread 0x7f00 (LWP 1)):\n#0  0x56 in spin () at main.cpp:4\n");
+  ASSERT_EQ(reports.size(), 1U);
+  EXPECT_EQ(reports[0].sign, FailureSign::Hang);
+  ASSERT_EQ(reports[0].stacks.size(), 2U);
+  EXPECT_TRUE(reports[0].stacks[0].waits);
+  EXPECT_FALSE(reports[0].stacks[1].waits);
+}
+
+TEST(CrashReports, TheCauseOfAnAbortIsKept) {
+  const std::string stack = "Program received signal SIGABRT, Aborted.\n#0  0x7f in abort () at abort.c:79\n";
+  const auto thrown =
+      read_crash_reports("terminate called after throwing an instance of 'std::out_of_range'\n" + stack);
+  EXPECT_EQ(thrown[0].sign, FailureSign::Exception);
+  EXPECT_EQ(thrown[0].exception, "std::out_of_range");
+  EXPECT_EQ(read_crash_reports(stack + "#1  0x7f in __assert_fail () at assert.c:1\n")[0].sign,
+            FailureSign::Assertion);
+  EXPECT_EQ(read_crash_reports(stack + "#1  0x7f in malloc_printerr () at malloc.c:1\n")[0].sign,
+            FailureSign::MemoryError);
+  EXPECT_EQ(read_crash_reports(stack)[0].sign, FailureSign::Abort);
+}
+
+TEST(CrashReports, AMessageAloneNamesAPlace) {
+  for (const char* text : {"app: src/pool.h:87: void lib::Pool::take(int): Assertion `n > 0' failed.",
+                           "Assertion failed: (n > 0), function take, file src/pool.h, line 87."}) {
+    const auto reports = read_crash_reports(text);
+    ASSERT_EQ(reports.size(), 1U) << text;
+    EXPECT_EQ(reports[0].sign, FailureSign::Assertion);
+    EXPECT_EQ(reports[0].stacks[0].frames[0].file, "src/pool.h");
+    EXPECT_EQ(reports[0].stacks[0].frames[0].line, 87U);
+  }
+}
+
+TEST(CrashReports, TwoFailuresStayApart) {
+  const auto reports = read_crash_reports(
+      "SIGSEGV\n#0 0x1 in a::f() a.h:1\n#1 0x2 in main m.cpp:2\nSIGABRT\n#0 0x1 in b::g() b.h:1\n");
+  ASSERT_EQ(reports.size(), 2U);
+  EXPECT_EQ(reports[1].sign, FailureSign::Abort);
+  EXPECT_EQ(reports[1].line, 5U);
+}
+
+TEST(CrashReports, ProseHoldsNoStack) {
+  EXPECT_TRUE(read_crash_reports("").empty());
+  EXPECT_TRUE(read_crash_reports("Same as #12 I think!\nIt crashed at 0x10 on day 3.\n").empty());
+}
+
+}  // namespace
+}  // namespace heddle
