@@ -16,8 +16,8 @@ std::vector<std::string> compile_flags(UnitKind kind) {
   flags.insert(flags.end(),
                {"-fpass-plugin=" + installation().plugin.string(), "-g", "-fno-discard-value-names"});
   if (kind == UnitKind::Harness) {
-    // Clang parses -mllvm before it loads a pass plugin, but after it loads a front-end plugin.
-    flags.insert(flags.end(), {"-fplugin=" + installation().plugin.string(), "-mllvm=-heddle-comparisons"});
+    // A pass plugin is loaded too late to have options of its own, so the switch travels in the IR.
+    flags.insert(flags.end(), {"-Xclang=-default-function-attr", "-Xclang=heddle-comparisons"});
   }
   return flags;
 }

@@ -1,0 +1,95 @@
+// The shadow stack: calls push their site, and whatever can trap leaves its own on top.
+#include "heddle/abi/library.h"
+#include "hooks.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Intrinsics.h"
+
+namespace heddle {
+namespace {
+
+bool starts_with_any(llvm::StringRef name, std::initializer_list<llvm::StringRef> prefixes) {
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+bool deallocates(llvm::StringRef name) {
+  return name == "free" || name == "realloc" || name == "reallocarray" ||
+         starts_with_any(name, {"_ZdlPv", "_ZdaPv"});
+}
+
+bool allocates(llvm::StringRef name) {
+  return name == "malloc" || name == "calloc" || name == "aligned_alloc" ||
+         starts_with_any(name, {"_Znwm", "_Znam"});
+}
+
+bool drops_hidden_reference(llvm::StringRef name) {
+  if (name == "__cxa_end_catch") return true;
+  if (!name.consume_front("_ZNSt")) return false;
+  // Inline namespaces of libc++ and libstdc++.
+  for (const llvm::StringRef space : {"3__1", "7__cxx11", "15__exception_ptr"}) name.consume_front(space);
+  if (starts_with_any(name, {"13exception_ptr10_M_release", "13exception_ptraS", "6localeaS",
+                             "19__shared_weak_count14__release_weak"})) {
+    return true;
+  }
+  const bool destructor = name.ends_with("D0Ev") || name.ends_with("D1Ev") || name.ends_with("D2Ev");
+  return destructor && (starts_with_any(name, {"13exception_ptr", "6locale", "8ios_base", "9basic_ios",
+                                               "7promiseIv", "6futureIv"}) ||
+                        name.contains("stream") || name.contains("_errorD"));
+}
+
+void redirect_library_call(llvm::CallBase& call, const llvm::Function& callee) {
+  if (!callee.isDeclarationForLinker()) return;
+  const auto* found = llvm::find_if(kLibraryFunctions, [&](const LibraryFunction& known) {
+    return callee.getName() == llvm::StringRef(known.symbol);
+  });
+  if (found == std::end(kLibraryFunctions)) return;
+  call.setCalledFunction(call.getModule()->getOrInsertFunction("__heddle_library_" + std::string(found->name),
+                                                               call.getFunctionType()));
+  if (callee.doesNotThrow()) call.setDoesNotThrow();
+}
+
+// A pure or const function is neither once it has hooks, in this unit or in another.
+void forget_purity(llvm::CallBase& call, llvm::Function* callee) {
+  call.removeFnAttr(llvm::Attribute::Memory);
+  if (callee != nullptr && !callee->isIntrinsic()) callee->removeFnAttr(llvm::Attribute::Memory);
+}
+
+// Volatile, because the optimiser believes that malloc or a division cannot look at the shadow stack.
+void store_for_runtime(HookBuilder& builder, llvm::Value* value, llvm::Value* address) {
+  builder.CreateStore(value, address, /*isVolatile=*/true);
+}
+
+}  // namespace
+
+void hook_call(HookBuilder& builder, llvm::CallBase& call) {
+  auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  const llvm::StringRef name = callee != nullptr ? callee->getName() : "";
+  forget_purity(call, callee);
+  if (allocates(name) || deallocates(name)) {
+    // Otherwise the optimiser may remove the pair, and with it a double free.
+    call.removeFnAttr(llvm::Attribute::Builtin);
+    call.addFnAttr(llvm::Attribute::NoBuiltin);
+  }
+  // The callee takes over this function's frame, and nothing may follow the call.
+  if (call.isMustTailCall()) return;
+  if (callee != nullptr) redirect_library_call(call, *callee);
+
+  llvm::Value* site = builder.site(
+      {.kind = deallocates(name) ? SiteKind::Deallocation : SiteKind::Call,
+       .callee = name,
+       .flags = static_cast<uint8_t>(drops_hidden_reference(name) ? kSiteDropsHiddenReference : 0)});
+  llvm::Value* frame = builder.function().frame(builder);
+  store_for_runtime(builder, site, frame);
+  store_for_runtime(builder, builder.CreateConstGEP1_32(builder.getInt32Ty(), frame, 1),
+                    builder.function().frame_pointer());
+  builder.function().restore_after(call, frame);
+}
+
+void hook_trap(HookBuilder& builder, llvm::Instruction& trap) {
+  llvm::Value* site = builder.site({SiteKind::Trap});
+  store_for_runtime(builder, site, builder.function().frame(builder));
+  // A crash here, instead of running into whatever code comes next.
+  if (llvm::isa<llvm::UnreachableInst>(trap))
+    builder.CreateIntrinsic(builder.getVoidTy(), llvm::Intrinsic::trap, {});
+}
+
+}  // namespace heddle

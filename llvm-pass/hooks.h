@@ -1,0 +1,78 @@
+// Inserts the calls of heddle/abi/hooks.h, one function per family of instructions.
+#pragma once
+
+#include <cstdint>
+
+#include "heddle/abi/hooks.h"
+#include "llvm/IR/IRBuilder.h"
+#include "selection.h"
+#include "site_table.h"
+
+namespace heddle {
+
+// What the hooks of one function share.
+class FunctionHooks {
+ public:
+  FunctionHooks(llvm::Function& function, SiteTable& table);
+
+  bool is_shared(const llvm::Value* address) const;
+  llvm::Value* site_id(llvm::IRBuilder<>& builder, const InlineChain& chain, const SiteDescription& site);
+  // The function's own entry of the shadow stack.
+  llvm::Value* frame(llvm::IRBuilder<>& builder);
+  llvm::Constant* frame_pointer() const;
+
+  // Pops what was pushed for this call, wherever it returns or unwinds to.
+  void restore_after(llvm::CallBase& call, llvm::Value* frame);
+  void finish();
+
+ private:
+  llvm::Value* load_once(llvm::IRBuilder<>& builder, llvm::Value*& cached, llvm::Type* type,
+                         llvm::Value* address);
+  void restore_at(llvm::BasicBlock& block);
+
+  llvm::Function& function_;
+  SiteTable& table_;
+  UnsharedMemory unshared_;
+  llvm::Value* first_id_ = nullptr;
+  llvm::Value* frame_ = nullptr;
+  llvm::DenseMap<const llvm::Instruction*, llvm::Value*> invoke_frames_;
+};
+
+// Builds in front of one instruction.
+class HookBuilder : public llvm::IRBuilder<> {
+ public:
+  HookBuilder(llvm::Instruction& instruction, const InlineChain& chain, FunctionHooks& function)
+      : llvm::IRBuilder<>(&instruction), chain_(chain), function_(function) {}
+
+  FunctionHooks& function() const { return function_; }
+  uint64_t size_of(llvm::Type* type) const;
+  llvm::Value* site(const SiteDescription& site) { return function_.site_id(*this, chain_, site); }
+  // Calls __heddle_NAME. A null `result` is void.
+  llvm::CallInst* hook(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments,
+                       llvm::Type* result = nullptr);
+
+  template <typename Enum>
+  llvm::Value* constant(Enum value) {
+    return getInt32(static_cast<uint32_t>(value));
+  }
+
+ private:
+  const InlineChain& chain_;
+  FunctionHooks& function_;
+};
+
+MemoryOrder memory_order(llvm::AtomicOrdering ordering);
+
+// Erases the instruction; its users get `value`, which is null if it has none.
+void replace(llvm::Instruction& instruction, llvm::Value* value);
+
+// One for each Operation.
+void hook_access(HookBuilder& builder, llvm::Instruction& access);
+void hook_block(HookBuilder& builder, llvm::Instruction& block);
+void hook_atomic(HookBuilder& builder, llvm::Instruction& atomic);
+void hook_machine(HookBuilder& builder, llvm::Instruction& instruction);
+void hook_call(HookBuilder& builder, llvm::CallBase& call);
+void hook_trap(HookBuilder& builder, llvm::Instruction& trap);
+void hook_comparison(HookBuilder& builder, llvm::Instruction& comparison);
+
+}  // namespace heddle

@@ -1,0 +1,13 @@
+// How the compiler flags and the front-end plugin tell the pass what the IR would not.
+#pragma once
+
+namespace heddle {
+
+// A function attribute, from -Xclang -default-function-attr: hook this function's integer comparisons.
+inline constexpr char kHookComparisons[] = "heddle-comparisons";
+
+// An annotation on each no_sanitize("thread") function. Clang drops that attribute unless ThreadSanitizer is
+// on.
+inline constexpr char kRacesIgnored[] = "heddle.races_ignored";
+
+}  // namespace heddle

@@ -1,0 +1,40 @@
+// Which instructions get a hook, and which accesses no other thread can see.
+#pragma once
+
+#include <cstdint>
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/IR/Instructions.h"
+
+namespace heddle {
+
+enum class Operation : uint8_t {
+  None,
+  Access,   // A plain load or store.
+  Block,    // memcpy, memmove, memset.
+  Atomic,   // An atomic instruction, or a call of libatomic.
+  Machine,  // A fence, inline assembly, or an intrinsic for one of the processor's instructions.
+  Call,
+  Trap,
+  Comparison,
+};
+
+Operation classify(const llvm::Instruction& instruction);
+
+bool is_instrumented(const llvm::Function& function);
+
+// The address of a load, a store or an atomic instruction; null for anything else.
+const llvm::Value* accessed_address(const llvm::Instruction& instruction);
+
+// The memory that one function can use without hooks. Build it before adding any, since a hook captures.
+class UnsharedMemory {
+ public:
+  explicit UnsharedMemory(const llvm::Function& function);
+
+  bool contains(const llvm::Value* address) const;
+
+ private:
+  llvm::DenseSet<const llvm::Value*> stack_slots_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,135 @@
+#include "site_table.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+namespace heddle {
+namespace {
+
+template <typename Record>
+llvm::StringRef bytes_of(llvm::ArrayRef<Record> records) {
+  return {reinterpret_cast<const char*>(records.data()), records.size() * sizeof(Record)};
+}
+
+SiteIdentity identity_of(const InlineChain& chain, SiteKind kind) {
+  llvm::SmallVector<uint64_t> parts{static_cast<uint64_t>(kind)};
+  for (const Origin* origin : chain) parts.push_back(origin->identity);
+  return llvm::xxh3_64bits(bytes_of<uint64_t>(parts));
+}
+
+// Follows the address outwards through the calls that passed it, until one of them has a name for it: `_M_i`
+// in std::atomic is `count_` to its caller.
+llvm::StringRef object_of(const InlineChain& chain, int operand) {
+  llvm::StringRef spelling;
+  for (const Origin* origin : llvm::reverse(chain)) {
+    const unsigned index = operand == kNoParameter ? origin->subject : operand;
+    const Operand address = index < origin->operands.size() ? origin->operands[index] : Operand();
+    if (!address.spelling.empty()) spelling = address.spelling;
+    if (!origin->function->in_library && !address.is_whole_parameter) break;
+    operand = address.parameter;
+  }
+  return spelling;
+}
+
+// The library's code counts as part of the function that it was inlined into.
+bool races_are_ignored(const InlineChain& chain) {
+  for (const Origin* origin : llvm::reverse(chain)) {
+    if (origin->function->races_ignored) return true;
+    if (!origin->function->in_library) break;
+  }
+  return false;
+}
+
+}  // namespace
+
+SiteTable::SiteTable(llvm::Module& module) : module_(module) {
+  llvm::Type* id = llvm::Type::getInt32Ty(module.getContext());
+  first_id_ = new llvm::GlobalVariable(module, id, /*isConstant=*/false, llvm::GlobalValue::InternalLinkage,
+                                       llvm::ConstantInt::get(id, 0), "heddle.first_site");
+  intern("");
+}
+
+uint32_t SiteTable::add(const InlineChain& chain, const SiteDescription& site) {
+  sites_.push_back(
+      {.identity = identity_of(chain, site.kind),
+       .location = intern_location(chain),
+       .object = intern(object_of(chain, site.operand)),
+       .callee = intern(site.callee),
+       .kind = site.kind,
+       .flags = static_cast<uint8_t>(site.flags | (races_are_ignored(chain) ? kSiteRacesIgnored : 0)),
+       .reserved = 0});
+  return sites_.size() - 1;
+}
+
+uint32_t SiteTable::intern(llvm::StringRef text) {
+  const auto [entry, added] = string_offsets_.try_emplace(text, strings_.size());
+  if (added) strings_.append(text).push_back('\0');
+  return entry->second;
+}
+
+uint32_t SiteTable::intern_file(const llvm::DIFile* file) {
+  if (file == nullptr) return 0;
+  const auto [entry, added] = file_offsets_.try_emplace(file);
+  if (added) {
+    llvm::SmallString<256> path;
+    if (!llvm::sys::path::is_absolute(file->getFilename())) path = file->getDirectory();
+    llvm::sys::path::append(path, file->getFilename());
+    llvm::sys::path::remove_dots(path);
+    // Only the file system knows where `..` leads after a symbolic link.
+    llvm::SmallString<256> real;
+    entry->second =
+        intern(path.str().contains("/../") && !llvm::sys::fs::real_path(path, real) ? real : path);
+  }
+  return entry->second;
+}
+
+uint32_t SiteTable::intern_location(const InlineChain& chain) {
+  uint32_t caller = 0;
+  for (const Origin* origin : chain) {
+    const llvm::DISubprogram* declaration = origin->function->declaration;
+    // A nodebug function, such as a vector intrinsic, asks to be seen as part of its caller.
+    if (declaration == nullptr && caller != 0 && locations_[caller - 1].line != 0) continue;
+    LocationRecord record{
+        .function = intern(origin->function->name), .file = 0, .line = 0, .inlined_at = caller};
+    if (origin->location != nullptr && origin->location->getLine() != 0) {
+      record.file = intern_file(origin->location->getFile());
+      record.line = origin->location->getLine();
+    } else if (declaration != nullptr) {
+      record.file = intern_file(declaration->getFile());
+      record.line = declaration->getLine();
+    }
+    const auto [entry, added] =
+        location_indices_.try_emplace({record.function, record.file, record.line, caller}, locations_.size());
+    if (added) locations_.push_back(record);
+    caller = entry->second + 1;
+  }
+  return caller - 1;
+}
+
+void SiteTable::emit() {
+  const SiteTableHeader header{.version = kSiteTableVersion,
+                               .site_count = static_cast<uint32_t>(sites_.size()),
+                               .location_count = static_cast<uint32_t>(locations_.size()),
+                               .string_bytes = static_cast<uint32_t>(strings_.size())};
+  const std::string bytes = (bytes_of<SiteTableHeader>(header) + bytes_of<SiteRecord>(sites_) +
+                             bytes_of<LocationRecord>(locations_) + strings_)
+                                .str();
+  llvm::LLVMContext& context = module_.getContext();
+  llvm::Constant* contents = llvm::ConstantDataArray::getString(context, bytes, /*AddNull=*/false);
+  auto* table = new llvm::GlobalVariable(module_, contents->getType(), /*isConstant=*/true,
+                                         llvm::GlobalValue::InternalLinkage, contents, "heddle.sites");
+  table->setAlignment(llvm::Align(alignof(SiteRecord)));
+
+  llvm::Function* constructor = llvm::createSanitizerCtor(module_, "heddle.register_sites");
+  llvm::IRBuilder<> builder(constructor->getEntryBlock().getTerminator());
+  const llvm::FunctionCallee hook =
+      module_.getOrInsertFunction("__heddle_register_sites", builder.getInt32Ty(), builder.getPtrTy());
+  builder.CreateStore(builder.CreateCall(hook, table), first_id_);
+  llvm::appendToGlobalCtors(module_, constructor, /*Priority=*/0);
+}
+
+}  // namespace heddle
