@@ -14,7 +14,7 @@ struct LibraryFunction {
 inline constexpr LibraryFunction kLibraryFunctions[] = {
     {"bcmp", "memcmp"},
     {"bzero"},
-    {"explicit_bzero"},
+    {"explicit_bzero", "bzero"},
     {"memchr"},
     {"memcmp"},
     {"memcpy"},
