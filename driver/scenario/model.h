@@ -8,7 +8,9 @@
 
 namespace heddle {
 
-// C++ with holes: $0 to $9 are parts or arguments, $* is all of them, $o is the object, $$ is a dollar sign.
+// C++ with holes: $0, $1... are parts or arguments, $* is all of them, $o is the object and $n its number,
+// and
+// $$ is a dollar sign.
 using Pattern = std::string;
 
 enum class TypeKind : uint8_t {
@@ -29,6 +31,7 @@ enum class Purpose : uint8_t {
   Amount,    // A small size, count or index.
   Capacity,  // An amount that a constructor is given.
   Time,      // A short wait.
+  Resource,  // The name of a file, a host or a command: never one that could exist.
 };
 
 struct Type;
@@ -56,17 +59,16 @@ struct Type {
   void fields(auto& visit) { visit(kind, spelling, purpose, bits, is_signed, forms, handle); }
 };
 
-// One generated value. It may fill two C++ parameters, as a pointer and a length do.
+// One generated value. It may fill two C++ parameters, as a pair of iterators does.
 struct Parameter {
   std::string name;
   Type type;
-  Pattern pass = "$0";    // How the variable that holds the value is passed.
-  bool is_plain = true;   // The value's expression may be passed as it stands, without a variable.
-  bool outlives = false;  // The callee may keep its address, so it is never destroyed.
+  Pattern pass = "$0";   // How the variable that holds the value is passed.
+  bool is_plain = true;  // The value's expression may be passed as it stands, without a variable.
   bool is_output = false;
-  Pattern show;  // If not empty: a statement that adds $0, as the call left it, to the result `out`.
+  Pattern show;  // If not empty: a statement that adds $0, as the call left it, to the text `out`.
 
-  void fields(auto& visit) { visit(name, type, pass, is_plain, outlives, is_output, show); }
+  void fields(auto& visit) { visit(name, type, pass, is_plain, is_output, show); }
 };
 
 enum class OperationKind : uint8_t {
@@ -85,6 +87,14 @@ enum class ResultKind : uint8_t {
   Value,     // Any other that is shown in full.
   View,      // A reference or a view, which is shown only in the prefix and the suffix.
   Opaque,    // Nothing of it can be shown.
+};
+
+// What a constructor's code yields.
+enum class Ownership : uint8_t {
+  Deleted,   // A pointer to delete.
+  Smart,     // A smart pointer.
+  Borrowed,  // A pointer that only the Destructor's code, if there is any, gives back.
+  None,      // Nothing: every call is static, or goes to a singleton.
 };
 
 struct SourceRange {
@@ -116,7 +126,12 @@ struct Operation {
 
   Pattern code;     // The call, as an expression.
   Pattern display;  // The call, for reports.
-  Pattern show;     // If not empty: a statement that adds the returned value $0 to the result `out`.
+  // The next three are about `result`, which is what the call returned.
+  std::string show;     // If not empty: a statement that adds it to the text `out`.
+  std::string keep;     // The handle that it holds.
+  std::string success;  // If not empty: only if this is true do the handle and the out-parameters count.
+  Ownership ownership = Ownership::Deleted;
+  bool drops_handle = false;  // It has no code: it destroys its one argument.
 
   bool uses_handle() const;
   // Whether it is a Method or a Static that can show anything: a result, or an out-parameter.
@@ -124,16 +139,16 @@ struct Operation {
 
   void fields(auto& visit) {
     visit(kind, thunk, reference_thunk, name, qualified_name, signature, source, is_const, takes_object,
-          sequential_only, parameters, required, result, produces, code, display, show);
+          sequential_only, parameters, required, result, produces, code, display, show, keep, success,
+          ownership, drops_handle);
   }
 };
 
 // A kind of result that is kept, for a later call to use or for the end of the test to destroy.
 struct HandleType {
   std::string spelling;
-  Pattern valid;  // If not empty: whether $0 is worth keeping.
 
-  void fields(auto& visit) { visit(spelling, valid); }
+  void fields(auto& visit) { visit(spelling); }
 };
 
 struct SkippedMethod {
@@ -171,6 +186,7 @@ struct ClassModel {
   std::vector<std::string> includes;  // What a test must include: `"account.h"`, `<vector>`.
   bool is_c = false;                  // The header is C, to be included as extern "C".
   bool has_reference = false;
+  bool has_objects = true;    // False if every call is Static, so that a second object would add nothing.
   bool owns_threads = false;  // A member is a thread, or holds some.
 
   // At least one Constructor and one Method or Static, exactly one Destructor, at most one Invariant.
@@ -186,8 +202,8 @@ struct ClassModel {
   uint32_t destructor() const;
 
   void fields(auto& visit) {
-    visit(name, spelling, qualified_name, bases, includes, is_c, has_reference, owns_threads, operations,
-          skipped, handles, helpers, constants);
+    visit(name, spelling, qualified_name, bases, includes, is_c, has_reference, has_objects, owns_threads,
+          operations, skipped, handles, helpers, constants);
   }
 };
 

@@ -34,15 +34,15 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
-// Calls are indexed as Outcome::calls is: objects, prefix, each thread, suffix, and then one destructor for each
-// object, the last object first. The destructors are implied.
+// Calls are indexed as Outcome::calls is: objects, prefix, each thread, suffix, and then one destructor for
+// each object, the last object first. The destructors are implied.
 struct Scenario {
   std::vector<Call> objects;  // The constructor of each: a, b, c...
   std::vector<Call> prefix;
   std::vector<std::vector<Call>> threads;
   std::vector<Call> suffix;  // Observations.
 
-  size_t call_count() const;  // In the prefix and the threads.
+  size_t call_count() const;                  // In the prefix and the threads.
   size_t first_call_of(size_t thread) const;  // With threads.size(): the first of the suffix.
 
   bool operator==(const Scenario&) const = default;
@@ -50,6 +50,10 @@ struct Scenario {
 
 // Every call in the order of their indices, destructors included.
 std::vector<Call> all_calls(const ClassModel& model, const Scenario& scenario);
+
+// For each of all_calls and each of its arguments: the call whose result it is, or else kUnbound.
+inline constexpr uint32_t kUnbound = UINT32_MAX;
+std::vector<std::vector<uint32_t>> bind_handles(const ClassModel& model, const Scenario& scenario);
 
 // Whether each call that needs a handle comes after one that makes it, and each object that is named exists.
 bool is_complete(const ClassModel& model, const Scenario& scenario);

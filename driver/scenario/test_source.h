@@ -18,8 +18,8 @@ struct SerialOutcome {
 
 struct TestDescription {
   std::string comment;  // Heads the file. Plain text, of any number of lines.
-  // Of every serial order, whatever the finding: they also say which calls may throw or stay blocked. If there
-  // are none, no call may do either.
+  // Of every serial order, whatever the finding: they also say which calls may throw or stay blocked. If
+  // there are none, no call may do either.
   std::vector<SerialOutcome> serial;
   // False if the fault is a crash, a race or a hang: then the test is short and compares no results.
   bool compare_results = true;

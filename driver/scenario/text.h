@@ -19,7 +19,8 @@ std::vector<std::string> describe_calls(const ClassModel& model, const Scenario&
 // On one line, in the syntax of --scenario, without the suffix.
 std::string describe(const ClassModel& model, const Scenario& scenario);
 
-// Reads --scenario: `put(1) | get() | put(2); get()` is the prefix, then each thread. A call may name its object
+// Reads --scenario: `put(1) | get() | put(2); get()` is the prefix, then each thread. A call may name its
+// object
 // (`b.put(1)`), and the prefix may construct them (`Queue a(4)`). Throws Error.
 struct ParsedScenario {
   Scenario scenario;  // Without a suffix.
@@ -28,7 +29,8 @@ struct ParsedScenario {
 };
 ParsedScenario parse_scenario(const ClassModel& model, std::string_view text);
 
-// One line for each call. It names operations by signature, so it outlives a rebuild or a change of the class.
+// One line for each call. It names operations by signature, so it outlives a rebuild or a change of the
+// class.
 std::string store_scenario(const ClassModel& model, const Scenario& scenario);
 // Throws Error if the text is damaged, or names what this model lacks.
 Scenario load_scenario(const ClassModel& model, std::string_view stored);

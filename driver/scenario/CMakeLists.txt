@@ -1,0 +1,1 @@
+heddle_library(scenario heddle_abi heddle_support heddle_llvm)

@@ -1,0 +1,117 @@
+// What the thunks of a generated harness are made of. It is compiled with the user's flags, from C++11 on, so it
+// only declares: the code is in libheddle_harness.a, optimised and not instrumented.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "heddle/abi/harness.h"
+
+namespace heddle_harness {
+
+// ScenarioCall::arguments is this and then each value: a string ends in NUL, anything else has 8 bytes.
+struct CallHeader {
+  uint32_t index;  // In the scenario. It also names the handle that the call produces.
+  uint16_t object;
+  uint8_t count;  // Of arguments.
+  bool alone;     // No other call of the scenario is running.
+};
+
+// A result. A generated test has a class like this, which must give the same text.
+class Text {
+ public:
+  Text();
+  Text(const Text&) = delete;
+  Text& operator=(const Text&) = delete;
+  ~Text();
+
+  void add(const char* text);
+  void add(const char* text, size_t size);
+  void next();  // A comma, unless it is empty.
+  void number(long long value);
+  void natural(unsigned long long value);
+  void real(double value);
+  void quoted(const char* text, size_t size);
+  void pointer(const volatile void* address);  // Null, an item, or neither.
+
+  // For things whose order means nothing: collect them in a Text of their own, and then add that.
+  void collect(const Text& item);
+  void add_collected(const Text& items);
+
+  const char* data() const { return data_; }
+  size_t size() const { return size_; }
+
+ private:
+  char* data_;
+  size_t size_;
+  size_t capacity_;
+  char inline_[232];
+};
+
+// Memory that a pointer may point to when only its identity matters.
+void* item(long long number);
+
+// The index of this thread's call, plus 1. A stand-in keeps it, to know the call that it was made for.
+unsigned current_call();
+
+// One use of a stand-in. It joins the result of the call `made_in`, if that is this thread's current one, and
+// otherwise that of the last destructor.
+class Note {
+ public:
+  explicit Note(unsigned made_in);
+  ~Note();
+
+  Text text;
+
+ private:
+  unsigned made_in_;
+};
+
+using Destroy = void (*)(void*);
+
+template <class T>
+void destroy(void* object) {
+  delete static_cast<T*>(object);
+}
+
+// One call, from its arguments to its result. Only what happens between begin and end is watched.
+class Call {
+ public:
+  explicit Call(const unsigned char* arguments);
+  ~Call();
+
+  long long integer();
+  double real();
+  const char* text();
+  const char* lasting_text();  // On the heap, for the callee to keep.
+  void* other_object();
+  void* handle();  // If there is none, the call is skipped.
+
+  void* object() const;
+  void adopt(const void* object, void* owner, Destroy destroy);  // If it is null, the call is skipped.
+  void keep(void* handle, Destroy destroy);
+
+  void begin();
+  void end();
+  void threw();  // In a catch block.
+
+  // Between begin and end.
+  void drop(const void* handle);
+  void drop_handles();
+  void destroy_object();
+
+  void add_notes();
+
+  CallHeader header;
+  Text out;
+
+ private:
+  friend class Note;
+  enum class Stage : uint8_t { Preparing, Calling, Returned, Threw, Failed };
+
+  const unsigned char* next_;
+  Stage stage_;
+  Text notes_;
+};
+
+}  // namespace heddle_harness
