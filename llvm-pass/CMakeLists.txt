@@ -1,7 +1,15 @@
+# The Clang or opt that loads a plugin supplies LLVM's symbols, so none is linked with LLVM.
+function(heddle_plugin name)
+  add_library(${name} MODULE ${ARGN})
+  target_link_libraries(${name} PRIVATE heddle_abi heddle_llvm_headers)
+  # Optimised in every build type, because it runs in every compilation.
+  target_compile_options(${name} PRIVATE -O2 -fno-exceptions -fno-rtti)
+  set_target_properties(${name} PROPERTIES PREFIX "" UNITY_BUILD ON VISIBILITY_INLINES_HIDDEN ON)
+  install(TARGETS ${name} DESTINATION ${HEDDLE_RESOURCE_DIR})
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(heddle_pass MODULE ${sources})
-# The Clang or opt that loads the plugin supplies LLVM's symbols.
-target_link_libraries(heddle_pass PRIVATE heddle_abi heddle_llvm_headers)
-# It runs in every compilation, those of the tests too.
-target_compile_options(heddle_pass PRIVATE -O2 -fno-exceptions -fno-rtti)
-set_target_properties(heddle_pass PROPERTIES PREFIX "" UNITY_BUILD ON VISIBILITY_INLINES_HIDDEN ON)
+heddle_plugin(heddle_pass ${sources})
+heddle_plugin(heddle_annotate clang/annotate.cpp)
+heddle_plugin(heddle_version_check clang/version_check.cpp)
+add_dependencies(heddle_pass heddle_annotate heddle_version_check)

@@ -6,13 +6,16 @@ namespace heddle {
 
 std::vector<std::string> preprocessor_flags() {
   // Joined forms, because build systems remove repeated words such as a second -isystem.
-  return {"-D__HEDDLE__=" + std::to_string(installation().llvm_major),
-          "-isystem" + installation().shim_dir.string(), "-isystem" + installation().include_dir.string(),
-          "-pthread"};
+  return {"-D__HEDDLE__=1", "-isystem" + installation().shim_dir.string(),
+          "-isystem" + installation().include_dir.string(), "-pthread"};
 }
 
 std::vector<std::string> compile_flags(UnitKind kind) {
   std::vector<std::string> flags = preprocessor_flags();
+  for (const char* plugin : {"heddle_version_check.so", "heddle_annotate.so"}) {
+    flags.push_back("-fplugin=" + (installation().resource_dir / plugin).string());
+  }
+  // The pass takes the names of members from those of IR values.
   flags.insert(flags.end(),
                {"-fpass-plugin=" + installation().plugin.string(), "-g", "-fno-discard-value-names"});
   if (kind == UnitKind::Harness) {
