@@ -64,7 +64,7 @@ struct Event {
   ThreadId thread;
   EventKind kind;
   uint8_t order;  // A MemoryOrder, for atomics and fences.
-  uint32_t reserved;
+  uint32_t in_own_stack;  // 1 if the address is on this thread's stack.
 };
 
 // A node of the calling-context tree.

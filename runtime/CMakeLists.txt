@@ -1,0 +1,30 @@
+# One shared library with hidden symbols. It links no C++ library, and is always optimised as one unit, so that
+# the scheduler and the oracles inline into the hooks.
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp */*.c)
+file(GLOB library_wrappers CONFIGURE_DEPENDS intercept/library_*.cpp)
+add_library(heddle_rt SHARED ${sources})
+set_target_properties(heddle_rt PROPERTIES
+  UNITY_BUILD ON
+  C_VISIBILITY_PRESET hidden
+  CXX_VISIBILITY_PRESET hidden
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_source_files_properties(${library_wrappers} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+target_include_directories(heddle_rt PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(heddle_rt PRIVATE heddle_abi)
+target_compile_definitions(heddle_rt PRIVATE
+  HEDDLE_SANITIZER_LIBRARY="${HEDDLE_CLANG_RESOURCE_DIR}/lib/linux/libclang_rt.ubsan_standalone-x86_64.so")
+target_compile_options(heddle_rt PRIVATE
+  -O2 -march=x86-64-v2 -fno-plt -fno-stack-protector -fno-strict-aliasing -fasynchronous-unwind-tables
+  -U_FORTIFY_SOURCE -Wno-missing-designated-field-initializers
+  $<$<COMPILE_LANGUAGE:C>:-fexceptions>
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
+target_link_options(heddle_rt PRIVATE -nostdlib++
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic-functions,-z,initfirst,-z,now,-z,defs)
+
+# The names of the system calls, for messages.
+find_file(HEDDLE_SYSTEM_CALL_HEADER asm/unistd_64.h REQUIRED)
+file(STRINGS ${HEDDLE_SYSTEM_CALL_HEADER} names REGEX "^#define __NR_")
+list(TRANSFORM names REPLACE "^#define __NR_([a-z0-9_]+) .*" "HEDDLE_SYSTEM_CALL(\\1)")
+list(JOIN names "\n" names)
+file(CONFIGURE OUTPUT system_call_names.inc CONTENT "${names}\n")

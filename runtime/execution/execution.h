@@ -1,0 +1,144 @@
+// The state of the running execution, and how it begins and ends.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "execution/thread.h"
+#include "execution/thread_set.h"
+#include "heddle/abi/hooks.h"
+#include "heddle/abi/protocol.h"
+#include "support/random.h"
+
+namespace heddle::rt {
+
+class Strategy;
+class Recorder;
+class Results;
+class Footprints;
+class ScenarioRun;
+
+// The same for every execution of a request. The defaults are those of a program that is started directly.
+struct Settings {
+  Strategy* strategy = nullptr;  // None: the default choice, always.
+  Results* results = nullptr;
+  Recorder* recorder = nullptr;
+  Footprints* footprints = nullptr;
+  ScenarioRun* scenario = nullptr;
+  uint64_t idle_limit = 20'000'000;
+  uint64_t event_limit = UINT64_MAX;
+  uint64_t memory_limit = UINT64_MAX;
+  bool check_races = false;
+  bool disturb = false;
+  bool unlock_is_point = false;
+  bool obstruction_free = false;
+  bool strategy_sees_every_step = false;
+};
+
+// What a real process would keep in libc or in the kernel. It is part of the snapshot.
+struct ProcessState {
+  int64_t skipped_time = 0;  // The clock, less what the steps add.
+  Random entropy;
+  Finaliser* finalisers = nullptr;
+  struct Key* keys = nullptr;
+  struct BenignRange* benign_ranges = nullptr;
+  struct Milestone* milestones = nullptr;
+  uint64_t random_descriptors = 0;  // Bit set: open on /dev/urandom.
+  uint8_t redirected_streams = 0;   // Bit set: standard output or error no longer goes to the capture.
+  int64_t outside_patience = 0;  // How long a child process or a socket may take to end a blocked call.
+};
+
+inline constexpr int32_t kFuel = 4096;
+
+struct Execution {
+  Thread* current = &threads[0];
+  int32_t fuel = kFuel;      // Plain accesses until the scheduler takes a look.
+  bool races_possible = false;  // Races are checked, and there has been a second thread.
+  bool progressed = false;   // Shared memory has changed since the last scheduling point.
+  bool passthrough = false;  // The runtime is using libc itself.
+  bool rushed = false;
+  bool results_unreliable = false;
+  bool had_options = false;
+  uint8_t spurious_events = 0;
+
+  uint32_t steps = 0;
+  uint32_t point_step = 0;  // The step of the last scheduling point.
+  uint32_t alarm_step = 0;  // The next step at which a timer or a limit needs attention.
+  uint32_t refuel_step = UINT32_MAX;
+  uint32_t streak = 0;      // Steps since the last switch.
+  uint32_t progress = 0;
+  uint32_t pauses = 0;  // Yields and timed waits.
+  uint32_t choice_count = 0;
+  uint32_t preemptions = 0;
+  uint64_t idle_steps = 0;  // Consecutive steps in which every runnable thread was spinning.
+  uint64_t burnt_fuel = 0;
+  int64_t time_cut_short = 0;
+
+  uint32_t slots_used = 1;
+  uint32_t threads_created = 0;
+  uint32_t threads_alive = 1;
+  uint32_t last_tick = 0;  // The highest of any finished thread.
+
+  uint64_t events() const { return steps + burnt_fuel + (kFuel - fuel); }
+};
+
+struct ThreadSets {
+  ThreadSet enabled;
+  ThreadSet spinning;
+  ThreadSet dozing;  // Enabled although they wait: choosing one ends its wait.
+  ThreadSet timed;
+};
+
+// How an execution ended. Several of these never reach the driver.
+enum class Exit : uint8_t {
+  Ended,           // See Conclusion::ending.
+  Pruned,          // The strategy has seen an equivalent execution.
+  NeedsHosts,      // Run it again with more parked threads.
+  NeedsIsolation,  // Run it again in a fork.
+};
+
+struct Conclusion {
+  Exit exit = Exit::Ended;
+  Ending ending = Ending::Completed;
+  ThreadId thread = 0;
+  int32_t status = 0;
+  uintptr_t address = 0;
+  uintptr_t native_frame = 0;
+  SiteId other_site = kNoSite;
+  std::span<const SiteId> stack;
+  std::string_view message;
+};
+
+inline constinit Settings settings;
+inline constinit ProcessState process;
+inline constinit Execution run;
+inline constinit Conclusion conclusion;
+// Constructed by reset_execution, since code runs before the runtime's static constructors would.
+ThreadSets& sets();
+
+inline Thread& self() { return *run.current; }
+
+// The site of an intercepted call: the innermost call that instrumented code has made.
+inline SiteId caller_site() { return __heddle_frame[-1]; }
+
+// The innermost frames of a thread that is at `site`, in memory that lasts for this execution.
+std::span<const SiteId> stack_of(const Thread& thread, SiteId site);
+// The calls that lead to `site`, outermost first.
+std::span<const SiteId> callers_of(const Thread& thread, SiteId site);
+
+// Forgets all that has happened. Only the main thread may be alive.
+void reset_execution();
+
+// Every execution starts here. The first call takes the snapshot and, in a worker, returns once for each
+// execution; later calls do nothing. Must come before a second thread and before any change to the kernel's state.
+void reach_snapshot();
+bool snapshot_is_reached();
+// Before a change that restoring memory cannot undo. `cause` names it.
+void require_isolation(const char* cause);
+
+[[noreturn]] void conclude(const Conclusion& how);
+// Ends the execution with a failure of the running thread. The message may be a temporary.
+[[noreturn]] void fail(Ending ending, SiteId site, std::string_view message, Conclusion details = {});
+
+}  // namespace heddle::rt

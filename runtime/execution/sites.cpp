@@ -1,0 +1,110 @@
+#include "execution/sites.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/index_map.h"
+#include "support/system.h"
+
+namespace heddle::rt {
+namespace {
+
+constexpr size_t kMaxSiteTables = size_t{1} << 20;
+
+struct RegisteredTable {
+  const SiteTableHeader* header;
+  SiteId first;
+};
+
+// Plain arrays and not containers: a forked execution that loads a library must keep its sites to itself.
+RegisteredTable* site_tables;
+size_t site_table_count;
+const SiteRecord** site_records;
+SiteId next_site = 1;
+
+const Plan* plan_for_sites;
+SiteId* point_sites;
+size_t point_site_count;
+uint64_t applied_points_hash;
+bool coverage_applied;
+
+void mark_points(SiteId first) {
+  if (plan_for_sites->points.empty()) return;
+  IndexMap wanted;
+  for (const SiteIdentity identity : plan_for_sites->points) wanted.insert(identity);
+  for (SiteId site = first; site < next_site; ++site) {
+    if (wanted.find(site_records[site]->identity) == IndexMap::kAbsent) continue;
+    site_attention[site] |= kIsPoint;
+    point_sites[point_site_count++] = site;
+  }
+}
+
+void mark_coverage(SiteId first, bool wanted) {
+  const uint8_t bit = wanted ? kUncovered : 0;
+  std::transform(site_attention + first, site_attention + next_site, site_attention + first,
+                 [bit](uint8_t bits) { return (bits & ~kUncovered) | bit; });
+}
+
+}  // namespace
+
+void start_sites() {
+  site_attention = pointer_to<uint8_t>(address_of(reserve(kMaxSites)));
+  site_records = reinterpret_cast<const SiteRecord**>(reserve(kMaxSites * sizeof(void*)));
+  point_sites = reinterpret_cast<SiteId*>(reserve(kMaxSites * sizeof(SiteId)));
+  site_tables = reinterpret_cast<RegisteredTable*>(reserve(kMaxSiteTables * sizeof(RegisteredTable)));
+}
+
+SiteId register_sites(const SiteTableHeader* table) {
+  if (table->version != kSiteTableVersion) fatal("this program was built by another Heddle; rebuild it");
+  if (site_table_count == kMaxSiteTables || table->site_count >= kMaxSites - next_site) {
+    fatal("the program has more than 67 million instrumented instructions");
+  }
+  if (plan_for_sites != nullptr) {
+    // The library may be unloaded before the execution ends.
+    table = static_cast<SiteTableHeader*>(std::memcpy(reserve(byte_size(table)), table, byte_size(table)));
+  }
+  const SiteId first = next_site;
+  site_tables[site_table_count++] = {table, first};
+  for (uint32_t index = 0; index < table->site_count; ++index) site_records[next_site++] = sites_of(table) + index;
+  if (plan_for_sites != nullptr) {
+    mark_points(first);
+    mark_coverage(first, coverage_applied);
+  }
+  return first;
+}
+
+const SiteRecord& site_record(SiteId site) {
+  static constexpr SiteRecord kUnknown{};
+  return site != kNoSite && site < next_site ? *site_records[site] : kUnknown;
+}
+
+const char* site_object(SiteId site) {
+  if (site_record(site).object == 0) return "";
+  const auto* after = std::ranges::upper_bound(site_tables, site_tables + site_table_count, site, {},
+                                               &RegisteredTable::first);
+  return strings_of(after[-1].header) + site_record(site).object;
+}
+
+void apply_plan_to_sites(const Plan& plan) {
+  plan_for_sites = &plan;
+  if (plan.coverage || coverage_applied) mark_coverage(1, plan.coverage);
+  coverage_applied = plan.coverage;
+
+  // Most requests have the points of the one before, and a large program has millions of sites.
+  uint64_t hash = 0;
+  for (const SiteIdentity identity : plan.points) hash = mix(hash, identity);
+  if (hash == applied_points_hash) return;
+  applied_points_hash = hash;
+  while (point_site_count > 0) site_attention[point_sites[--point_site_count]] &= ~kIsPoint;
+  mark_points(1);
+}
+
+std::vector<std::string> copy_site_tables() {
+  std::vector<std::string> copies;
+  for (const RegisteredTable& table : std::span(site_tables, site_table_count)) {
+    copies.emplace_back(reinterpret_cast<const char*>(table.header), byte_size(table.header));
+  }
+  return copies;
+}
+
+}  // namespace heddle::rt

@@ -1,0 +1,41 @@
+// What the runtime keeps for an address that threads synchronise on: a lock, an atomic, a futex.
+// Whether a lock is held is kept in the program's own object, so constructing or restoring that resets it.
+#pragma once
+
+#include "execution/execution.h"
+#include "oracle/shadow.h"
+
+namespace heddle::rt {
+
+struct Sync {
+  uintptr_t address = 0;
+  Sync* next = nullptr;  // In the same granule.
+  VectorClock released;
+  Thread* first_waiter = nullptr;  // In order of arrival.
+  Thread* last_waiter = nullptr;
+  ThreadSet* contenders = nullptr;  // Threads that are about to take this mutex.
+  uint32_t waiter_count = 0;
+  ThreadId releaser = kNoThread;  // The head of an atomic's release sequence, or a lock's holder.
+  uint8_t size = 1;
+};
+
+inline Sync* syncs_in(const Cell& cell) { return cell.syncs_stamp == stale_tick ? cell.syncs : nullptr; }
+
+inline Sync& sync_at(Cell& cell, uintptr_t address) {
+  Sync* first = syncs_in(cell);
+  for (Sync* sync = first; sync != nullptr; sync = sync->next) {
+    if (sync->address == address) return *sync;
+  }
+  Sync* sync = scratch.make<Sync>();
+  sync->address = address;
+  sync->next = first;
+  cell.syncs = sync;
+  cell.syncs_stamp = stale_tick;
+  return *sync;
+}
+
+inline Sync& sync_at(const volatile void* object) {
+  return sync_at(cell_of(address_of(object)), address_of(object));
+}
+
+}  // namespace heddle::rt

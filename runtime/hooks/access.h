@@ -1,0 +1,42 @@
+// What happens at a plain access.
+#pragma once
+
+#include "execution/scheduler.h"
+#include "execution/sites.h"
+#include "oracle/heap_misuse.h"
+#include "oracle/races.h"
+
+namespace heddle::rt {
+
+// The general case, for any size and any site.
+void access_range(uintptr_t address, size_t size, bool writes, SiteId site);
+
+// A write to the thread's own stack is most likely a loop counter, and ends no other thread's spin.
+inline void note_write(uintptr_t address) {
+  if (!layout::in_slot(self().id, address)) note_change();
+}
+
+template <bool kIsWrite>
+[[gnu::always_inline]] inline void access_word(uintptr_t address, uint32_t size, SiteId site) {
+  if ((site_attention[site] | self().attention) != 0 || run.fuel <= 1 || address % 8 + size > 8) [[unlikely]] {
+    return access_range(address, size, kIsWrite, site);
+  }
+  if (in_heap(address)) {
+    const uint8_t state = *granule_state(address);
+    if (state != kUsable && (state >= 8 || address % 8 + size > state)) [[unlikely]] {
+      return access_range(address, size, kIsWrite, site);
+    }
+  }
+  *__heddle_frame = site;
+  --run.fuel;
+  if (kIsWrite) note_write(address);
+  if (run.races_possible) {
+    check_granule(cell_of(address), address, ((1U << size) - 1) << address % 8, kIsWrite ? kWrites : 0, site);
+  }
+}
+
+// Between these the running thread's plain accesses are left alone. They nest.
+void begin_quiet();
+void end_quiet();
+
+}  // namespace heddle::rt

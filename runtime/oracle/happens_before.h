@@ -1,0 +1,56 @@
+// The happens-before relation of C++ ([intro.races], [atomics.fences]), kept in vector clocks.
+// Every load reads the latest store, but only the orders that the program wrote create edges.
+#pragma once
+
+#include "execution/sync.h"
+
+namespace heddle::rt {
+
+inline bool acquires(MemoryOrder order) { return order != MemoryOrder::Relaxed && order != MemoryOrder::Release; }
+inline bool releases(MemoryOrder order) { return order >= MemoryOrder::Release; }
+
+inline void advance(Thread& thread) { thread.clock.set(thread.id, ++thread.tick); }
+
+inline void acquire(Sync& sync) {
+  if (run.races_possible) self().clock.join(sync.released);
+}
+
+inline void release(Sync& sync) {
+  if (!run.races_possible) return;
+  sync.released.join(self().clock);
+  advance(self());
+}
+
+// Acquires from every overlapped location: shared_ptr reads its two counts in one load.
+inline void order_atomic_read(const Cell& cell, uintptr_t address, size_t size, MemoryOrder order) {
+  VectorClock& into = acquires(order) ? self().clock : self().acquirable;
+  for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next) {
+    if (sync->address < address + size && address < sync->address + sync->size) into.join(sync->released);
+  }
+}
+
+// An update continues a release sequence. So does a later store by the same thread, as it did before C++20.
+inline void order_atomic_write(Cell& cell, uintptr_t address, size_t size, MemoryOrder order, bool is_update) {
+  Thread& thread = self();
+  Sync& sync = sync_at(cell, address);
+  sync.size = std::min<size_t>(size, 8);
+  if (!is_update && sync.releaser != thread.id) sync.released.clear();
+  if (!is_update || releases(order)) sync.releaser = thread.id;
+  if (releases(order)) {
+    sync.released.join(thread.clock);
+    advance(thread);
+  } else if (thread.has_extras) {
+    sync.released.join(extras_of(thread).released_by_fence);
+  }
+}
+
+inline void order_fence(MemoryOrder order) {
+  Thread& thread = self();
+  if (acquires(order)) thread.clock.join(thread.acquirable);
+  if (releases(order)) {
+    extras_of(thread).released_by_fence.assign(thread.clock);
+    advance(thread);
+  }
+}
+
+}  // namespace heddle::rt

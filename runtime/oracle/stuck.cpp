@@ -1,0 +1,136 @@
+#include "oracle/stuck.h"
+
+#include <string>
+
+#include "execution/clock.h"
+#include "outside/descriptors.h"
+#include "execution/scheduler.h"
+#include "execution/sync.h"
+#include "harness/scenario_run.h"
+#include "support/text.h"
+
+namespace heddle::rt {
+namespace {
+
+// Idle steps before time leaps. A finite loop looks like a spin, and should not set off a watchdog.
+constexpr uint64_t kIdleStepsBeforeTimer = 32;
+constexpr uint64_t kIdleStepsBeforeWatchdog = 20'000;
+
+// The most telling thread: one that spins or is in a call, and not one that merely joins or idles in a pool.
+Thread& first_stuck_thread() {
+  const auto rank = [](const Thread& thread) {
+    if (thread.finished) return 0;
+    return 1 + (thread.call >= 0 ? 8 : 0) + (sets().spinning.contains(thread.id) ? 4 : 0) +
+           (thread.pending.kind == EventKind::Lock ? 2 : 0) + (thread.pending.kind != EventKind::Join ? 1 : 0);
+  };
+  return *std::ranges::max_element(threads, threads + run.slots_used, {}, rank);
+}
+
+[[noreturn]] void end_stuck(Ending ending, std::string_view message) {
+  reach_snapshot();
+  const Thread& thread = first_stuck_thread();
+  conclude({.ending = settings.scenario != nullptr ? Ending::Blocked : ending,
+            .thread = thread.id,
+            .stack = stack_of(thread, thread.pending.site),
+            .message = message});
+}
+
+// In a serial order, a call that is stuck lets the next one start.
+void give_up(Ending ending) {
+  if (settings.scenario != nullptr && settings.scenario->pass_over_stuck_calls()) {
+    run.idle_steps = 0;
+    return;
+  }
+  end_stuck(ending, ending == Ending::Deadlock ? "every thread waits for another"
+                                               : "threads spin, and none can end the loop");
+}
+
+void wait_for_anything() {
+  Thread* timed = next_timer();
+  if (await_outside(timed != nullptr ? timed->timer.deadline - now() : kNever)) return;
+  if (timed != nullptr) return leap_to(*timed);
+  give_up(Ending::Deadlock);
+}
+
+std::string name_of(Thread& thread) {
+  if (thread.has_extras && extras_of(thread).name[0] != '\0') return extras_of(thread).name;
+  std::string path;
+  // A reused slot can make the chain of parents a cycle.
+  for (const Thread* at = &thread; at->id != 0 && path.size() < 40; at = &threads[at->parent]) {
+    path.insert(0, std::to_string(at->ordinal) + (path.empty() ? "" : "."));
+  }
+  return path.empty() ? "main" : path;
+}
+
+}  // namespace
+
+[[gnu::noinline]] void pass_idle_step() {
+  while (sets().enabled.empty()) wait_for_anything();
+  if (!sets().enabled.within(sets().spinning)) {
+    run.idle_steps = 0;
+    return;
+  }
+  ++run.idle_steps;
+  if (run.idle_steps % kIdleStepsBeforeTimer == 0) {
+    if (await_outside(0)) return;
+    Thread* timed = next_timer();
+    if (timed != nullptr &&
+        (timed->timer.is_sleep || !timed->timer.is_long || run.idle_steps >= kIdleStepsBeforeWatchdog)) {
+      // Threads that poll between sleeps have just had their turn, and time passes by itself for them.
+      if (self().pending.kind != EventKind::Sleep) leap_to(*timed);
+    }
+  }
+  const bool someone_will_wake = !sets().timed.within(sets().spinning);
+  if (!someone_will_wake && run.idle_steps > settings.idle_limit * sets().enabled.count()) {
+    give_up(Ending::Livelock);
+  }
+}
+
+void check_limits() {
+  if (settings.scenario != nullptr && settings.scenario->has_stalled()) give_up(Ending::Livelock);
+  if (run.events() <= settings.event_limit) return;
+  // Each idle step of a loop over plain memory is many events.
+  if (run.idle_steps * kFuel > run.events() / 2 && run.burnt_fuel > run.events() / 2) {
+    return give_up(Ending::Livelock);
+  }
+  fail(Ending::LimitReached, self().pending.site,
+       Text() << "the execution passed " << static_cast<int64_t>(settings.event_limit) << " events");
+}
+
+bool keeps_running_alone(Thread& thread) {
+  if (thread.call < 0 || run.threads_created == 0 || thread.id == 0) return false;
+  if (!sets().enabled.contains(thread.id) || sets().dozing.contains(thread.id)) {
+    if (thread.pending.kind == EventKind::Sleep) return false;
+    fail(Ending::Obstructed, thread.pending.site, "the call blocks");
+  }
+  if (!sets().spinning.contains(thread.id)) return false;
+  if (thread.spin.repeats <= settings.idle_limit) return true;
+  fail(Ending::Obstructed, thread.pending.site, "the call spins until another thread moves");
+}
+
+ThreadReport describe_thread(Thread& thread) {
+  ThreadReport report;
+  report.name = name_of(thread);
+  if (thread.finished) return report;
+
+  const Operation& pending = thread.pending;
+  const bool failed_here = thread.id == conclusion.thread && !conclusion.stack.empty();
+  const std::span<const SiteId> stack = failed_here ? conclusion.stack : stack_of(thread, pending.site);
+  report.stack.assign(stack.begin(), stack.end());
+  if (sets().spinning.contains(thread.id) && (sets().enabled.contains(thread.id) || sets().timed.contains(thread.id))) {
+    report.state = ThreadState::Spinning;
+  } else if (sets().enabled.contains(thread.id)) {
+    report.state = ThreadState::Runnable;
+  } else {
+    report.state = ThreadState::Blocked;
+    report.waits_in = pending.kind;
+    report.waits_for = pending.address;
+    if (pending.kind == EventKind::Join) report.holder = pending.address;
+    if (pending.kind == EventKind::Lock || pending.kind == EventKind::LockShared) {
+      report.holder = sync_at(pointer_to<void>(pending.address)).releaser;
+    }
+  }
+  return report;
+}
+
+}  // namespace heddle::rt

@@ -1,0 +1,17 @@
+// What happens when no thread can get on: time passes, or else it is a deadlock or a livelock.
+#pragma once
+
+#include "execution/execution.h"
+
+namespace heddle::rt {
+
+// No thread is enabled, or all that are spin. Returns only if some thread is enabled.
+void pass_idle_step();
+// Ends an execution that has run for too long.
+void check_limits();
+// For Plan::obstruction_free: whether this thread has to finish its call with every other one held still.
+bool keeps_running_alone(Thread& thread);
+
+ThreadReport describe_thread(Thread& thread);
+
+}  // namespace heddle::rt

@@ -1,0 +1,22 @@
+// Traps every system call that the program or any library makes, with the kernel's syscall user dispatch.
+// Interposing symbols would miss the calls inside libc (fopen, stdio locks) and those in inline assembly.
+#pragma once
+
+#include "support/machine.h"
+
+namespace heddle::rt {
+
+// For the calling kernel thread. A fork does not inherit it.
+void trap_system_calls();
+void allow_system_calls(bool allowed);
+
+// Emulates the call, schedules round it, or refuses it. Returns -errno on failure. `caller` is null unless the
+// call was trapped.
+long system_call(long number, const SystemArguments& arguments, Interrupted* caller = nullptr);
+
+// The call that is in the kernel right now, or null.
+const char* blocking_system_call();
+
+[[noreturn]] void refuse(const char* what);
+
+}  // namespace heddle::rt

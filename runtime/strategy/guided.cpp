@@ -1,0 +1,80 @@
+// Steers through a wished-for order of operations, such as a solver's model or the trace of a larger test.
+//
+// The thread of the next waypoint runs until it has performed an operation at that place. While it cannot, the
+// others run, first of all the one that it waits for. Executions after the first take a few random turns.
+#include "execution/sites.h"
+#include "execution/sync.h"
+#include "strategy/strategy.h"
+
+namespace heddle::rt {
+namespace {
+
+// A guided thread may spin for this long before the others get a turn.
+constexpr uint32_t kGuidedRepeats = 64;
+
+class Guided final : public Strategy {
+ public:
+  explicit Guided(const Plan& plan) : waypoints_(plan.waypoints), random_(plan.seed) {}
+
+  bool begin() override {
+    settings.strategy_sees_every_step = true;
+    next_ = 0;
+    return true;
+  }
+
+  ThreadId pick_thread(const Candidates& candidates) override {
+    if (strays() && random_.below(length_) < 2) {
+      return candidates.preferred.nth(random_.below(candidates.preferred.count()));
+    }
+    for (; next_ < waypoints_.size() && has_finished(waypoints_[next_].thread); ++next_) miss_waypoint();
+    if (next_ == waypoints_.size()) return candidates.by_default;
+
+    const Waypoint& waypoint = waypoints_[next_];
+    if (waypoint.thread >= run.slots_used) return candidates.by_default;
+    const Thread& wanted = threads[waypoint.thread];
+    if (!candidates.enabled.contains(wanted.id)) return unblocker_of(wanted, candidates);
+    if (wanted.spin.repeats > kGuidedRepeats && !candidates.preferred.contains(wanted.id)) {
+      return candidates.by_default;
+    }
+    if (waypoint.place == 0 || waypoint.place == place_of(wanted.pending.site)) ++next_;
+    return wanted.id;
+  }
+
+  uint32_t pick_value(ChoiceKind kind, uint32_t options) override {
+    return strays() && (kind == ChoiceKind::Waiter || random_.one_in(16)) ? random_.below(options) : 0;
+  }
+
+  void end() override {
+    if (next_ < waypoints_.size()) miss_waypoint();
+    length_ = run.steps + 1;
+  }
+
+  void report(Response& response) override { response.divergence = divergence_; }
+
+ private:
+  bool strays() const { return length_ != 0; }
+  static bool has_finished(ThreadId thread) { return thread < run.slots_used && threads[thread].finished; }
+
+  void miss_waypoint() {
+    if (!strays() && !divergence_.diverged) divergence_ = {true, next_, run.steps, self().id, self().pending.site};
+  }
+
+  static ThreadId unblocker_of(const Thread& blocked, const Candidates& candidates) {
+    ThreadId awaited = kNoThread;
+    if (blocked.pending.kind == EventKind::Join) awaited = blocked.pending.address;
+    if (blocked.pending.kind == EventKind::Lock) awaited = sync_at(pointer_to<void>(blocked.pending.address)).releaser;
+    return candidates.preferred.contains(awaited) ? awaited : candidates.by_default;
+  }
+
+  const std::vector<Waypoint>& waypoints_;
+  Random random_;
+  uint32_t next_ = 0;
+  uint32_t length_ = 0;
+  Divergence divergence_;
+};
+
+}  // namespace
+
+std::unique_ptr<Strategy> make_guided(const Plan& plan) { return std::make_unique<Guided>(plan); }
+
+}  // namespace heddle::rt

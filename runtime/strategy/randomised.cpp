@@ -1,0 +1,42 @@
+#include "strategy/randomised.h"
+
+namespace heddle::rt {
+
+bool Randomised::begin() {
+  settings.strategy_sees_every_step = false;
+  temper_ = random_.next();
+  picks_ = indulged_ = 0;
+  return true;
+}
+
+// Most executions are undisturbed, and the others in one way each, mildly or heavily.
+uint32_t Randomised::pick_value(ChoiceKind kind, uint32_t options) {
+  constexpr uint8_t kTimeOutOdds[] = {0, 0, 0, 0, 16, 4, 2, 1};
+  constexpr uint8_t kWakeOdds[] = {0, 0, 0, 0, 0, 16, 4, 2};
+  constexpr uint8_t kFailureOdds[] = {0, 0, 0, 0, 0, 0, 0, 4};
+  const auto happens = [&](const uint8_t* odds, int shift) {
+    const uint8_t one_in = odds[temper_ >> shift & 7];
+    return one_in != 0 && random_.one_in(one_in);
+  };
+  switch (kind) {
+    case ChoiceKind::TimeOut: return happens(kTimeOutOdds, 0);
+    case ChoiceKind::SpuriousWake: return happens(kWakeOdds, 3);
+    case ChoiceKind::SpuriousFailure: return happens(kFailureOdds, 6);
+    case ChoiceKind::Reuse: return random_.one_in(4);
+    default: return random_.below(options);
+  }
+}
+
+const ThreadSet& Randomised::with_patience(const Candidates& candidates) {
+  const uint32_t patience = (temper_ >> 9 & 3) == 0 ? 2U << (temper_ >> 11) % 11 : 0;
+  if (indulged_ >= patience) return candidates.preferred;
+  ++indulged_;
+  return candidates.enabled;
+}
+
+// With few switches, since each takes room in the schedule.
+ThreadId Randomised::pick_fairly(const ThreadSet& choices, const Thread& current) {
+  return choices.contains(current.id) && !random_.one_in(16 + picks_ / 8192) ? current.id : any_of(choices);
+}
+
+}  // namespace heddle::rt

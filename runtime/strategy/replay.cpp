@@ -1,0 +1,59 @@
+// Repeats a schedule for as long as it fits the program.
+#include "execution/sites.h"
+#include "strategy/strategy.h"
+
+namespace heddle::rt {
+namespace {
+
+class Replay final : public Strategy {
+ public:
+  explicit Replay(const Plan& plan) : choices_(plan.choices) {}
+
+  bool begin() override {
+    settings.strategy_sees_every_step = settings.disturb = true;
+    next_ = 0;
+    divergence_ = {};
+    return true;
+  }
+
+  ThreadId pick_thread(const Candidates& candidates) override {
+    return follow(ChoiceKind::Thread, candidates.by_default,
+                  [&](uint16_t thread) { return candidates.enabled.contains(thread); });
+  }
+
+  uint32_t pick_value(ChoiceKind kind, uint32_t options) override {
+    return follow(kind, 0, [&](uint16_t value) { return value < options; });
+  }
+
+  void end() override {
+    if (is_following()) diverge();
+  }
+
+  void report(Response& response) override { response.divergence = divergence_; }
+
+ private:
+  bool is_following() const { return !divergence_.diverged && next_ < choices_.size(); }
+  void diverge() { divergence_ = {true, next_, run.steps, self().id, self().pending.site}; }
+
+  uint16_t follow(ChoiceKind kind, uint16_t by_default, auto is_possible) {
+    if (!is_following() || choices_[next_].step > run.steps) return by_default;
+    const Choice& choice = choices_[next_];
+    const bool same_place = choice.place == 0 || choice.place == place_of(self().pending.site);
+    if (choice.step == run.steps && choice.kind == kind && same_place && is_possible(choice.value)) {
+      ++next_;
+      return choice.value;
+    }
+    diverge();
+    return by_default;
+  }
+
+  const std::vector<Choice>& choices_;
+  uint32_t next_ = 0;
+  Divergence divergence_;
+};
+
+}  // namespace
+
+std::unique_ptr<Strategy> make_replay(const Plan& plan) { return std::make_unique<Replay>(plan); }
+
+}  // namespace heddle::rt

@@ -1,0 +1,90 @@
+// Everything that is particular to Linux on x86-64.
+#pragma once
+
+#include <sys/syscall.h>
+#include <ucontext.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace heddle::rt {
+
+inline constexpr size_t kPageSize = 4096;
+inline constexpr uintptr_t kAddressLimit = uintptr_t{1} << 47;
+
+using SystemArguments = std::array<long, 6>;
+
+// Calls from the runtime's own code reach the kernel; all others are trapped. Returns -errno on failure.
+inline long raw_system_call(long number, const SystemArguments& arguments) {
+  register long fourth asm("r10") = arguments[3];
+  register long fifth asm("r8") = arguments[4];
+  register long sixth asm("r9") = arguments[5];
+  asm volatile("syscall"
+               : "+a"(number)
+               : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(fourth), "r"(fifth), "r"(sixth)
+               : "rcx", "r11", "memory");
+  return number;
+}
+
+template <class... Arguments>
+long kernel(long number, Arguments... arguments) {
+  return raw_system_call(number, {(long)arguments...});
+}
+
+inline void* thread_pointer() {
+  void* pointer = nullptr;
+  asm volatile("mov %%fs:0, %0" : "=r"(pointer));
+  return pointer;
+}
+
+bool can_set_thread_pointer();
+inline void set_thread_pointer(void* pointer) { asm volatile("wrfsbase %0" : : "r"(pointer) : "memory"); }
+
+extern "C" {
+// Saves the running context on its stack and resumes the one whose stack pointer is `to`.
+void heddle_switch_stack(void** from, void* to);
+void heddle_enter_stack();
+void heddle_return_from_signal();
+}
+
+inline constexpr uint64_t kDefaultFloatingPointControl = 0x037f'0000'1f80;
+
+// A context that calls `entry`, which must not return. `top` is aligned to 16 bytes.
+inline void* prepare_stack(void* top, void (*entry)()) {
+  auto* slots = static_cast<uint64_t*>(top) - 8;
+  slots[0] = kDefaultFloatingPointControl;
+  slots[5] = reinterpret_cast<uint64_t>(entry);  // rbx
+  slots[7] = reinterpret_cast<uint64_t>(&heddle_enter_stack);
+  return slots;
+}
+
+// The registers of interrupted code, as a signal handler sees them.
+class Interrupted {
+ public:
+  explicit Interrupted(void* context) : registers_(static_cast<ucontext_t*>(context)->uc_mcontext.gregs) {}
+
+  uintptr_t program_counter() const { return registers_[REG_RIP]; }
+  uintptr_t stack_pointer() const { return registers_[REG_RSP]; }
+  bool fault_was_write() const { return (registers_[REG_ERR] & 2) != 0; }
+  SystemArguments system_arguments() const {
+    return {registers_[REG_RDI], registers_[REG_RSI], registers_[REG_RDX],
+            registers_[REG_R10], registers_[REG_R8],  registers_[REG_R9]};
+  }
+  void set_system_result(long result) { registers_[REG_RAX] = result; }
+  void set_stack_pointer(long pointer) { registers_[REG_RSP] = pointer; }
+
+ private:
+  greg_t* registers_;
+};
+
+// The kernel's struct sigaction, which is not libc's.
+struct KernelSignalAction {
+  void* handler;
+  uint64_t flags;
+  void (*restorer)();
+  uint64_t mask;
+};
+inline constexpr uint64_t kHasRestorer = 0x04000000;
+
+}  // namespace heddle::rt

@@ -1,0 +1,42 @@
+// The executable and the shared libraries, as they lie in memory.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace heddle::rt {
+
+struct Range {
+  uintptr_t start = 0;
+  uintptr_t end = 0;
+
+  bool contains(uintptr_t address) const { return address - start < end - start; }
+  size_t size() const { return end - start; }
+};
+
+struct Module {
+  Range extent;
+  Range data[4];  // What stays writable after relocation. Unused entries are empty.
+  Range thread_locals;  // The calling thread's block, if it is static.
+  std::span<void (*const)()> finalisers;
+  bool is_runtime = false;
+  bool is_instrumented = false;
+};
+
+// Asks the dynamic linker again. modules() stays as it is until the next call.
+void survey_modules();
+std::span<const Module> modules();
+std::span<const Module* const> instrumented_modules();
+const Module* module_at(uintptr_t address);
+Range runtime_code();
+
+// The definition that an interceptor hides.
+template <class Function>
+Function* next_definition(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+}  // namespace heddle::rt

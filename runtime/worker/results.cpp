@@ -1,0 +1,154 @@
+#include "worker/results.h"
+
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "execution/choices.h"
+#include "execution/heap.h"
+#include "execution/output.h"
+#include "execution/recorder.h"
+#include "harness/scenario_run.h"
+#include "support/text.h"
+
+namespace heddle::rt {
+namespace {
+
+constexpr size_t kReportedOutput = size_t{64} << 10;
+constexpr size_t kMaxDistinctOutputs = 8;
+constexpr size_t kMaxRaces = 2000;
+
+bool is_failure(Ending ending) { return ending != Ending::Completed && ending != Ending::Blocked; }
+bool was_rushed() { return run.rushed || threads[conclusion.thread].overslept; }
+
+RaceAccess describe_access(const Access& access) {
+  return {access.site, access.thread, (access.flags & kWrites) != 0, (access.flags & kAtomic) != 0, -1, {access.site}};
+}
+
+uint64_t hash_of_calls(std::span<const ScenarioRun::Call> calls) {
+  uint64_t hash = 0;
+  for (const ScenarioRun::Call& call : calls) {
+    hash = mix(hash, uint64_t{call.begin} << 32 | call.end);
+    hash = mix(hash + static_cast<uint64_t>(call.status) * 2 + call.was_stuck, call.text);
+  }
+  return hash;
+}
+
+}  // namespace
+
+void Results::want_point(SiteIdentity identity) {
+  if (points_.insert(identity).is_new) response_.new_points.push_back(identity);
+}
+
+void Results::add_covered(SiteId site) {
+  if (covered_.insert(site).is_new) response_.covered.push_back(site);
+}
+
+void Results::add_race(const Access& earlier, const Access& later, uintptr_t address) {
+  const auto [low, high] = std::minmax(earlier.site, later.site);
+  const uint64_t pair = uint64_t{high} << 32 | low;
+  if (response_.races.size() == kMaxRaces && race_ids_.find(pair) == IndexMap::kAbsent) return;
+  const auto [index, is_new] = race_ids_.insert(pair);
+  if (!is_new) {
+    response_.races[index].count += std::exchange(race_last_seen_[index], response_.executions) != response_.executions;
+    return;
+  }
+
+  Race race{describe_access(earlier), describe_access(later), address, 1, response_.executions, {}};
+  const std::span<const SiteId> stack = stack_of(self(), later.site);
+  race.later.stack.assign(stack.begin(), stack.end());
+  race.later.call = self().call;
+  if (settings.recorder != nullptr) {
+    race.later.event = settings.recorder->last_index();
+    settings.recorder->describe(earlier, address, race.earlier);
+  }
+  response_.races.push_back(std::move(race));
+  race_last_seen_.push_back(response_.executions);
+}
+
+uint64_t Results::hash_of_failure() {
+  uint64_t hash = mix(conclusion.status, conclusion.other_site);
+  for (const SiteId site : conclusion.stack) hash = mix(hash, site);
+  if (conclusion.ending != Ending::Exit) return hash;
+
+  // A test framework exits with 1 whichever check failed. Digits are left out, for the sake of timings.
+  uint64_t words = 0;
+  for (const char letter : captured_output()) words = letter >= '0' && letter <= '9' ? words : words * 131 + letter;
+  if (outputs_.size() < kMaxDistinctOutputs) outputs_.insert(words);
+  return mix(hash, outputs_.find(words));
+}
+
+void Results::describe(Outcome& outcome) const {
+  outcome.ending = conclusion.ending;
+  outcome.choices = copy_choices();
+  outcome.steps = run.steps;
+  outcome.message = conclusion.message;
+  outcome.status = conclusion.status;
+  outcome.address = conclusion.address;
+  outcome.thread = conclusion.thread;
+  outcome.stack.assign(conclusion.stack.begin(), conclusion.stack.end());
+  outcome.other_site = conclusion.other_site;
+  outcome.rushed = was_rushed();
+  outcome.results_unreliable = run.results_unreliable;
+  outcome.out_of_memory = allocation_was_refused();
+  if (is_failure(outcome.ending) || settings.recorder != nullptr) {
+    const std::string_view output = captured_output();
+    outcome.output = output.substr(output.size() - std::min(output.size(), kReportedOutput));
+  }
+  if (settings.scenario == nullptr) return;
+  outcome.fingerprint = settings.scenario->fingerprint();
+  outcome.calls.clear();
+  for (const ScenarioRun::Call& call : settings.scenario->finish()) {
+    outcome.calls.push_back({call.status, call.was_stuck, call.begin, call.end, call.thread, std::string(call.text)});
+  }
+}
+
+void Results::add_execution(uint32_t serial_order) {
+  for (; races_with_choices_ < response_.races.size(); ++races_with_choices_) {
+    response_.races[races_with_choices_].choices = copy_choices();
+  }
+  response_.steps += run.steps;
+  response_.events += run.events();
+  if (conclusion.exit == Exit::Pruned) return;
+
+  uint64_t hash = uint64_t{serial_order} << 32 | static_cast<uint64_t>(conclusion.ending) << 8 |
+                  was_rushed() << 2 | run.results_unreliable << 1 | allocation_was_refused();
+  if (settings.scenario != nullptr) hash = mix(hash, hash_of_calls(settings.scenario->finish()));
+  if (is_failure(conclusion.ending)) {
+    hash = mix(hash, hash_of_failure());
+    has_failure_ = true;
+  }
+  const auto [index, is_new] = outcome_ids_.insert(hash);
+  if (is_new) {
+    response_.outcomes.push_back({.first_execution = response_.executions, .serial_order = serial_order});
+    fewest_preemptions_.push_back(UINT32_MAX);
+  }
+  Outcome& outcome = response_.outcomes[index];
+  ++outcome.count;
+  outcome.threads = std::max(outcome.threads, run.threads_created);
+  if (run.preemptions < fewest_preemptions_[index]) {
+    fewest_preemptions_[index] = run.preemptions;
+    describe(outcome);
+  }
+  ++response_.executions;
+}
+
+void Results::add_lost_execution(int wait_status, uint32_t serial_order) {
+  const auto [index, is_new] = outcome_ids_.insert(mix(UINT64_MAX, wait_status));
+  if (is_new) {
+    Outcome outcome{.ending = Ending::Uncontrolled, .first_execution = response_.executions, .serial_order = serial_order};
+    outcome.status = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    outcome.message = Text() << "an execution ended " << (WIFSIGNALED(wait_status) ? "by signal " : "with status ")
+                             << outcome.status << ", outside the scheduler's control";
+    if (outcome.status == SIGKILL) outcome.ending = Ending::LimitReached;
+    response_.outcomes.push_back(std::move(outcome));
+    fewest_preemptions_.push_back(0);
+  }
+  races_with_choices_ = response_.races.size();
+  ++response_.outcomes[index].count;
+  ++response_.executions;
+  has_failure_ = true;
+}
+
+}  // namespace heddle::rt

@@ -1,0 +1,116 @@
+#include "worker/search.h"
+
+#include <algorithm>
+
+#include "worker/session.h"
+#include "worker/symbolise.h"
+#include "worker/watchdog.h"
+
+namespace heddle::rt {
+
+Search::Search(const Request& request) : request_(request), strategy_(make_strategy(request.plan)) {
+  const Plan& plan = request.plan;
+  const EncodedScenario& scenario = request.scenario;
+  if (!scenario.prefix.empty() || !scenario.threads.empty() || !scenario.suffix.empty()) scenario_.emplace(request);
+  if (plan.milliseconds != 0) deadline_ = real_nanoseconds() + plan.milliseconds * 1'000'000;
+  apply_plan_to_sites(plan);
+  set_stall_limit(plan.stall_seconds);
+  settings = {.results = &results_,
+              .scenario = scenario_ ? &*scenario_ : nullptr,
+              .idle_limit = plan.idle_limit,
+              .event_limit = std::min(plan.event_limit, kMaxEvents),
+              .memory_limit = plan.memory_limit,
+              .check_races = request.serial_orders.empty(),
+              .disturb = plan.disturb,
+              .unlock_is_point = std::ranges::count(plan.points, kUnlockPoint) > 0,
+              .obstruction_free = plan.obstruction_free};
+}
+
+Search::~Search() { settings = {}; }
+
+// Reading the clock is a system call, and costs as much as a short execution.
+bool Search::is_out_of_time() {
+  constexpr uint64_t kEventsBetweenLooks = 4096;
+  const Response& response = results_.response();
+  const uint64_t events = response.events + 16 * response.executions;
+  if (deadline_ == 0 || response.executions == 0) return false;
+  if (events - events_at_last_look_ < kEventsBetweenLooks && !is_isolated()) return false;
+  events_at_last_look_ = events;
+  return real_nanoseconds() >= deadline_;
+}
+
+void Search::collect_strategy() {
+  Response& response = results_.response();
+  response.finished = response.exhaustive = false;
+  strategy_->report(response);
+  all_finished_ &= response.finished || !order_has_options_;
+  all_exhaustive_ &= response.exhaustive || !order_has_options_;
+}
+
+bool Search::start_next_order() {
+  if (order_ + 1 >= request_.serial_orders.size()) return false;
+  collect_strategy();
+  ++order_;
+  strategy_ = make_strategy(request_.plan);
+  executions_of_order_ = 0;
+  order_has_options_ = true;
+  return true;
+}
+
+bool Search::begin_execution() {
+  const Plan& plan = request_.plan;
+  if ((plan.stop_at_failure && results_.has_failure()) || results_.is_full() || is_out_of_time()) return false;
+  const bool is_serial = !request_.serial_orders.empty();
+  for (;;) {
+    settings.strategy = strategy_.get();
+    if (executions_of_order_ < plan.executions && order_has_options_ && strategy_->begin()) break;
+    if (!start_next_order()) return false;
+  }
+  if (plan.trace) settings.recorder = &recorder_.emplace(plan.trace_limit);
+  if (scenario_) scenario_->prepare(is_serial ? &request_.serial_orders[order_] : nullptr);
+  last_exit_.reset();
+  return true;
+}
+
+void Search::end_execution() {
+  if (conclusion.exit == Exit::NeedsIsolation) isolation_cause_ = conclusion.message;
+  if (conclusion.exit == Exit::Ended || conclusion.exit == Exit::Pruned) {
+    strategy_->end();
+    results_.add_execution(order_);
+    executions_of_order_ += conclusion.exit == Exit::Ended;
+    // A serial order without any choice would only repeat itself.
+    order_has_options_ = run.had_options || request_.serial_orders.empty();
+    if (recorder_) keep_trace();
+    // This fork may have loaded libraries that its worker never sees.
+    if (request_.plan.site_tables && is_isolated()) results_.response().site_tables = copy_site_tables();
+  }
+  last_exit_ = conclusion.exit;
+}
+
+void Search::lose_execution(int wait_status) {
+  results_.add_lost_execution(wait_status, order_);
+  ++executions_of_order_;
+}
+
+void Search::keep_trace() {
+  Response& response = results_.response();
+  response.trace = recorder_->finish();
+  for (Race& race : response.races) {
+    for (RaceAccess* access : {&race.earlier, &race.later}) {
+      if (response.trace.dropped > 0 && access->event >= response.trace.gap_at) access->event = UINT64_MAX;
+    }
+  }
+  symbolise(response, conclusion.native_frame);
+}
+
+Response& Search::finish() {
+  collect_strategy();
+  Response& response = results_.response();
+  const bool saw_every_order = order_ + 1 >= request_.serial_orders.size();
+  response.finished = all_finished_ && saw_every_order;
+  response.exhaustive = all_exhaustive_ && saw_every_order;
+  if (request_.plan.site_tables && response.site_tables.empty()) response.site_tables = copy_site_tables();
+  return response;
+}
+
+}  // namespace heddle::rt

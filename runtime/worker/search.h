@@ -1,0 +1,57 @@
+// One request being served: its strategy, its results, and the settings of its executions.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "execution/recorder.h"
+#include "harness/scenario_run.h"
+#include "strategy/strategy.h"
+#include "worker/results.h"
+
+namespace heddle::rt {
+
+// Always made with new, so that forked executions share it.
+class Search {
+ public:
+  explicit Search(const Request& request);
+  ~Search();
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
+
+  // Returns false if the request needs no more executions.
+  bool begin_execution();
+  // In the process that made the execution, before its memory is restored.
+  void end_execution();
+  void lose_execution(int wait_status);
+
+  // How the last execution ended, if it said so.
+  std::optional<Exit> last_exit() const { return last_exit_; }
+  std::string_view isolation_cause() const { return isolation_cause_; }
+
+  Response& finish();
+
+ private:
+  bool is_out_of_time();
+  bool start_next_order();
+  void collect_strategy();
+  void keep_trace();
+
+  const Request& request_;
+  Results results_;
+  std::unique_ptr<Strategy> strategy_;
+  std::optional<Recorder> recorder_;
+  std::optional<ScenarioRun> scenario_;
+
+  uint32_t order_ = 0;
+  uint64_t executions_of_order_ = 0;
+  bool order_has_options_ = true;
+  bool all_finished_ = true;
+  bool all_exhaustive_ = true;
+  uint64_t deadline_ = 0;
+  uint64_t events_at_last_look_ = 0;
+  std::optional<Exit> last_exit_;
+  std::string isolation_cause_;
+};
+
+}  // namespace heddle::rt

@@ -1,0 +1,174 @@
+#include "worker/session.h"
+
+#include <fcntl.h>
+
+#include <charconv>
+#include <cstring>
+#include <ctime>
+
+#include "execution/clock.h"
+#include "execution/context.h"
+#include "execution/heap.h"
+#include "execution/output.h"
+#include "worker/channel.h"
+#include "worker/controller.h"
+#include "worker/search.h"
+#include "worker/watchdog.h"
+
+// For a debugger to stop at, on the stack of the thread that failed.
+extern "C" [[gnu::visibility("default"), gnu::noinline]] void __heddle_on_failure(const char* message, size_t size) {
+  asm volatile("" : : "r"(message), "r"(size) : "memory");
+}
+
+namespace heddle::rt {
+namespace {
+
+enum class Mode : uint8_t { Direct, OneRequest, Search };
+
+constexpr int kLowestOwnDescriptor = 900;
+constexpr uint32_t kFirstHosts = 8;
+
+Mode mode = Mode::Direct;
+int worker_socket = -1;
+bool has_reached_snapshot;
+Request* next_request;
+Search* only_search;
+
+const char* take_variable(char** environment, std::string_view name) {
+  for (char** entry = environment; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (!text.starts_with(name) || text.size() == name.size() || text[name.size()] != '=') continue;
+    for (char** rest = entry; *rest != nullptr; ++rest) rest[0] = rest[1];
+    return text.data() + name.size() + 1;
+  }
+  return nullptr;
+}
+
+void become_worker(std::string_view descriptor) {
+  int inherited = -1;
+  std::from_chars(descriptor.begin(), descriptor.end(), inherited);
+  // Out of the way, so that the program's own descriptors have the numbers that they always have.
+  worker_socket = static_cast<int>(kernel(SYS_fcntl, inherited, F_DUPFD_CLOEXEC, kLowestOwnDescriptor));
+  if (worker_socket < 0) fatal("HEDDLE_WORKER does not name an open descriptor");
+  kernel(SYS_close, inherited);
+  settings.event_limit = kMaxEvents;
+  start_capturing_output();
+  send_record(worker_socket, Hello{});
+}
+
+void load_request(const char* path) {
+  const auto file = static_cast<int>(kernel(SYS_open, path, O_RDONLY | O_CLOEXEC));
+  next_request = new Request;
+  if (file < 0 || !receive_record(file, *next_request)) fatal("cannot read the file that HEDDLE_REQUEST names");
+  kernel(SYS_close, file);
+}
+
+// Requests for the site tables alone are answered at once.
+void await_first_request() {
+  set_watching(false);
+  while (next_request == nullptr) {
+    auto request = std::make_unique<Request>();
+    if (!receive_record(worker_socket, *request)) exit_process(0);
+    if (request->plan.executions > 0) {
+      next_request = request.release();
+    } else {
+      send_record(worker_socket, Response{.site_tables = copy_site_tables()});
+    }
+  }
+  set_watching(true);
+}
+
+// As the program would have ended without Heddle, where it would have ended at all.
+[[noreturn]] void end_directly() {
+  switch (conclusion.ending) {
+    case Ending::Completed:
+    case Ending::Exit: exit_process(conclusion.status);
+    case Ending::Crash:
+    case Ending::Assertion:
+    case Ending::Exception: die_by_signal(conclusion.status);
+    case Ending::LimitReached:
+    case Ending::Uncontrolled: fatal(conclusion.message);
+    default: print(conclusion.message); die_by_signal(SIGABRT);
+  }
+}
+
+}  // namespace
+
+void start_session(char** environment) {
+  const char* context = take_variable(environment, kContextVariable);
+  start_contexts(context != nullptr && std::strcmp(context, "threads") == 0);
+  if (const char* descriptor = take_variable(environment, kWorkerVariable)) {
+    mode = uses_kernel_threads() ? Mode::OneRequest : Mode::Search;
+    become_worker(descriptor);
+    if (mode == Mode::Search) start_watchdog();
+  } else if (const char* path = take_variable(environment, kRequestVariable)) {
+    mode = Mode::OneRequest;
+    load_request(path);
+  }
+}
+
+void before_main() {
+  if (is_worker() && !has_reached_snapshot) await_first_request();
+}
+
+bool is_worker() { return worker_socket >= 0; }
+bool is_isolated() { return mode != Mode::Search || controller_forks(); }
+bool snapshot_is_reached() { return has_reached_snapshot; }
+
+void reach_snapshot() {
+  if (has_reached_snapshot) [[likely]] {
+    return;
+  }
+  before_main();
+  has_reached_snapshot = true;
+  process.skipped_time = now();
+  {
+    // Otherwise the first localtime of every execution would open a file, and so need a fork.
+    const Passthrough passthrough;
+    tzset();
+  }
+  // A real second thread also stops libstdc++ from taking its single-threaded short cuts.
+  park_hosts(mode == Mode::Search ? kFirstHosts : 2);
+  if (mode == Mode::Search) return start_controller(worker_socket, next_request);
+
+  freeze_heap();
+  if (mode == Mode::OneRequest) {
+    only_search = new Search(*next_request);
+    only_search->begin_execution();
+  }
+  reset_execution();
+}
+
+void require_isolation(const char* cause) {
+  reach_snapshot();
+  if (!is_isolated()) conclude({.exit = Exit::NeedsIsolation, .message = cause});
+}
+
+void provide_hosts(uint32_t count) {
+  if (mode == Mode::Search) conclude({.exit = Exit::NeedsHosts});
+  park_hosts(count);
+}
+
+void conclude(const Conclusion& how) {
+  conclusion = how;
+  if (mode == Mode::Search) [[likely]] {
+    return_to_controller();
+  }
+  if (how.ending != Ending::Completed) __heddle_on_failure(how.message.data(), how.message.size());
+  if (!is_worker()) end_directly();
+  only_search->end_execution();
+  send_record(worker_socket, only_search->finish());
+  exit_process(0);
+}
+
+void leave_search() {
+  unshare_own_memory();
+  if (mode == Mode::OneRequest && is_worker()) kernel(SYS_close, worker_socket);
+  mode = Mode::Direct;
+  worker_socket = -1;
+  settings = {};
+  run.races_possible = false;
+  self().attention &= ~kTraced;
+}
+
+}  // namespace heddle::rt

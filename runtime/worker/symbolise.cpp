@@ -1,0 +1,79 @@
+#include "worker/symbolise.h"
+
+#include <sanitizer/common_interface_defs.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "execution/context.h"
+#include "execution/sites.h"
+#include "execution/snapshot.h"
+#include "support/machine.h"
+#include "support/modules.h"
+
+namespace heddle::rt {
+namespace {
+
+constexpr unsigned kSymboliserSeconds = 20;
+
+// From "name\tfile\tline\tmodule".
+Symbol parse_symbol(uintptr_t address, std::string_view text) {
+  std::string_view fields[4];
+  for (std::string_view& field : fields) {
+    const size_t end = std::min(text.find('\t'), text.size());
+    if (!text.starts_with("<null>")) field = text.substr(0, end);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  Symbol symbol{address, std::string(fields[0]), std::string(fields[1].empty() ? fields[3] : fields[1]), 0};
+  std::from_chars(fields[2].begin(), fields[2].end(), symbol.line);
+  return symbol;
+}
+
+void look_up(Trace& trace, uintptr_t native_frame) {
+  void* library = dlopen(HEDDLE_SANITIZER_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return;
+  const auto name_code = reinterpret_cast<decltype(&__sanitizer_symbolize_pc)>(dlsym(library, "__sanitizer_symbolize_pc"));
+  const auto name_data =
+      reinterpret_cast<decltype(&__sanitizer_symbolize_global)>(dlsym(library, "__sanitizer_symbolize_global"));
+  char text[8192] = {};
+  if (native_frame != 0) {
+    // It expects a return address, and gives one string for each inlined frame.
+    name_code(pointer_to<void>(native_frame + 1), "%f\t%s\t%l\t%m", text, sizeof text - 1);
+    for (const char* frame = text; *frame != '\0'; frame += std::strlen(frame) + 1) {
+      trace.native_frames.push_back(parse_symbol(native_frame, frame));
+    }
+  }
+  for (Symbol& global : trace.globals) {
+    name_data(pointer_to<void>(global.address), "%g\t%s\t%l", text, sizeof text);
+    global = parse_symbol(global.address, text);
+  }
+}
+
+}  // namespace
+
+void symbolise(Response& response, uintptr_t native_frame) {
+  std::vector<Symbol>& globals = response.trace.globals;
+  for (const Race& race : response.races) {
+    if (module_at(race.address) != nullptr && std::ranges::count(globals, race.address, &Symbol::address) == 0 &&
+        *site_object(race.later.site) == '\0' && *site_object(race.earlier.site) == '\0') {
+      globals.push_back({.address = race.address});
+    }
+  }
+  if (native_frame == 0 && globals.empty()) return;
+
+  // In a fork, and only on demand: the library brings ten megabytes of data and signal handlers of its own.
+  const long child = kernel(SYS_clone, 0, 0, 0, 0, 0);
+  if (child == 0) {
+    const Passthrough passthrough;
+    unprotect_snapshot();
+    kernel(SYS_alarm, kSymboliserSeconds);
+    look_up(response.trace, native_frame);
+    exit_process(0);
+  }
+  if (child > 0) kernel(SYS_wait4, child, 0, __WALL, 0);
+  std::erase_if(globals, [](const Symbol& global) { return global.name.empty(); });
+}
+
+}  // namespace heddle::rt
