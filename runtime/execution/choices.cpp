@@ -32,7 +32,7 @@ uint32_t choose(ChoiceKind kind, uint32_t options) {
 
 std::vector<Choice> copy_choices() {
   std::vector<Choice> choices(choice_log, choice_log + run.choice_count);
-  for (Choice& choice : choices) choice.place = place_of(choice.place);
+  for (Choice& choice : choices) choice.place = place_of_choice(choice.place);
   return choices;
 }
 

@@ -22,6 +22,8 @@ SiteId register_sites(const SiteTableHeader* table);
 const SiteRecord& site_record(SiteId site);
 const char* site_object(SiteId site);
 inline uint32_t place_of(SiteId site) { return static_cast<uint32_t>(site_record(site).identity); }
+// Never 0, which in a schedule would match any site.
+inline uint32_t place_of_choice(SiteId site) { return site == kNoSite ? 1 : place_of(site); }
 
 // Sets the bits that the plan asks for, also on sites that register later. The plan must stay alive.
 void apply_plan_to_sites(const Plan& plan);

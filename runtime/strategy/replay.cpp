@@ -26,6 +26,7 @@ class Replay final : public Strategy {
   }
 
   void end() override {
+    while (is_following() && choices_[next_].place == 0) ++next_;
     if (is_following()) diverge();
   }
 
@@ -36,14 +37,18 @@ class Replay final : public Strategy {
   void diverge() { divergence_ = {true, next_, run.steps, self().id, self().pending.site}; }
 
   uint16_t follow(ChoiceKind kind, uint16_t by_default, auto is_possible) {
-    if (!is_following() || choices_[next_].step > run.steps) return by_default;
-    const Choice& choice = choices_[next_];
-    const bool same_place = choice.place == 0 || choice.place == place_of(self().pending.site);
-    if (choice.step == run.steps && choice.kind == kind && same_place && is_possible(choice.value)) {
+    while (is_following() && choices_[next_].step <= run.steps) {
+      const Choice& choice = choices_[next_];
+      const bool same_place = choice.place == 0 || choice.place == place_of_choice(self().pending.site);
+      const bool fits = choice.step == run.steps && choice.kind == kind && same_place && is_possible(choice.value);
+      // A choice without a place comes from an edited schedule, and is only a wish.
+      if (!fits && choice.place != 0) {
+        diverge();
+        break;
+      }
       ++next_;
-      return choice.value;
+      if (fits) return choice.value;
     }
-    diverge();
     return by_default;
   }
 
