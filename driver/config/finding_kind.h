@@ -21,6 +21,10 @@ enum class FindingKind : uint8_t {
   Atomicity,
 };
 
+inline bool is_hang(FindingKind kind) {
+  return kind == FindingKind::Deadlock || kind == FindingKind::Livelock;
+}
+
 // As in reports and in --ignore: "memory-error".
 const std::string& name_of(FindingKind kind);
 // Throws Error.

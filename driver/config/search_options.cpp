@@ -9,7 +9,6 @@ namespace heddle {
 namespace {
 
 constexpr uint32_t kMaxJobs = 1024;
-constexpr uint32_t kMaxShards = 100'000;
 
 void set_shard(SearchOptions& options, const std::string& text) {
   const std::vector<std::string> parts = split(text, '/');

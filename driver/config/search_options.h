@@ -21,6 +21,8 @@ struct Suppression {
   std::string variable;
 };
 
+inline constexpr uint32_t kMaxShards = 100'000;
+
 uint32_t available_cores();
 
 struct SearchOptions {

@@ -42,11 +42,11 @@ struct Explorer::Pool : llvm::StdThreadPool {
 };
 
 Explorer::Explorer(Program program, const SearchOptions& options, Budget& budget)
-    : program_(std::move(program)),
+    : program_{absolute_path(program.path), std::move(program.arguments), std::move(program.directory)},
       options_(options),
       budget_(budget),
-      pool_(std::make_unique<Pool>(llvm::hardware_concurrency(options.jobs))) {
-  program_.path = absolute_path(program_.path);
+      pool_(std::make_unique<Pool>(llvm::hardware_concurrency(options.jobs))),
+      spare_worker_(program_, nullptr) {
   if (inspect_program(program_.path) == ProgramKind::Uninstrumented)
     throw Error(not_instrumented_message(program_.path));
   for (uint32_t job = 0; job < options.jobs; ++job)

@@ -44,6 +44,8 @@ class Explorer {
   // One request, also when the time is up. Not from within a task.
   Response run(const Request& request) { return worker().run(request); }
   Worker& worker() { return *workers_.front(); }
+  // Its executions are not charged to the budget: for work on what the search has found.
+  Worker& spare_worker() { return spare_worker_; }
 
   // Runs task(0, worker) to task(count - 1, worker) in parallel and returns when all have ended. A task may
   // send any number of requests. Once the time is up or after Ctrl-C, tasks are left out or ended by Stopped.
@@ -71,6 +73,7 @@ class Explorer {
   struct Pool;
   std::unique_ptr<Pool> pool_;  // Outlives the workers, which die with the threads that started them.
   std::vector<std::unique_ptr<Worker>> workers_;
+  Worker spare_worker_;
   std::shared_ptr<const SiteTable> sites_;
 };
 

@@ -14,11 +14,15 @@
 #include <vector>
 
 #include "explore/explorer.h"
+#include "explore/simplify.h"
 #include "report/finding.h"
 
 namespace heddle {
 
 using Methods = std::vector<std::string>;
+
+// The Plan::idle_limit under which a livelock is believed.
+inline constexpr uint32_t kPatientIdleLimit = 3'000'000;
 
 // None for Completed, LimitReached and Uncontrolled. Blocked is a deadlock, and Obstructed a livelock.
 std::optional<FindingKind> kind_of(const Outcome& outcome);
@@ -34,12 +38,20 @@ std::optional<Finding> confirm_failure(Explorer& explorer, const Request& found_
 std::optional<Finding> confirm_race(Explorer& explorer, const Request& found_by, const Race& race,
                                     const Methods& methods = {});
 
+// Whether a replay that ended as Livelock or Blocked still does under kPatientIdleLimit.
+bool stays_stuck(Explorer& explorer, Request replay);
+
 // For an execution that is already traced. Its outcome must have a kind; `race` is one of its races.
 Finding describe_failure(const ExecutionPtr& execution, const Methods& methods = {});
 Finding describe_race(const ExecutionPtr& execution, const Race& race, const Methods& methods = {});
 // For what a job's own oracle found in an execution: non-linearizable, difference, atomicity.
 Finding describe(FindingKind kind, std::string message, const ExecutionPtr& execution,
                  const Methods& methods);
+
+// The schedule that follows the finding's for longest and ends well, traced; null if none is found at once.
+// By default an execution ends well if it completes, and for a race if it does not race there.
+ExecutionPtr nearest_passing(Explorer& explorer, const Finding& finding,
+                             const StillShows& ends_well = nullptr);
 
 bool same_sites(const Race& one, const Race& other);
 

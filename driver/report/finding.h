@@ -56,8 +56,15 @@ struct Finding {
   // Set by the Reporter.
   std::string schedule_path;
   std::string test_path;
-  std::string caused_by;  // The id of a reported race that is part of this execution.
+  std::vector<std::string> interleaving;  // The lines that show `execution`.
+  // The id of an earlier race that this is listed under: one in its execution, or one between the same
+  // functions.
+  std::string related_race;
+  std::string excuse;  // Why it is among Report::other_findings.
 };
+
+// "not linearizable: withdraw ∥ withdraw", "crash: null pointer read in Logger::publish".
+std::string title_of(const Finding& finding);
 
 // "crash-5f1c09". The parts must not depend on lines, seeds or paths.
 std::string make_id(FindingKind kind, const std::vector<std::string>& parts);

@@ -10,7 +10,7 @@
 
 namespace heddle {
 
-struct SkippedMethod {
+struct SkipNote {
   std::string method;
   std::string reason;
 };
@@ -20,7 +20,7 @@ struct Scope {
   uint32_t threads = 0;
   uint32_t calls = 0;
   std::vector<std::string> methods;
-  std::vector<SkippedMethod> skipped;
+  std::vector<SkipNote> skipped;
   std::vector<std::string> notes;  // Sentences for the summary: what was and was not covered.
   Details details;
 };

@@ -25,7 +25,8 @@ class Reporter {
   ~Reporter();
 
   // Runs the job, prints the summary and writes the reports, also after Ctrl-C (Stopped ends here) and after
-  // an Error (which is thrown again). Returns kExitFinding or kExitClean.
+  // an Error (which is thrown again). Returns kExitFinding or kExitClean; or kExitError if it was interrupted
+  // before it found anything.
   int conduct(const std::function<void()>& job);
 
   // Whether a sketch is worth confirming. If its cluster is known, its count is added there.
@@ -37,6 +38,8 @@ class Reporter {
   void add_other(Finding finding, const std::string& why, const std::string& sketch_id = "");
 
   bool ignores(FindingKind kind) const;
+  // Whether Finding::passing would be shown.
+  bool wants_passing() const { return !options_.html.empty(); }
   // The budget is spent, or --fail-fast has its finding.
   bool should_stop() const;
 
@@ -50,9 +53,13 @@ class Reporter {
 
  private:
   Finding* cluster(const std::string& id);
+  bool hide(const Finding& finding, const std::string& sketch_id);
   bool admit(const Finding& finding, const std::string& sketch_id);
   void save(Finding& finding) const;
-  void link_to_race(Finding& finding) const;
+  void remember_race(const Finding& finding);
+  std::string related_race(const Finding& finding) const;
+  void prepare(Finding& finding);
+  void keep(Finding finding, std::vector<Finding>& list) const;
   void finish();
 
   SearchOptions options_;
@@ -60,7 +67,9 @@ class Reporter {
   Report report_;
   std::unique_ptr<Console> console_;
   std::map<std::string, std::string> id_of_sketch_;
-  std::set<std::string> hidden_;
+  std::map<std::pair<SiteIdentity, SiteIdentity>, std::string> id_of_race_;
+  std::set<std::string> hidden_sketches_;
+  std::set<std::string> hidden_ids_;
   std::set<std::string> baseline_;
   std::set<std::string> warnings_;
   bool every_event_ = false;

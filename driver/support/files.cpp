@@ -55,6 +55,17 @@ void write_file(const std::string& path, std::string_view bytes) {
   }
 }
 
+void require_writable(const std::string& path) {
+  namespace fs = llvm::sys::fs;
+  if (fs::is_directory(path)) throw Error("cannot write " + path + ": it is a folder");
+  if (fs::exists(path) && !fs::is_regular_file(path)) return;
+  std::string folder = parent_folder(absolute_path(path));
+  while (!fs::exists(folder)) folder = parent_folder(folder);
+  const std::error_code error = fs::is_directory(folder) ? fs::access(folder, fs::AccessMode::Write)
+                                                         : std::make_error_code(std::errc::not_a_directory);
+  if (error) throw Error("cannot write to " + display_path(folder) + ": " + error.message());
+}
+
 std::string absolute_path(const std::string& path, const std::string& base) {
   std::string result = (std::filesystem::current_path() / base / path).lexically_normal();
   if (result.size() > 1 && result.back() == '/') result.pop_back();

@@ -11,6 +11,9 @@ std::string read_file(const std::string& path);
 // Creates the folder if need be. A reader sees the old file or the new one, never a part. Throws Error.
 void write_file(const std::string& path, std::string_view bytes);
 
+// Throws Error now if write_file is bound to fail later. Creates nothing.
+void require_writable(const std::string& path);
+
 // Without "." and "..". A relative path starts at `base`, or else at the working directory.
 std::string absolute_path(const std::string& path, const std::string& base = "");
 

@@ -1,0 +1,34 @@
+#include "jobs/replay/replay.h"
+
+#include <memory>
+
+#include "cli/command.h"
+
+namespace heddle {
+
+Command replay_command() {
+  auto options = std::make_shared<ReplayOptions>();
+  return {
+      .name = "replay",
+      .summary = "Make a finding's execution again",
+      .examples = {"heddle replay heddle-out/crash-5f1c09.toml",
+                   "heddle replay heddle-out/crash-5f1c09.toml --events --perfetto trace.json",
+                   "heddle replay from-bug-report.toml --program build/stress --strict"},
+      .shared = SharedOptions::Search,
+      .rest = "PROGRAM-ARGS or CLANG-FLAGS",
+      .options = {required(positional("SCHEDULE", "A file that a search wrote", options->schedule)),
+                  path_option("program", "PROGRAM", "Run this in place of the schedule's program",
+                              options->program),
+                  switch_option("strict", "Exit with 2 if it diverges, in place of searching again",
+                                options->strict),
+                  switch_option("events", "Print every event", options->every_event),
+                  path_option("perfetto", "FILE", "Write the trace as JSON for Perfetto", options->perfetto)},
+      .run =
+          [options](const Settings& settings) {
+            options->rest = settings.rest;
+            return replay(*options, settings.search);
+          },
+  };
+}
+
+}  // namespace heddle

@@ -1,0 +1,1 @@
+heddle_library(jobs_merge heddle_report)

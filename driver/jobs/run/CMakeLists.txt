@@ -1,0 +1,1 @@
+heddle_library(jobs_run heddle_report heddle_analysis)

@@ -1,0 +1,261 @@
+#include "jobs/run/program_search.h"
+
+#include <algorithm>
+
+#include "analysis/predict.h"
+#include "report/describe.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/interrupt.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr uint32_t kMostConfirmations = 4;
+constexpr uint32_t kMostLongRunsFollowed = 6;
+constexpr uint64_t kLimitGrowth = 16;
+// An execution is endless if it passes the highest limit, and the others need this many times less.
+constexpr uint64_t kEndlessFactor = 100;
+
+std::string no_threads_message(const Program& program, const Outcome& outcome) {
+  std::string message = display_path(program.path) + " started no thread, so there is nothing to explore";
+  if (outcome.ending != Ending::Completed) message += "; it ended with: " + outcome.message;
+  const std::string_view output = trim(outcome.output);
+  constexpr size_t kTail = 600;
+  return output.empty() ? message
+                        : concat(message, "\nIt printed:\n",
+                                 output.substr(output.size() - std::min(output.size(), kTail)));
+}
+
+}  // namespace
+
+ProgramSearch::ProgramSearch(Explorer& explorer, const SearchOptions& options, Reporter& reporter,
+                             Deliver deliver)
+    : explorer_(explorer),
+      options_(options),
+      reporter_(reporter),
+      deliver_(std::move(deliver)),
+      rounds_(explorer, options) {
+  if (!deliver_)
+    deliver_ = [&reporter](Finding finding, const std::string& sketch_id) {
+      reporter.add(std::move(finding), sketch_id);
+    };
+  plan().stop_at_failure = options.fail_fast;
+}
+
+void ProgramSearch::run() {
+  run_until(1);
+  describe_scope();
+}
+
+void ProgramSearch::learn(const Request& request, const Response& response) {
+  examine(request, response);
+  if (add_points(plan().points, response.new_points)) rounds_.start_tree();
+}
+
+void ProgramSearch::run_until(double fraction) {
+  const auto is_done = [&] {
+    return reporter_.should_stop() || rounds_.finished() || explorer_.budget().fraction_spent() >= fraction;
+  };
+  // Whatever the budget, one execution must come to its end: otherwise nothing has been tested.
+  while (!interrupted() && (!any_ended() || !is_done())) {
+    const std::vector<Request> requests = rounds_.next();
+    const Responses responses = execute(requests);
+    round_is_complete_ = true;
+    for (size_t task = 0; task < requests.size(); ++task) {
+      if (const std::optional<Response>& response = responses[task]) examine(requests[task], *response);
+    }
+    rounds_.record(responses, round_is_complete_);
+    if (rounds_.finished() && examined_ == 0) break;               // An empty part of a small tree.
+    if (rounds_.finished() && !any_ended()) rounds_.start_tree();  // The limits were too low.
+  }
+}
+
+Responses ProgramSearch::execute(const std::vector<Request>& requests) {
+  const auto task = [&](size_t index, Worker& worker) {
+    return options_.strategy == Strategy::Predict ? predict(worker, explorer_.sites(), requests[index])
+                                                  : worker.run(requests[index]);
+  };
+  return explorer_.map(requests.size(), task, any_ended() ? Overtime::Refused : Overtime::Allowed);
+}
+
+void ProgramSearch::examine(const Request& request, const Response& response) {
+  if (!response.isolated_by.empty()) isolated_by_ = response.isolated_by;
+  if (response.executions > 0 && std::ranges::none_of(response.outcomes, passed_event_limit)) {
+    usual_events_ = std::max(usual_events_, response.events / response.executions);
+  }
+  // Races first, so that what they break is listed under them.
+  for (const Race& race : response.races) examine_race(request, race);
+  for (const Outcome& outcome : response.outcomes) examine_outcome(request, outcome);
+  examined_ += response.executions;
+}
+
+void ProgramSearch::examine_race(const Request& request, const Race& race) {
+  const Finding sketch = sketch_race(race, explorer_.sites());
+  if (is_worth_confirming(sketch)) take(confirm_race(explorer_, request, race), sketch, race.first_execution);
+}
+
+void ProgramSearch::examine_outcome(const Request& request, const Outcome& outcome) {
+  uint32_t& threads = reporter_.report().scope.threads;
+  threads = std::max(threads, outcome.threads);
+  if (outcome.ending == Ending::Uncontrolled) {
+    const Stack stack = explorer_.sites().frames(outcome.stack);
+    const Frame* frame = user_frame(stack);
+    throw Error(
+        concat("cannot control ", display_path(explorer_.program().path), ": ", outcome.message,
+               frame == nullptr ? "" : concat(" (at ", display_path(frame->file), ':', frame->line, ')')));
+  }
+  if (outcome.ending == Ending::LimitReached) return examine_cut_off(request, outcome);
+  if (threads == 0) throw Error(no_threads_message(explorer_.program(), outcome));
+  if (outcome.ending == Ending::Completed) {
+    passed_ += outcome.count;
+    return;
+  }
+  examine_failure(request, outcome);
+  // The search goes on, so this failure would only end request after request.
+  plan().stop_at_failure = false;
+}
+
+void ProgramSearch::examine_failure(const Request& request, const Outcome& outcome) {
+  if (is_watchdog(outcome) && !options_.watchdogs) {
+    set_aside_ += outcome.count;
+    return;
+  }
+  const Finding sketch = sketch_failure(outcome, explorer_.sites());
+  if (is_worth_confirming(sketch)) {
+    std::optional<Finding> finding = confirm_failure(explorer_, request, outcome);
+    if (!finding && outcome.ending == Ending::Livelock && request.plan.idle_limit < kPatientIdleLimit) {
+      // A long loop, not an endless one.
+      plan().idle_limit = std::max<uint32_t>(
+          plan().idle_limit, std::min<uint64_t>(request.plan.idle_limit * kLimitGrowth, kPatientIdleLimit));
+      round_is_complete_ = false;
+      return;
+    }
+    take(std::move(finding), sketch, outcome.first_execution);
+  }
+  failed_ += outcome.count;
+}
+
+void ProgramSearch::examine_cut_off(const Request& request, const Outcome& outcome) {
+  round_is_complete_ = false;
+  const bool may_raise = passed_event_limit(outcome) && request.plan.event_limit < kMaxEvents;
+  if (!any_ended() && !may_raise) {
+    throw Error(concat("no execution of ", display_path(explorer_.program().path),
+                       " came to an end: ", outcome.message));
+  }
+  const auto raise_limit = [&](uint64_t limit) {
+    plan().event_limit = std::clamp(limit, plan().event_limit, kMaxEvents);
+  };
+  if (may_raise && (!any_ended() || usual_events_ * kEndlessFactor > kMaxEvents))
+    return raise_limit(request.plan.event_limit * kLimitGrowth);
+
+  const Finding sketch = sketch_failure(outcome, explorer_.sites());
+  if (passed_event_limit(outcome) && usual_events_ * kEndlessFactor <= kMaxEvents) {
+    if (!is_worth_confirming(sketch)) return;
+    if (long_runs_followed_++ < kMostLongRunsFollowed) {
+      Request replay = replay_of(request, outcome.choices);
+      const Response longer = run_to_highest_limit(explorer_, replay);
+      if (std::ranges::any_of(longer.outcomes, passed_event_limit)) {
+        return take(describe_endless(explorer_.trace(replay)), sketch, outcome.first_execution);
+      }
+      raise_limit(longer.events * 2);
+      replay.plan.event_limit = plan().event_limit;
+      for (const Outcome& ending : longer.outcomes) examine_outcome(replay, ending);
+      return;
+    }
+  }
+  cut_off_ += outcome.count;
+  cut_off_reason_ = outcome.message;
+}
+
+bool ProgramSearch::is_worth_confirming(const Finding& sketch) {
+  if (options_.fail_fast && !reporter_.report().findings.empty()) return false;
+  const auto failures = failed_confirmations_.find(sketch.id);
+  return reporter_.is_new(sketch) &&
+         (failures == failed_confirmations_.end() || failures->second < kMostConfirmations);
+}
+
+void ProgramSearch::take(std::optional<Finding> finding, const Finding& sketch, uint64_t first_execution) {
+  if (!finding) {
+    ++failed_confirmations_[sketch.id];
+    reporter_.warn(
+        concat("this did not happen again in a fresh process, so the program depends on something "
+               "that Heddle does not control: ",
+               title_of(sketch)));
+    return;
+  }
+  failed_confirmations_.erase(sketch.id);
+  const uint64_t number = examined_ + first_execution + 1;
+  finding->found_in = "execution " + with_commas(number);
+  finding->details["first_execution"] = static_cast<int64_t>(number);
+  finding->schedule.program = explorer_.program();
+  if (reporter_.wants_passing()) finding->passing = nearest_passing(explorer_, *finding);
+  deliver_(std::move(*finding), sketch.id);
+}
+
+void ProgramSearch::describe_scope() {
+  Report& report = reporter_.report();
+  report.exhaustive = rounds_.exhaustive() && failed_confirmations_.empty();
+  std::vector<std::string>& notes = report.scope.notes;
+  if (passed_ == 0 && failed_ > 1)
+    notes.emplace_back("No execution passed, so the failure may not depend on the schedule.");
+  if (set_aside_ > 0) {
+    notes.push_back(concat("Set aside: ", counted(set_aside_, "execution"),
+                           " in which a check failed after a wait of a second or more "
+                           "was cut short while other threads could run. --watchdogs reports these."));
+  }
+  if (cut_off_ > 0)
+    notes.push_back(concat("Cut off: ", counted(cut_off_, "execution"), " (", cut_off_reason_, ")."));
+  if (!isolated_by_.empty())
+    notes.push_back(concat("Each execution was forked, which is slower, because of ", isolated_by_, '.'));
+  if (rounds_.finished() && !report.exhaustive && options_.strategy == Strategy::Bounded) {
+    notes.push_back(
+        concat("The schedules with at most ", counted(options_.bound, "preemption"), " were all tried."));
+  }
+  // Shards cover one tree between them only if they agree on where it branches.
+  std::string points;
+  for (const SiteIdentity point : plan().points) points += hex(point, 16);
+  if (options_.shards > 1) report.scope.details["tree"] = hex(stable_hash(points), 16);
+  if (!failed_confirmations_.empty() && report.findings.empty()) {
+    throw Error(concat("a failure of ", display_path(explorer_.program().path),
+                       " could not be replayed; --isolate may help"));
+  }
+}
+
+Program locate_program(const std::string& name, std::vector<std::string> arguments) {
+  return {find_executable(name), std::move(arguments), absolute_path(".")};
+}
+
+int run_program(const Program& program, const SearchOptions& options) {
+  Budget budget(options);
+  Reporter reporter("run", options, budget);
+  reporter.report().scope.subject = display_path(program.path);
+  return reporter.conduct([&] {
+    Explorer explorer(program, options, budget);
+    budget.count_tests();
+    ProgramSearch(explorer, options, reporter).run();
+  });
+}
+
+bool is_watchdog(const Outcome& outcome) {
+  return outcome.rushed && (outcome.ending == Ending::Assertion || outcome.ending == Ending::Exit);
+}
+
+bool passed_event_limit(const Outcome& outcome) {
+  return outcome.ending == Ending::LimitReached && outcome.message.ends_with(" events");
+}
+
+Response run_to_highest_limit(Explorer& explorer, Request replay) {
+  replay.plan.event_limit = kMaxEvents;
+  return explorer.spare_worker().run(replay);
+}
+
+Finding describe_endless(const ExecutionPtr& execution) {
+  Finding finding = describe_failure(execution);
+  finding.message = concat("still running after ", with_commas(kMaxEvents), " events");
+  finding.explanation.emplace_back("Under other schedules the program ends a hundred times sooner, or more.");
+  return finding;
+}
+
+}  // namespace heddle

@@ -1,0 +1,216 @@
+#include <llvm/Support/JSON.h>
+
+#include <set>
+
+#include "report/formats.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+namespace json = llvm::json;
+
+// LLVM's parser recurses. A report nests six deep.
+constexpr size_t kDeepestJson = 64;
+
+bool nests_too_deep(std::string_view text) {
+  size_t depth = 0;
+  bool in_string = false;
+  for (size_t at = 0; at < text.size() && depth <= kDeepestJson; ++at) {
+    if (text[at] == '\\') {
+      ++at;
+    } else if (text[at] == '"') {
+      in_string = !in_string;
+    } else if (!in_string && (text[at] == '[' || text[at] == '{')) {
+      ++depth;
+    } else if (!in_string && depth > 0 && (text[at] == ']' || text[at] == '}')) {
+      --depth;
+    }
+  }
+  return depth > kDeepestJson;
+}
+
+// Takes the members of one object. A missing one leaves its target as it is; those never asked for are
+// details.
+class Members {
+ public:
+  explicit Members(const json::Value& value) : object_(value.getAsObject()) {
+    if (object_ == nullptr) throw Error("an object was expected");
+  }
+
+  const json::Value* find(const std::string& name) {
+    asked_.insert(name);
+    return object_->get(name);
+  }
+
+  const json::Value& require(const std::string& name) {
+    const json::Value* value = find(name);
+    if (value == nullptr) throw Error("'" + name + "' is missing");
+    return *value;
+  }
+
+  template <class Target>
+  void read(const std::string& name, Target& target) {
+    const json::Value* value = find(name);
+    json::Path::Root root;
+    std::conditional_t<std::is_same_v<Target, uint32_t>, uint64_t, Target> given = target;
+    if (value != nullptr && !json::fromJSON(*value, given, root))
+      throw Error("'" + name + "' has the wrong type");
+    target = static_cast<Target>(std::move(given));
+  }
+
+  void each(const std::string& name, llvm::function_ref<void(const json::Value&)> read_element) {
+    const json::Value* value = find(name);
+    if (value == nullptr) return;
+    if (value->getAsArray() == nullptr) throw Error("'" + name + "' must be an array");
+    for (const json::Value& element : *value->getAsArray()) read_element(element);
+  }
+
+  Details rest() const {
+    Details details;
+    for (const auto& [key, value] : *object_) {
+      if (asked_.contains(key.str())) continue;
+      const auto try_as = [&](auto target) {
+        json::Path::Root root;
+        if (json::fromJSON(value, target, root)) details.try_emplace(key.str(), std::move(target));
+      };
+      std::apply([&](auto... targets) { (try_as(targets), ...); },
+                 std::tuple<bool, int64_t, double, std::string, std::vector<std::string>>());
+    }
+    return details;
+  }
+
+ private:
+  const json::Object* object_;
+  std::set<std::string> asked_;
+};
+
+Frame read_frame(const json::Value& value) {
+  Members members(value);
+  Frame frame;
+  std::string origin = "user";
+  members.read("function", frame.function);
+  members.read("file", frame.file);
+  members.read("line", frame.line);
+  members.read("origin", origin);
+  frame.origin = static_cast<Origin>(parse_word(origin, {"user", "system", "harness"}));
+  return frame;
+}
+
+void read_stacks(Members& members, Finding& finding) {
+  members.each("stack", [&](const json::Value& frame) { finding.stack.push_back(read_frame(frame)); });
+  members.read("stack_label", finding.stack_label);
+  std::vector<std::string> labels;
+  members.read("other_stack_labels", labels);
+  members.each("other_stacks", [&](const json::Value& frames) {
+    if (frames.getAsArray() == nullptr) throw Error("'other_stacks' must hold arrays");
+    const size_t index = finding.other_stacks.size();
+    Stack& stack =
+        finding.other_stacks.emplace_back(LabelledStack{index < labels.size() ? labels[index] : "", {}})
+            .stack;
+    for (const json::Value& frame : *frames.getAsArray()) stack.push_back(read_frame(frame));
+  });
+}
+
+Finding read_finding(const json::Value& value) {
+  Members members(value);
+  Finding finding;
+  finding.kind = parse_finding_kind(members.require("kind").getAsString().value_or("").str());
+  members.require("id");
+  members.read("id", finding.id);
+  members.read("message", finding.message);
+  members.read("methods", finding.methods);
+  members.read("variable", finding.variable);
+  read_stacks(members, finding);
+  members.read("threads", finding.threads);
+  members.read("calls", finding.calls);
+  members.read("preemptions", finding.preemptions);
+  members.read("count", finding.count);
+  members.read("schedule", finding.schedule_path);
+  members.read("test", finding.test_path);
+  members.read("related_race", finding.related_race);
+  members.read("excuse", finding.excuse);
+  members.read("setup", finding.setup);
+  members.read("interleaving", finding.interleaving);
+  for (std::string& line : finding.interleaving) line = printable(line);
+  members.read("explanation", finding.explanation);
+  members.read("hints", finding.hints);
+  members.read("output", finding.output);
+  finding.details = members.rest();
+  return finding;
+}
+
+Scope read_scope(const json::Value& value) {
+  Members members(value);
+  Scope scope;
+  members.find("memory_model");
+  members.read("subject", scope.subject);
+  members.read("threads", scope.threads);
+  members.read("calls", scope.calls);
+  members.read("methods", scope.methods);
+  members.read("notes", scope.notes);
+  members.each("skipped", [&](const json::Value& element) {
+    Members skipped(element);
+    skipped.read("method", scope.skipped.emplace_back().method);
+    skipped.read("reason", scope.skipped.back().reason);
+  });
+  scope.details = members.rest();
+  return scope;
+}
+
+void read_stats(const json::Value& value, Report& report) {
+  Members members(value);
+  members.read("tests", report.stats.tests);
+  members.read("executions", report.stats.executions);
+  members.read("steps", report.stats.steps);
+  members.read("build_seconds", report.stats.build_seconds);
+  members.read("search_seconds", report.stats.search_seconds);
+  report.counters = members.rest();
+}
+
+Report read_report(const json::Value& value) {
+  Members members(value);
+  if (members.require("format").getAsInteger() != kReportFormat)
+    throw Error(concat("this Heddle reads reports of format ", kReportFormat, " only"));
+  Report report;
+  members.require("findings");
+  members.read("command", report.command);
+  members.read("exhaustive", report.exhaustive);
+  members.read("interrupted", report.interrupted);
+  members.read("diverged", report.diverged);
+  members.read("error", report.error);
+  members.read("seed", report.seed);
+  uint32_t shard = 1;
+  members.read("shard", shard);
+  members.read("shards", report.shards);
+  if (shard < 1 || shard > report.shards || report.shards > kMaxShards)
+    throw Error(concat("there is no shard ", shard, '/', report.shards));
+  report.shard = shard - 1;
+  members.read("suppressed", report.suppressed);
+  if (const json::Value* scope = members.find("scope")) report.scope = read_scope(*scope);
+  if (const json::Value* stats = members.find("stats")) read_stats(*stats, report);
+  members.each("findings",
+               [&](const json::Value& finding) { report.findings.push_back(read_finding(finding)); });
+  members.each("other_findings",
+               [&](const json::Value& finding) { report.other_findings.push_back(read_finding(finding)); });
+  report.details = members.rest();
+  return report;
+}
+
+}  // namespace
+
+Report parse_report(std::string_view text, const std::string& path) {
+  try {
+    llvm::StringRef content = text;
+    content.consume_front("\xEF\xBB\xBF");
+    if (nests_too_deep(content)) throw Error(concat("it nests more than ", kDeepestJson, " deep"));
+    llvm::Expected<json::Value> value = json::parse(content);
+    if (!value) throw Error("not valid JSON: " + llvm::toString(value.takeError()));
+    return read_report(*value);
+  } catch (const Error& error) {
+    throw Error(concat(path, " is not a Heddle report: ", error.what()));
+  }
+}
+
+}  // namespace heddle

@@ -1,0 +1,95 @@
+// JUnit XML, in the schema of Apache Ant's junit task.
+#include <ctime>
+
+#include "report/formats.h"
+#include "report/text.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+std::string xml_text(std::string_view text) {
+  std::string result;
+  for (const char letter : printable(text)) {
+    switch (letter) {
+      case '&': result += "&amp;"; break;
+      case '<': result += "&lt;"; break;
+      case '>': result += "&gt;"; break;
+      case '"': result += "&quot;"; break;
+      default: result += letter;
+    }
+    // XML has no way to spell these two.
+    if (result.ends_with("\uFFFE") || result.ends_with("\uFFFF")) result.back() = '\xBD';
+  }
+  return result;
+}
+
+std::string xml_attribute(std::string_view name, std::string_view value) {
+  return concat(' ', name, "=\"", xml_text(value), '"');
+}
+
+std::string timestamp() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  char text[32];
+  return {text, std::strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now, &parts))};
+}
+
+class TestCases {
+ public:
+  explicit TestCases(std::string suite) : suite_(std::move(suite)) {}
+
+  void add(std::string_view name, const std::string& content = "") {
+    ++count_;
+    xml_ += concat("  <testcase", xml_attribute("name", name), xml_attribute("classname", suite_),
+                   " time=\"0\">", content, "</testcase>\n");
+  }
+
+  void add_problem(std::string_view name, std::string_view element, std::string_view type,
+                   std::string_view message, std::string_view text) {
+    add(name, concat('<', element, xml_attribute("type", type), xml_attribute("message", message), '>',
+                     xml_text(text), "</", element, '>'));
+  }
+
+  void add_skipped(std::string_view name, std::string_view why) {
+    add(name, concat("<skipped", xml_attribute("message", why), "/>"));
+  }
+
+  size_t count() const { return count_; }
+  const std::string& xml() const { return xml_; }
+
+ private:
+  std::string suite_;
+  std::string xml_;
+  size_t count_ = 0;
+};
+
+}  // namespace
+
+std::string format_junit(const Report& report) {
+  const std::string suite(trim(concat("heddle ", report.command, ' ', report.scope.subject)));
+  const std::string error = report.error.empty() && report.interrupted ? "interrupted" : report.error;
+  TestCases cases(suite);
+  for (const Finding& finding : report.findings) {
+    cases.add_problem(finding.id, "failure", name_of(finding.kind), title_of(finding),
+                      join(finding_text(finding), "\n"));
+  }
+  if (!error.empty()) cases.add_problem("search", "error", "error", error.substr(0, error.find('\n')), error);
+  if (cases.count() == 0) cases.add("search");
+  for (const Finding& finding : report.other_findings)
+    cases.add_skipped(finding.id, concat(title_of(finding), " (", finding.excuse, ')'));
+  for (const auto& [method, reason] : report.scope.skipped) cases.add_skipped(method, reason);
+  const auto number = [](std::string_view name, size_t value) {
+    return xml_attribute(name, std::to_string(value));
+  };
+  return concat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite", xml_attribute("name", suite),
+                xml_attribute("timestamp", timestamp()), " hostname=\"localhost\"",
+                number("tests", cases.count()), number("failures", report.findings.size()),
+                number("errors", error.empty() ? 0 : 1),
+                number("skipped", report.other_findings.size() + report.scope.skipped.size()),
+                xml_attribute("time", fixed(report.stats.build_seconds + report.stats.search_seconds, 3)),
+                ">\n  <properties/>\n", cases.xml(), "  <system-out>",
+                xml_text(join(summary_text(report), "\n")), "</system-out>\n  <system-err/>\n</testsuite>\n");
+}
+
+}  // namespace heddle

@@ -1,0 +1,225 @@
+#include "report/reporter.h"
+
+#include <algorithm>
+
+#include "explore/names.h"
+#include "report/console.h"
+#include "report/formats.h"
+#include "report/lanes.h"
+#include "report/suppression.h"
+#include "report/text.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/interrupt.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kMostFullTexts = 20;
+
+std::pair<SiteIdentity, SiteIdentity> race_sites(const Race& race, const SiteTable& sites) {
+  return std::minmax({sites.site(race.earlier.site).identity, sites.site(race.later.site).identity});
+}
+
+std::set<std::string> racing_functions(const Finding& race) {
+  std::set<std::string> functions;
+  if (const Frame* frame = user_frame(race.stack)) functions.insert(frame->function);
+  for (const LabelledStack& other : race.other_stacks) {
+    if (const Frame* frame = user_frame(other.stack)) functions.insert(frame->function);
+  }
+  return functions;
+}
+
+}  // namespace
+
+Reporter::Reporter(std::string command, const SearchOptions& options, const Budget& budget)
+    : options_(options), budget_(budget), console_(std::make_unique<Console>(budget)) {
+  report_.command = std::move(command);
+  report_.seed = options.seed;
+  report_.shard = options.shard;
+  report_.shards = options.shards;
+  for (const std::string& path : {options.json, options.junit, options.sarif, options.html}) {
+    if (!path.empty()) require_writable(path);
+  }
+  if (report_.command != "replay" && report_.command != "merge")
+    require_writable(absolute_path("schedule.toml", options.out));
+  if (options.baseline.empty()) return;
+  const Report baseline = parse_report(read_file(options.baseline), options.baseline);
+  for (const Finding& finding : baseline.findings) baseline_.insert(finding.id);
+  for (const Finding& finding : baseline.other_findings) baseline_.insert(finding.id);
+}
+
+Reporter::~Reporter() = default;
+
+int Reporter::conduct(const std::function<void()>& job) {
+  try {
+    job();
+  } catch (const Stopped&) {
+    report_.exhaustive = false;
+  } catch (const Error& error) {
+    report_.error = error.what();
+  }
+  try {
+    finish();
+  } catch (const Error&) {
+    if (report_.error.empty()) throw;  // The first error is the one to tell.
+  }
+  if (!report_.error.empty()) throw Error(report_.error);
+  if (!report_.findings.empty()) return kExitFinding;
+  return report_.interrupted ? kExitError : kExitClean;
+}
+
+bool Reporter::is_new(const Finding& sketch) {
+  if (ignores(sketch.kind) || hidden_sketches_.contains(sketch.id)) return false;
+  const auto known = id_of_sketch_.find(sketch.id);
+  if (known == id_of_sketch_.end()) return !hide(sketch, sketch.id);
+  if (Finding* finding = cluster(known->second)) finding->count += sketch.count;
+  return false;
+}
+
+bool Reporter::add(Finding finding, const std::string& sketch_id) {
+  if (baseline_.contains(finding.id)) {
+    add_other(std::move(finding), "in the baseline", sketch_id);
+    return false;
+  }
+  if (!admit(finding, sketch_id)) return false;
+  if (finding.related_race.empty()) finding.related_race = related_race(finding);
+  prepare(finding);
+  const bool is_more_of_race = finding.kind == FindingKind::DataRace && !finding.related_race.empty();
+  if ((is_more_of_race && !every_event_) || report_.findings.size() >= kMostFullTexts) {
+    console_->print({brief_text(finding, is_more_of_race ? "like " + finding.related_race : finding.id), ""});
+  } else {
+    const std::string seconds = fixed(budget_.stats().search_seconds, 2) + " s";
+    console_->print(
+        finding_text(finding, finding.found_in.empty() ? "" : concat(finding.found_in, ", ", seconds)),
+        Console::Style::Finding);
+  }
+  keep(std::move(finding), report_.findings);
+  console_->set_findings(report_.findings.size());
+  return true;
+}
+
+void Reporter::add_other(Finding finding, const std::string& why, const std::string& sketch_id) {
+  if (!admit(finding, sketch_id)) return;
+  finding.excuse = why;
+  prepare(finding);
+  console_->print({brief_text(finding, why)});
+  keep(std::move(finding), report_.other_findings);
+}
+
+bool Reporter::ignores(FindingKind kind) const { return std::ranges::count(options_.ignore, kind) > 0; }
+
+bool Reporter::should_stop() const {
+  return budget_.exhausted() || !report_.error.empty() || (options_.fail_fast && !report_.findings.empty());
+}
+
+void Reporter::say(const std::string& line) { console_->print({printable(line)}); }
+
+void Reporter::warn(const std::string& line) {
+  if (warnings_.insert(line).second) console_->print_warning(line);
+}
+
+void Reporter::set_activity(const std::string& text) { console_->set_activity(text); }
+
+Finding* Reporter::cluster(const std::string& id) {
+  for (std::vector<Finding>* list : {&report_.findings, &report_.other_findings}) {
+    const auto found = std::ranges::find(*list, id, &Finding::id);
+    if (found != list->end()) return &*found;
+  }
+  return nullptr;
+}
+
+bool Reporter::hide(const Finding& finding, const std::string& sketch_id) {
+  if (!is_suppressed(finding, options_)) return false;
+  hidden_sketches_.insert(sketch_id);
+  hidden_ids_.insert(finding.id);
+  return true;
+}
+
+// False if it is hidden, or only adds to a cluster.
+bool Reporter::admit(const Finding& finding, const std::string& sketch_id) {
+  const std::string& sketch = sketch_id.empty() ? finding.id : sketch_id;
+  if (ignores(finding.kind)) hidden_sketches_.insert(sketch);
+  if (ignores(finding.kind) || hide(finding, sketch)) return false;
+  id_of_sketch_[sketch] = finding.id;
+  id_of_sketch_[finding.id] = finding.id;
+  remember_race(finding);
+  Finding* known = cluster(finding.id);
+  if (known != nullptr) known->count += finding.count;
+  return known == nullptr;
+}
+
+void Reporter::remember_race(const Finding& finding) {
+  if (finding.kind != FindingKind::DataRace || !finding.execution || finding.key_events.empty()) return;
+  for (const Race& race : finding.execution->races) {
+    if (race.later.event == finding.key_events.back())
+      id_of_race_.emplace(race_sites(race, *finding.execution->sites), finding.id);
+  }
+}
+
+std::string Reporter::related_race(const Finding& finding) const {
+  std::set<std::string> in_execution;
+  for (const Race& race : finding.execution ? finding.execution->races : std::vector<Race>()) {
+    const auto known = id_of_race_.find(race_sites(race, *finding.execution->sites));
+    if (known != id_of_race_.end()) in_execution.insert(known->second);
+  }
+  for (const Finding& race : report_.findings) {
+    if (race.kind != FindingKind::DataRace) continue;
+    const bool is_related = finding.kind == FindingKind::DataRace
+                                ? racing_functions(race) == racing_functions(finding)
+                                : in_execution.contains(race.id);
+    if (is_related) return race.related_race.empty() ? race.id : race.related_race;
+  }
+  return "";
+}
+
+void Reporter::prepare(Finding& finding) {
+  if (finding.execution)
+    finding.interleaving = draw_lanes(finding, every_event_ ? Verbosity::EveryEvent : Verbosity::Short);
+  try {
+    save(finding);
+  } catch (const Error& error) {
+    // The finding is still worth showing. The job ends, since the next one could not be saved either.
+    report_.error = error.what();
+  }
+}
+
+void Reporter::save(Finding& finding) const {
+  Schedule& schedule = finding.schedule;
+  if (!finding.schedule_path.empty() || (!schedule.program && !schedule.recipe)) return;
+  schedule.kind = finding.kind;
+  schedule.id = finding.id;
+  if (finding.execution) {
+    const Request& request = finding.execution->request;
+    schedule.plan = request.plan;
+    if (!request.serial_orders.empty()) schedule.serial_order = request.serial_orders.front();
+  }
+  const std::string stem = display_path(absolute_path(finding.id, options_.out));
+  write_schedule(schedule, stem + ".toml");
+  finding.schedule_path = stem + ".toml";
+  if (finding.test_source.empty()) return;
+  write_file(stem + ".cpp", finding.test_source);
+  finding.test_path = stem + ".cpp";
+}
+
+// Traces are large, and only the HTML page needs them again.
+void Reporter::keep(Finding finding, std::vector<Finding>& list) const {
+  if (options_.html.empty()) finding.execution = finding.passing = nullptr;
+  list.push_back(std::move(finding));
+}
+
+void Reporter::finish() {
+  console_->stop_progress();
+  report_.interrupted = report_.interrupted || interrupted();
+  if (report_.interrupted || !report_.error.empty()) report_.exhaustive = false;
+  if (report_.command != "merge") report_.stats = budget_.stats();
+  report_.suppressed += hidden_ids_.size();
+  if (report_.error.empty() || !report_.findings.empty())
+    console_->print(summary_text(report_), Console::Style::Summary);
+  if (!options_.json.empty()) write_file(options_.json, format_json(report_));
+  if (!options_.junit.empty()) write_file(options_.junit, format_junit(report_));
+  if (!options_.sarif.empty()) write_file(options_.sarif, format_sarif(report_));
+}
+
+}  // namespace heddle

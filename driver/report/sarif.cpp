@@ -1,0 +1,150 @@
+// SARIF 2.1.0 (OASIS, 2020).
+#include <llvm/ADT/StringExtras.h>
+
+#include <set>
+
+#include "compiler/installation.h"
+#include "report/formats.h"
+#include "report/json_writer.h"
+#include "report/text.h"
+#include "support/files.h"
+
+namespace heddle {
+namespace {
+
+const char* rule_description(FindingKind kind) {
+  switch (kind) {
+    case FindingKind::MemoryError: return "Freed or foreign heap memory is used under some schedule.";
+    case FindingKind::Crash: return "The program crashes under some schedule.";
+    case FindingKind::Deadlock: return "Threads wait for ever under some schedule.";
+    case FindingKind::Livelock: return "Threads spin for ever under some schedule.";
+    case FindingKind::Assertion: return "A check fails under some schedule.";
+    case FindingKind::Exception: return "An exception escapes under some schedule.";
+    case FindingKind::Exit: return "The program exits with an error under some schedule.";
+    case FindingKind::NonLinearizable: return "Concurrent calls give results that no serial order gives.";
+    case FindingKind::Difference: return "Two versions differ under concurrent calls.";
+    case FindingKind::SequentialDifference: return "Two versions differ when called from one thread.";
+    case FindingKind::DataRace: return "Two accesses conflict and nothing orders them.";
+    case FindingKind::Atomicity: return "A change allows an unserializable order of accesses.";
+  }
+  return "";
+}
+
+std::string percent_encoded(std::string_view path) {
+  std::string uri;
+  for (const char letter : path) {
+    const bool is_safe = llvm::isAlnum(letter) || llvm::StringRef("/-._~").contains(letter);
+    uri += is_safe ? std::string(1, letter) : "%" + llvm::toHex(llvm::StringRef(&letter, 1));
+  }
+  return uri;
+}
+
+// In a message, brackets would make a link (3.11.6) and braces a placeholder (3.11.5).
+void write_message(JsonWriter& out, std::string_view name, std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '[' || letter == ']') escaped += '\\';
+    if (letter == '{' || letter == '}') escaped += letter;
+    escaped += letter;
+  }
+  out.attributeObject(name, [&] { out.member("text", escaped); });
+}
+
+void write_artifact(JsonWriter& out, const std::string& file) {
+  const std::string path = display_path(file);
+  out.attributeObject("artifactLocation", [&] {
+    out.member("uri", (path.starts_with('/') ? "file://" : "") + percent_encoded(path));
+    if (!path.starts_with('/')) out.member("uriBaseId", "WORKDIR");
+  });
+}
+
+void write_location(JsonWriter& out, const Frame& frame) {
+  if (!frame.file.empty()) {
+    out.attributeObject("physicalLocation", [&] {
+      write_artifact(out, frame.file);
+      if (frame.line != 0) out.attributeObject("region", [&] { out.member("startLine", frame.line); });
+    });
+  }
+  out.objects("logicalLocations", std::array{frame.function}, [&](const std::string& name) {
+    out.member("fullyQualifiedName", name);
+    out.member("kind", "function");
+  });
+}
+
+std::vector<Frame> main_location(const Finding& finding) {
+  if (const Frame* frame = user_frame(finding.stack)) return {*frame};
+  return {};
+}
+
+void write_result(JsonWriter& out, const Finding& finding) {
+  out.member("ruleId", name_of(finding.kind));
+  out.member("level", finding.excuse.empty() ? "error" : "note");
+  write_message(out, "message",
+                concat(title_of(finding),
+                       finding.schedule_path.empty() ? "." : ". Replay it with: " + replay_line(finding)));
+  out.objects("locations", main_location(finding), [&](const Frame& frame) { write_location(out, frame); });
+  out.attributeObject("partialFingerprints", [&] { out.member("heddleId/v1", finding.id); });
+  out.member("occurrenceCount", std::max<uint64_t>(finding.count, 1));
+  std::vector<LabelledStack> stacks = finding.other_stacks;
+  if (!finding.stack.empty()) stacks.insert(stacks.begin(), {finding.stack_label, finding.stack});
+  out.objects("stacks", stacks, [&](const LabelledStack& stack) {
+    write_message(out, "message", stack.label.empty() ? "Stack" : stack.label);
+    out.objects("frames", stack.stack, [&](const Frame& frame) {
+      out.attributeObject("location", [&] { write_location(out, frame); });
+    });
+  });
+  out.objects("suppressions", split(finding.excuse, '\n'), [&](const std::string& excuse) {
+    out.member("kind", "external");
+    out.member("justification", excuse);
+  });
+  out.attributeObject("properties", [&] { out.member("report", finding_text(finding)); });
+}
+
+void write_tool(JsonWriter& out, const std::vector<const Finding*>& findings) {
+  std::set<FindingKind> kinds;
+  for (const Finding* finding : findings) kinds.insert(finding->kind);
+  out.attributeObject("driver", [&] {
+    out.member("name", "Heddle");
+    out.member("version", installation().version);
+    out.objects("rules", kinds, [&](FindingKind kind) {
+      out.member("id", name_of(kind));
+      write_message(out, "shortDescription", rule_description(kind));
+    });
+  });
+}
+
+void write_run(JsonWriter& out, const Report& report) {
+  std::vector<const Finding*> findings;
+  for (const auto* list : {&report.findings, &report.other_findings}) {
+    for (const Finding& finding : *list) findings.push_back(&finding);
+  }
+  out.attributeObject("tool", [&] { write_tool(out, findings); });
+  out.attributeObject("originalUriBaseIds", [&] {
+    const std::string folder = absolute_path(".");
+    out.attributeObject("WORKDIR", [&] {
+      out.member("uri", concat("file://", percent_encoded(folder), folder == "/" ? "" : "/"));
+    });
+  });
+  out.objects("invocations", std::array{report.error}, [&](const std::string& error) {
+    out.member("executionSuccessful", error.empty() && !report.interrupted);
+    if (error.empty()) return;
+    out.objects("toolExecutionNotifications", std::array{error}, [&](const std::string& text) {
+      out.member("level", "error");
+      write_message(out, "message", text);
+    });
+  });
+  out.objects("results", findings, [&](const Finding* finding) { write_result(out, *finding); });
+}
+
+}  // namespace
+
+std::string format_sarif(const Report& report) {
+  return json_document([&](JsonWriter& out) {
+    out.member("$schema",
+               "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json");
+    out.member("version", "2.1.0");
+    out.attributeArray("runs", [&] { out.object([&] { write_run(out, report); }); });
+  });
+}
+
+}  // namespace heddle

@@ -1,0 +1,278 @@
+// Events are dropped in three passes: those that no other thread can notice, the repeats of loops and of
+// library code, and then, if too many are left, those that have least to do with the finding.
+#include "report/selection.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "report/interleaving.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kFewRows = 28;  // So few are all shown.
+constexpr size_t kMostRows = 36;
+constexpr size_t kLongestLoop = 12;
+constexpr size_t kMostStuckThreads = 6;
+
+// How much a row has to do with the finding.
+enum Weight : uint8_t {
+  kNone = 0,
+  kSameObject = 40,
+  kAtPreemption = 60,
+  kLastOfThread = 70,
+  kCall = 90,
+  kKey = 100
+};
+
+struct Entry : SelectedEvent {
+  uint8_t weight = kNone;
+  size_t rank = 0;  // Its place among the entries, before the light ones were dropped.
+};
+
+struct Sharing {
+  ThreadId first = kNoThread;
+  bool shared = false;
+  bool changed = false;
+};
+
+bool has_object(EventKind kind) { return kind <= EventKind::Release && kind != EventKind::Fence; }
+
+class Selection {
+ public:
+  Selection(const Finding& finding, const EventNames& names)
+      : finding_(finding),
+        execution_(*finding.execution),
+        events_(execution_.trace.events),
+        names_(names),
+        keys_(finding.key_events.begin(), finding.key_events.end()) {}
+
+  std::vector<SelectedEvent> short_list() {
+    collect();
+    fold_loops();
+    if (entries_.size() > kFewRows) {
+      weigh();
+      keep_heaviest();
+    }
+    return {entries_.begin(), entries_.end()};
+  }
+
+ private:
+  bool is_key(uint64_t event) const { return keys_.contains(event); }
+
+  // The threads' part of the execution. A race has been shown once its second access has.
+  std::pair<uint64_t, uint64_t> span() const {
+    uint64_t begin =
+        static_cast<uint64_t>(std::ranges::find(events_, EventKind::Create, &Event::kind) - events_.begin());
+    if (begin == events_.size()) begin = 0;
+    if (!keys_.empty()) begin = std::min(begin, *keys_.begin());
+    return {begin,
+            finding_.kind == FindingKind::DataRace && !keys_.empty() ? *keys_.rbegin() + 1 : events_.size()};
+  }
+
+  void collect() {
+    const auto [begin, end] = span();
+    for (uint64_t index = begin; index < events_.size(); ++index) {
+      const Event& event = events_[index];
+      if (!has_object(event.kind)) continue;
+      Sharing& sharing = sharing_[event.address];
+      if (sharing.first == kNoThread) sharing.first = event.thread;
+      sharing.shared |= sharing.first != event.thread;
+      sharing.changed |= !is_access(event.kind) || is_write(event.kind);
+    }
+    for (const ThreadReport& thread : execution_.trace.threads) {
+      if (thread.state == ThreadState::Blocked) sharing_[thread.waits_for] = {0, true, true};
+    }
+    for (uint64_t index = begin; index < end; ++index) {
+      if (is_key(index) || (matters(events_[index]) && !is_more_of_library_call(index)))
+        entries_.push_back({{index}});
+      if (is_key(index)) drop_library_call_before_key();
+    }
+  }
+
+  bool matters(const Event& event) const {
+    if (is_call(event.kind))
+      return !call_text(finding_, execution_, event).empty() && !is_in_prefix(event.value);
+    if (event.kind == EventKind::Throw) return finding_.kind == FindingKind::Exception;
+    const bool always = event.kind == EventKind::Wait || event.kind == EventKind::Wake ||
+                        event.kind == EventKind::Notify || event.kind == EventKind::TimeOut ||
+                        event.kind == EventKind::Fence;
+    if (!always) {
+      const auto sharing = has_object(event.kind) ? sharing_.find(event.address) : sharing_.end();
+      if (sharing == sharing_.end() || !sharing->second.shared || !sharing->second.changed) return false;
+    }
+    // Starting and joining a std::thread are the library's own business.
+    const Place& place = names_.place(event);
+    return !place.frame.function.empty() && !place.library_call.starts_with("std::thread::");
+  }
+
+  bool is_in_prefix(uint64_t call) const {
+    return call < execution_.request.scenario.prefix.size() && !finding_.setup.empty();
+  }
+
+  bool in_one_library_call(const Event& one, const Event& other) const {
+    const Place& first = names_.place(one);
+    const Place& second = names_.place(other);
+    return one.thread == other.thread && one.kind <= EventKind::Write && other.kind <= EventKind::Write &&
+           !first.library_call.empty() && first.library_call == second.library_call &&
+           first.frame == second.frame;
+  }
+
+  // One row stands for a run of plain accesses in one library call: its first write, or else its first read.
+  bool is_more_of_library_call(uint64_t index) {
+    if (entries_.empty() || !in_one_library_call(events_[entries_.back().event], events_[index]))
+      return false;
+    Entry& last = entries_.back();
+    if (!is_key(last.event) && !is_write(events_[last.event].kind) && is_write(events_[index].kind))
+      last.event = index;
+    return true;
+  }
+
+  void drop_library_call_before_key() {
+    if (entries_.size() < 2) return;
+    const auto before = entries_.end() - 2;
+    if (!is_key(before->event) && in_one_library_call(events_[before->event], events_[entries_.back().event]))
+      entries_.erase(before);
+  }
+
+  bool repeats(size_t at, size_t earlier) const {
+    const Event& one = events_[entries_[at].event];
+    const Event& other = events_[entries_[earlier].event];
+    return one.thread == other.thread && one.site == other.site && one.kind == other.kind &&
+           one.address == other.address && one.value == other.value && !is_key(entries_[at].event);
+  }
+
+  void fold_loops() {
+    std::vector<Entry> folded;
+    for (size_t at = 0; at < entries_.size();) {
+      size_t period = 1;
+      size_t rounds = 0;
+      for (; period <= kLongestLoop; ++period) {
+        size_t length = 0;
+        while (at + period + length < entries_.size() && repeats(at + period + length, at + length)) ++length;
+        rounds = length / period;
+        if (rounds >= 2) break;
+      }
+      if (rounds < 2) {
+        folded.push_back(entries_[at++]);
+        continue;
+      }
+      for (size_t offset = 0; offset < period; ++offset) folded.push_back(entries_[at + offset]);
+      at += period * (rounds + 1);
+      folded.push_back({{entries_[at - 1].event, rounds}});
+    }
+    entries_ = std::move(folded);
+  }
+
+  // Gives `weight` to the last `count` entries before `end` that pass the test, and notes their objects.
+  void weigh_last(size_t end, size_t count, uint8_t weight, auto passes) {
+    for (size_t at = end; at-- > 0 && count > 0;) {
+      const Event& event = events_[entries_[at].event];
+      if (!passes(event)) continue;
+      raise(at, weight);
+      if (entries_[at].loops == 0) --count;
+    }
+  }
+
+  void raise(size_t at, uint8_t weight) {
+    const Event& event = events_[entries_[at].event];
+    entries_[at].weight = std::max(entries_[at].weight, weight);
+    if (weight >= kAtPreemption && has_object(event.kind)) anchors_.emplace_back(at, event.address);
+  }
+
+  void weigh_ending() {
+    const size_t end = entries_.size();
+    size_t stuck = 0;
+    for (size_t id = 0; id < execution_.trace.threads.size(); ++id) {
+      const ThreadReport& thread = execution_.trace.threads[id];
+      const bool hangs =
+          is_hang(finding_.kind) && thread.state != ThreadState::Finished && stuck++ < kMostStuckThreads;
+      const bool fails = !is_hang(finding_.kind) && finding_.kind != FindingKind::DataRace &&
+                         id == execution_.outcome.thread;
+      if (hangs || fails)
+        weigh_last(end, fails ? 3 : 2, kLastOfThread, [&](const Event& event) { return event.thread == id; });
+      if (!hangs || thread.state != ThreadState::Blocked || thread.waits_in == EventKind::Join) continue;
+      weigh_last(end, 1, kCall,
+                 [&](const Event& event) { return event.address == thread.waits_for && event.thread != id; });
+    }
+  }
+
+  // What a thread did just before it was preempted, and just after. Only where these are few do they tell
+  // much.
+  void weigh_preemptions() {
+    constexpr uint32_t kMostPreemptions = 4;
+    uint32_t left = count_preemptions(execution_.outcome.choices);
+    for (const Choice& choice : execution_.outcome.choices) {
+      if (choice.preempts == 0 || left-- > kMostPreemptions) continue;
+      const auto first = std::ranges::lower_bound(events_, choice.step, {}, &Event::step);
+      if (first == events_.begin()) continue;
+      const auto is_preempted = [thread = (first - 1)->thread](const Event& event) {
+        return event.thread == thread;
+      };
+      const auto next = std::ranges::lower_bound(entries_, static_cast<uint64_t>(first - events_.begin()), {},
+                                                 &Entry::event);
+      size_t at = static_cast<size_t>(next - entries_.begin());
+      weigh_last(at, 3, kAtPreemption, is_preempted);
+      for (size_t after = 0; at < entries_.size() && after < 3; ++at) {
+        if (!is_preempted(events_[entries_[at].event])) continue;
+        raise(at, kAtPreemption);
+        ++after;
+      }
+    }
+  }
+
+  void weigh() {
+    const auto calls = std::ranges::count_if(
+        entries_, [&](const Entry& entry) { return is_call(events_[entry.event].kind); });
+    for (size_t at = 0; at < entries_.size(); ++at) {
+      const Event& event = events_[entries_[at].event];
+      if (is_call(event.kind) && static_cast<size_t>(calls) < kFewRows) raise(at, kCall);
+      if (!is_key(entries_[at].event)) continue;
+      raise(at, kKey);
+      weigh_last(at, 2, kSameObject, [&](const Event& other) { return other.thread == event.thread; });
+    }
+    weigh_ending();
+    if (finding_.kind != FindingKind::DataRace) weigh_preemptions();
+    // Who else changed what those rows touch.
+    for (const auto& [at, address] : std::vector(anchors_)) {
+      const ThreadId thread = events_[entries_[at].event].thread;
+      weigh_last(at, 1, kSameObject, [&](const Event& event) {
+        return event.address == address && event.thread != thread &&
+               (is_write(event.kind) || event.kind == EventKind::Notify);
+      });
+    }
+  }
+
+  void keep_heaviest() {
+    if (std::ranges::all_of(entries_, [](const Entry& entry) { return entry.weight == kNone; })) {
+      weigh_last(entries_.size(), kFewRows / 2, kSameObject, [](const Event&) { return true; });
+    }
+    for (size_t at = 0; at < entries_.size(); ++at) entries_[at].rank = at;
+    std::erase_if(entries_, [](const Entry& entry) { return entry.weight == kNone; });
+    std::ranges::sort(entries_, std::greater(),
+                      [](const Entry& entry) { return std::pair(entry.weight, entry.rank); });
+    entries_.resize(std::min(entries_.size(), kMostRows));
+    std::ranges::sort(entries_, {}, &Entry::rank);
+    for (size_t at = 0; at < entries_.size(); ++at) {
+      entries_[at].skipped = entries_[at].rank - (at == 0 ? 0 : entries_[at - 1].rank + 1);
+    }
+  }
+
+  const Finding& finding_;
+  const Execution& execution_;
+  const std::vector<Event>& events_;
+  const EventNames& names_;
+  std::set<uint64_t> keys_;
+  std::unordered_map<uint64_t, Sharing> sharing_;
+  std::vector<Entry> entries_;
+  std::vector<std::pair<size_t, uint64_t>> anchors_;  // Weighty entries and their objects.
+};
+
+}  // namespace
+
+std::vector<SelectedEvent> select_events(const Finding& finding, const EventNames& names) {
+  return Selection(finding, names).short_list();
+}
+
+}  // namespace heddle

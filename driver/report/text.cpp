@@ -1,0 +1,227 @@
+#include "report/text.h"
+
+#include <algorithm>
+
+#include "explore/names.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kMostFrames = 10;
+constexpr size_t kMostStacks = 4;
+constexpr size_t kMostOutputLines = 12;
+constexpr size_t kFrameColumn = 56;
+
+// Sections have a blank line between them.
+void add_section(Lines& lines, const Lines& section) {
+  if (section.empty()) return;
+  lines.emplace_back();
+  lines.insert(lines.end(), section.begin(), section.end());
+}
+
+void add_wrapped(Lines& lines, std::string_view text, std::string_view indent = "  ") {
+  std::ranges::move(wrap(text, indent), std::back_inserter(lines));
+}
+
+std::string title_line(const Finding& finding, const std::string& when) {
+  if (when.empty()) return fit("heddle: " + title_of(finding), kPageWidth);
+  const size_t column = kPageWidth - width_of(when) - 2;
+  std::string line = fit("heddle: " + title_of(finding), column - 2);
+  pad_to(line, column);
+  return concat(line, '(', when, ')');
+}
+
+// Statements stay whole.
+Lines setup_text(const std::vector<std::string>& statements) {
+  Lines lines;
+  for (const std::string& statement : statements) {
+    if (lines.empty() || width_of(lines.back()) + width_of(statement) + 2 > kPageWidth) {
+      add_wrapped(lines, statement);
+    } else {
+      lines.back() += "  " + fit(statement, kPageWidth);
+    }
+  }
+  return lines;
+}
+
+// The message, unless the title or the interleaving has all of it.
+Lines explanation_text(const Finding& finding, const std::string& title) {
+  Lines lines;
+  const auto has_message = [&](const std::string& line) {
+    return line.find(finding.message) != std::string::npos;
+  };
+  const bool is_said = has_message(title) || has_message(finding.stack_label) ||
+                       std::ranges::any_of(finding.interleaving, has_message) ||
+                       std::ranges::any_of(finding.explanation, has_message);
+  if (!is_said) add_wrapped(lines, finding.message);
+  for (const std::string& paragraph : finding.explanation) add_wrapped(lines, paragraph);
+  if (!finding.related_race.empty()) {
+    add_wrapped(lines, concat("This execution also has ", finding.related_race, ", which may be the cause."));
+  }
+  return lines;
+}
+
+std::string frame_line(const std::string& name, const Frame& frame) {
+  std::string line = "    " + fit(name, kFrameColumn - 6);
+  if (frame.file.empty()) return line;
+  pad_to(line, kFrameColumn);
+  const std::string path = frame.origin == Origin::User ? display_path(frame.file) : file_name(frame.file);
+  return line + fit_end(frame.line == 0 ? path : concat(path, ':', frame.line), kPageWidth - kFrameColumn);
+}
+
+Lines stacks_text(const Finding& finding) {
+  std::vector<LabelledStack> stacks = {{finding.stack_label, finding.stack}};
+  stacks.insert(stacks.end(), finding.other_stacks.begin(), finding.other_stacks.end());
+  Lines lines;
+  for (size_t index = 0; index < std::min(stacks.size(), kMostStacks); ++index) {
+    const Lines frames = stack_text(stacks[index].stack);
+    if (frames.empty()) continue;
+    lines.push_back("  " + fit(stacks[index].label.empty() ? "at" : stacks[index].label, kPageWidth - 3) +
+                    ":");
+    lines.insert(lines.end(), frames.begin(), frames.end());
+  }
+  if (stacks.size() > kMostStacks)
+    lines.push_back(concat("  and ", counted(stacks.size() - kMostStacks, "more thread")));
+  return lines;
+}
+
+Lines output_text(const std::string& output) {
+  std::vector<std::string_view> printed = lines_of(trim(output));
+  if (printed.empty()) return {};
+  Lines lines = {printed.size() > kMostOutputLines ? "  the end of its output:" : "  its output:"};
+  if (printed.size() > kMostOutputLines) printed.erase(printed.begin(), printed.end() - kMostOutputLines);
+  for (const std::string_view line : printed) lines.push_back("    | " + fit(line, kPageWidth - 6));
+  return lines;
+}
+
+Lines next_steps_text(const Finding& finding) {
+  Lines lines;
+  if (!finding.test_path.empty()) lines.push_back("  test    " + printable(finding.test_path));
+  if (!finding.schedule_path.empty()) lines.push_back("  replay  " + replay_line(finding));
+  return lines;
+}
+
+std::string listed_finding(const Finding& finding, size_t indent, size_t id_width) {
+  std::string line = std::string(indent, ' ') + finding.id;
+  pad_to(line, id_width + 4, 2);
+  const std::string remark =
+      finding.excuse.empty() ? with_commas(finding.count) + "×" : "(" + finding.excuse + ")";
+  const size_t column = kPageWidth - std::min<size_t>(width_of(remark), 36);
+  line += fit(title_of(finding), column - std::min(column, width_of(line) + 2));
+  pad_to(line, column);
+  return fit(line + remark, kPageWidth);
+}
+
+// Most severe first, with what belongs to a race below it.
+Lines findings_list(const Report& report) {
+  std::vector<const Finding*> order;
+  size_t id_width = 0;
+  for (const auto* list : {&report.findings, &report.other_findings}) {
+    for (const Finding& finding : *list)
+      id_width = std::max(id_width, finding.id.size() + (finding.related_race.empty() ? 0 : 2));
+  }
+  for (const Finding& finding : report.findings) order.push_back(&finding);
+  std::ranges::sort(order, {}, [](const Finding* finding) { return std::pair(finding->kind, finding); });
+  Lines lines;
+  for (const Finding* finding : order) {
+    if (std::ranges::count(report.findings, finding->related_race, &Finding::id) > 0) continue;
+    lines.push_back(listed_finding(*finding, 2, id_width));
+    for (const Finding* follower : order) {
+      if (follower->related_race == finding->id) lines.push_back(listed_finding(*follower, 4, id_width));
+    }
+  }
+  for (const Finding& finding : report.other_findings) lines.push_back(listed_finding(finding, 2, id_width));
+  return lines;
+}
+
+std::string verdict(const Report& report) {
+  const Stats& stats = report.stats;
+  std::string text = report.interrupted ? "heddle: interrupted; " : "heddle: ";
+  if (report.findings.empty()) {
+    text += report.other_findings.empty() ? "nothing found" : "nothing new found";
+  } else {
+    text += counted(report.findings.size(), "finding");
+  }
+  if (!report.scope.subject.empty()) text += " in " + report.scope.subject;
+  return concat(text, " (", stats.tests > 1 ? counted(stats.tests, "test") + ", " : "",
+                counted(stats.executions, "execution"), ", ", fixed(stats.search_seconds, 2), " s)");
+}
+
+Lines scope_text(const Report& report) {
+  const Scope& scope = report.scope;
+  Lines lines;
+  if (!scope.methods.empty()) add_wrapped(lines, concat("Called ", join(scope.methods, ", "), '.'));
+  for (const auto& [method, reason] : scope.skipped)
+    add_wrapped(lines, concat("Did not call ", method, ": ", reason));
+  for (const std::string& note : scope.notes) add_wrapped(lines, note);
+  if (report.suppressed > 0)
+    add_wrapped(lines, concat("Suppressed: ", counted(report.suppressed, "finding"), '.'));
+  if (report.diverged == false || report.stats.executions == 0) return lines;
+  const std::string part =
+      report.shards > 1 ? concat(" of shard ", report.shard + 1, '/', report.shards) : "";
+  add_wrapped(lines, concat(report.exhaustive ? "Every schedule" : "Not every schedule", part,
+                            " was covered. Weaker memory orders ran as sequentially consistent."));
+  return lines;
+}
+
+}  // namespace
+
+Lines stack_text(const Stack& stack) {
+  const auto outermost_user =
+      std::ranges::find(stack.rbegin(), stack.rend(), Origin::User, &Frame::origin).base();
+  const auto end = outermost_user == stack.begin() ? stack.end() : outermost_user;
+  Lines lines;
+  for (auto frame = stack.begin(); frame != end; ++frame) {
+    if (frame->origin == Origin::Harness) continue;
+    size_t folded = 0;
+    for (; frame->origin == Origin::System && frame + 1 != end && frame[1].origin == Origin::System; ++frame)
+      ++folded;
+    const bool is_test_name = frame->function.find('(') == std::string::npos;
+    const std::string name = is_test_name ? frame->function : short_name(frame->function);
+    lines.push_back(
+        frame_line(folded == 0 ? name : concat(fit(name, kFrameColumn - 13), " (+", folded, ')'), *frame));
+  }
+  if (lines.size() > kMostFrames + 1) {
+    const size_t more = lines.size() - kMostFrames;
+    lines.resize(kMostFrames);
+    lines.push_back("    ⋮ " + counted(more, "more frame"));
+  }
+  return lines;
+}
+
+std::string replay_line(const Finding& finding) {
+  const std::string& path = finding.schedule_path;
+  return "heddle replay " + printable(shell_quote(path.starts_with('-') ? "./" + path : path));
+}
+
+Lines finding_text(const Finding& finding, const std::string& when) {
+  Lines lines = {title_line(finding, when)};
+  add_section(lines, setup_text(finding.setup));
+  add_section(lines, finding.interleaving);
+  add_section(lines, explanation_text(finding, lines.front()));
+  add_section(lines, stacks_text(finding));
+  add_section(lines, output_text(finding.output));
+  Lines hints;
+  for (const std::string& hint : finding.hints) {
+    for (const std::string_view line : lines_of(hint)) hints.push_back("  " + printable(line));
+  }
+  add_section(lines, hints);
+  add_section(lines, next_steps_text(finding));
+  return lines;
+}
+
+std::string brief_text(const Finding& finding, const std::string& remark) {
+  const std::string tail = fit(" (" + remark + ")", kPageWidth / 2);
+  return fit("heddle: " + title_of(finding), kPageWidth - width_of(tail)) + tail;
+}
+
+Lines summary_text(const Report& report) {
+  Lines lines = wrap(verdict(report), "");
+  std::ranges::move(findings_list(report), std::back_inserter(lines));
+  std::ranges::move(scope_text(report), std::back_inserter(lines));
+  return lines;
+}
+
+}  // namespace heddle
