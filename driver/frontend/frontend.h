@@ -47,10 +47,21 @@ struct Harness {
   double build_seconds = 0;
   bool cached = false;
   std::vector<std::string> warnings;  // For the user to see.
+
+  // With these in place of the Subject's, the same harness builds without its build_directory.
+  std::vector<std::string> flags;
+  std::vector<std::string> sources;
+  std::string source;  // The generated one, which compiles on its own.
+
+  void fields(auto& visit) { visit(model, program, warnings, flags, sources, source); }
 };
 
 // Throws Error, with Clang's diagnostics where they are the cause, if no method can be called.
 Harness build_harness(const Subject& subject);
+
+// Compiles the harness and each of its sources to bitcode, without instrumentation or optimisation and with
+// __LINE__ and __FILE__ blanked, for comparing two versions. Returns the files, which are in the cache.
+std::vector<std::string> emit_harness_ir(const Harness& harness);
 
 struct ClassSummary {
   std::string name;  // Qualified. A class template has `int` for each type that it needs: `lib::Queue<int>`.

@@ -151,7 +151,7 @@ struct HandleType {
   void fields(auto& visit) { visit(spelling); }
 };
 
-struct SkippedMethod {
+struct UncalledMethod {
   std::string name;
   std::string signature;
   std::string reason;
@@ -191,7 +191,7 @@ struct ClassModel {
 
   // At least one Constructor and one Method or Static, exactly one Destructor, at most one Invariant.
   std::vector<Operation> operations;
-  std::vector<SkippedMethod> skipped;
+  std::vector<UncalledMethod> skipped;
   std::vector<HandleType> handles;
   std::vector<Helper> helpers;  // Each after those that it uses.
   Constants constants;

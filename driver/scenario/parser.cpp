@@ -306,7 +306,7 @@ class ScenarioParser {
       examples.push_back(describe(model_, ValuePool(model_).plain_calls(index, 0, 1, 1).front()));
     }
     if (!examples.empty()) return concat(start, "write it like ", join(examples, " or "));
-    const auto skipped = std::ranges::find(model_.skipped, name, &SkippedMethod::name);
+    const auto skipped = std::ranges::find(model_.skipped, name, &UncalledMethod::name);
     if (skipped != model_.skipped.end()) return concat(start, name, " is not called: ", skipped->reason);
     return concat(start, model_.name, " has no such method. Did you mean ", nearest(name, names), "?");
   }
