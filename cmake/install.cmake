@@ -35,8 +35,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Heddle generates tests for a class, or takes an existing threaded program,
 and searches its interleavings under a scheduler of its own.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "clang-${LLVM_VERSION_MAJOR}, lld-${LLVM_VERSION_MAJOR}, llvm-${LLVM_VERSION_MAJOR}, libclang-rt-${LLVM_VERSION_MAJOR}-dev")
+string(REPLACE @ ${LLVM_VERSION_MAJOR} CPACK_DEBIAN_PACKAGE_DEPENDS
+  "clang-@, clang-tools-@, libclang-rt-@-dev, lld-@, llvm-@")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS gdb)
 include(CPack)

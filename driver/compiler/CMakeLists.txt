@@ -13,3 +13,10 @@ foreach(language cc c++)
   target_link_libraries(heddle-${language} PRIVATE heddle_compiler)
   add_dependencies(heddle-${language} heddle_pass heddle_rt)
 endforeach()
+
+# CMake takes `heddle-` for a toolchain prefix, and then looks for these tools only under such names.
+foreach(tool llvm-ar llvm-ranlib clang-scan-deps)
+  file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  file(CREATE_LINK ${LLVM_TOOLS_BINARY_DIR}/${tool} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/heddle-${tool} SYMBOLIC)
+  install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/heddle-${tool} DESTINATION bin)
+endforeach()
