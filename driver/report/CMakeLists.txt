@@ -1,1 +1,2 @@
 heddle_library(report heddle_explore)
+heddle_resource(page page)

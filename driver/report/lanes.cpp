@@ -13,6 +13,12 @@ constexpr size_t kLongestPosition = 24;
 constexpr size_t kLeastLaneWidth = 38;  // Only one lane has text in any row, so it may run into the next.
 constexpr size_t kMostLanes = 4;
 
+// "a_very_long_file_nam…:31"
+std::string short_position(const std::string& position) {
+  const std::string line = position.substr(std::min(position.size(), position.rfind(':')));
+  return fit(position.substr(0, position.size() - line.size()), kLongestPosition - line.size()) + line;
+}
+
 class LaneWriter {
  public:
   LaneWriter(const std::vector<Row>& rows, const EventNames& names, Verbosity verbosity)
@@ -56,7 +62,7 @@ class LaneWriter {
     lead_in(line, row.thread);
     if (row.in_call) line += "  ";
     line += row.kind == Row::Kind::Key ? kKeyMark : row.kind == Row::Kind::Failure ? kFailureMark : "  ";
-    const std::string position = fit_end(row.position, kLongestPosition);
+    const std::string position = short_position(row.position);
     const size_t end = kPageWidth - (position.empty() ? 0 : width_of(position) + 2);
     line += fit(row.text, end - width_of(line));
     if (position.empty()) return line;

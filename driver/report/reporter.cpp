@@ -220,6 +220,7 @@ void Reporter::finish() {
   if (!options_.json.empty()) write_file(options_.json, format_json(report_));
   if (!options_.junit.empty()) write_file(options_.junit, format_junit(report_));
   if (!options_.sarif.empty()) write_file(options_.sarif, format_sarif(report_));
+  if (!options_.html.empty()) write_file(options_.html, format_html(report_));
 }
 
 }  // namespace heddle

@@ -136,36 +136,6 @@ Lines findings_list(const Report& report) {
   return lines;
 }
 
-std::string verdict(const Report& report) {
-  const Stats& stats = report.stats;
-  std::string text = report.interrupted ? "heddle: interrupted; " : "heddle: ";
-  if (report.findings.empty()) {
-    text += report.other_findings.empty() ? "nothing found" : "nothing new found";
-  } else {
-    text += counted(report.findings.size(), "finding");
-  }
-  if (!report.scope.subject.empty()) text += " in " + report.scope.subject;
-  return concat(text, " (", stats.tests > 1 ? counted(stats.tests, "test") + ", " : "",
-                counted(stats.executions, "execution"), ", ", fixed(stats.search_seconds, 2), " s)");
-}
-
-Lines scope_text(const Report& report) {
-  const Scope& scope = report.scope;
-  Lines lines;
-  if (!scope.methods.empty()) add_wrapped(lines, concat("Called ", join(scope.methods, ", "), '.'));
-  for (const auto& [method, reason] : scope.skipped)
-    add_wrapped(lines, concat("Did not call ", method, ": ", reason));
-  for (const std::string& note : scope.notes) add_wrapped(lines, note);
-  if (report.suppressed > 0)
-    add_wrapped(lines, concat("Suppressed: ", counted(report.suppressed, "finding"), '.'));
-  if (report.diverged == false || report.stats.executions == 0) return lines;
-  const std::string part =
-      report.shards > 1 ? concat(" of shard ", report.shard + 1, '/', report.shards) : "";
-  add_wrapped(lines, concat(report.exhaustive ? "Every schedule" : "Not every schedule", part,
-                            " was covered. Weaker memory orders ran as sequentially consistent."));
-  return lines;
-}
-
 }  // namespace
 
 Lines stack_text(const Stack& stack) {
@@ -217,10 +187,41 @@ std::string brief_text(const Finding& finding, const std::string& remark) {
   return fit("heddle: " + title_of(finding), kPageWidth - width_of(tail)) + tail;
 }
 
+std::string verdict_text(const Report& report) {
+  const Stats& stats = report.stats;
+  std::string text = report.interrupted ? "interrupted; " : "";
+  if (report.findings.empty()) {
+    text += report.other_findings.empty() ? "nothing found" : "nothing new found";
+  } else {
+    text += counted(report.findings.size(), "finding");
+  }
+  if (!report.scope.subject.empty()) text += " in " + report.scope.subject;
+  return concat(text, " (", stats.tests > 1 ? counted(stats.tests, "test") + ", " : "",
+                counted(stats.executions, "execution"), ", ", fixed(stats.search_seconds, 2), " s)");
+}
+
+std::vector<std::string> scope_sentences(const Report& report) {
+  const Scope& scope = report.scope;
+  std::vector<std::string> sentences;
+  if (!scope.methods.empty()) sentences.push_back(concat("Called ", join(scope.methods, ", "), '.'));
+  for (const auto& [method, reason] : scope.skipped) {
+    sentences.push_back(concat("Did not call ", method, ": ", reason));
+  }
+  sentences.insert(sentences.end(), scope.notes.begin(), scope.notes.end());
+  if (report.suppressed > 0)
+    sentences.push_back(concat("Suppressed: ", counted(report.suppressed, "finding"), '.'));
+  if (report.diverged == false || report.stats.executions == 0) return sentences;
+  const std::string part =
+      report.shards > 1 ? concat(" of shard ", report.shard + 1, '/', report.shards) : "";
+  sentences.push_back(concat(report.exhaustive ? "Every schedule" : "Not every schedule", part,
+                             " was covered. Weaker memory orders ran as sequentially consistent."));
+  return sentences;
+}
+
 Lines summary_text(const Report& report) {
-  Lines lines = wrap(verdict(report), "");
+  Lines lines = wrap("heddle: " + verdict_text(report), "");
   std::ranges::move(findings_list(report), std::back_inserter(lines));
-  std::ranges::move(scope_text(report), std::back_inserter(lines));
+  for (const std::string& sentence : scope_sentences(report)) add_wrapped(lines, sentence);
   return lines;
 }
 
