@@ -15,7 +15,7 @@ target_link_libraries(heddle_rt PRIVATE heddle_abi)
 target_compile_definitions(heddle_rt PRIVATE
   HEDDLE_SANITIZER_LIBRARY="${HEDDLE_CLANG_RESOURCE_DIR}/lib/linux/libclang_rt.ubsan_standalone-x86_64.so")
 target_compile_options(heddle_rt PRIVATE
-  -O2 -march=x86-64-v2 -fno-plt -fno-stack-protector -fno-strict-aliasing -fasynchronous-unwind-tables
+  -O2 -march=x86-64-v3 -fno-slp-vectorize -fno-plt -fno-stack-protector -fno-strict-aliasing -fasynchronous-unwind-tables
   -U_FORTIFY_SOURCE -Wno-missing-designated-field-initializers
   $<$<COMPILE_LANGUAGE:C>:-fexceptions>
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)

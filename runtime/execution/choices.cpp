@@ -26,7 +26,7 @@ uint32_t choose(ChoiceKind kind, uint32_t options) {
   const uint32_t value = settings.strategy->pick_value(kind, options);
   if (value == 0) return 0;
   run.spurious_events += is_spurious;
-  log_choice(kind, value, self().pending.site, false);
+  log_choice(kind, value, self().pending.site, true, false);
   return value;
 }
 

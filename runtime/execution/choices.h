@@ -12,9 +12,11 @@ inline constinit Choice* choice_log = nullptr;
 
 void start_choices();
 
-inline void log_choice(ChoiceKind kind, uint16_t value, SiteId site, bool preempts) {
-  choice_log[run.choice_count++] = {run.steps, site, value, kind, preempts};
-  run.preemptions += preempts;
+// Kept only if it departs from the default. Writing it anyway is cheaper than a branch that cannot be predicted.
+inline void log_choice(ChoiceKind kind, uint16_t value, SiteId site, bool departs, bool could_go_on) {
+  choice_log[run.choice_count] = {run.steps, site, value, kind, could_go_on};
+  run.choice_count += departs;
+  run.preemptions += static_cast<unsigned>(departs) & static_cast<unsigned>(could_go_on);
 }
 
 // One of `options` values, of which 0 is the ordinary one.

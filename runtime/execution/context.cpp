@@ -153,7 +153,7 @@ void prepare_context(Thread& thread, size_t stack_bytes, void (*entry)()) {
   thread.stack_pointer = prepare_stack(pointer_to<void>(layout::stack_top(thread.id)), entry);
 }
 
-void switch_thread(Thread& from, Thread& to) {
+[[gnu::always_inline]] void switch_thread(Thread& from, Thread& to) {
   if (settings.recorder != nullptr) [[unlikely]] {
     settings.recorder->settle_write();
   }

@@ -40,12 +40,14 @@ void reset_execution() {
   }
   const uint32_t first_tick = forget_accesses(last_tick);
   scratch.reset();
+  clock_pool.reset();
   run = {};
   new (thread_sets_storage) ThreadSets;
   sets().enabled.add(0);
 
   Thread& main = threads[0];
-  main.clock = main.acquirable = {};
+  main.clock = VectorClock(0);
+  main.acquirable = {};
   main.clock.set(0, main.tick = first_tick);
   main.spin = {};
   main.children = 0;

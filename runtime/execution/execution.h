@@ -9,11 +9,13 @@
 #include "execution/thread_set.h"
 #include "heddle/abi/hooks.h"
 #include "heddle/abi/protocol.h"
+#include "support/memory.h"
 #include "support/random.h"
 
 namespace heddle::rt {
 
 class Strategy;
+class RandomWalk;
 class Recorder;
 class Results;
 class Footprints;
@@ -22,6 +24,7 @@ class ScenarioRun;
 // The same for every execution of a request. The defaults are those of a program that is started directly.
 struct Settings {
   Strategy* strategy = nullptr;  // None: the default choice, always.
+  RandomWalk* walk = nullptr;    // The strategy, if it is a plain random walk.
   Results* results = nullptr;
   Recorder* recorder = nullptr;
   Footprints* footprints = nullptr;
@@ -33,7 +36,6 @@ struct Settings {
   bool disturb = false;
   bool unlock_is_point = false;
   bool obstruction_free = false;
-  bool strategy_sees_every_step = false;
 };
 
 // What a real process would keep in libc or in the kernel. It is part of the snapshot.
@@ -64,7 +66,7 @@ struct Execution {
 
   uint32_t steps = 0;
   uint32_t point_step = 0;  // The step of the last scheduling point.
-  uint32_t alarm_step = 0;  // The next step at which a timer or a limit needs attention.
+  uint32_t alarm_step = 256;  // The next step at which a timer or a limit needs attention.
   uint32_t refuel_step = UINT32_MAX;
   uint32_t streak = 0;      // Steps since the last switch.
   uint32_t progress = 0;

@@ -67,6 +67,7 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
   Thread& parent = self();
   Thread& child = *new (&threads[id]) Thread;
   child.id = id;
+  child.clock = VectorClock(id);
   child.attention = settings.recorder != nullptr ? kTraced : 0;
   child.parent = parent.id;
   child.ordinal = ++parent.children;
@@ -74,7 +75,8 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
   child.value = argument;
   child.tick = first_tick;
   if (run.races_possible) {
-    child.clock.assign(parent.clock);
+    clock_pool.width = round_up(run.slots_used, ClockPool::kStep);
+    child.clock.replace(parent.clock, false);
     child.clock.set(id, first_tick);
     advance(parent);
   }
@@ -96,7 +98,7 @@ void join(Thread& thread) {
     thread.joiner = kNoThread;
   }
   thread.joined = true;
-  joiner.clock.join(thread.clock);
+  if (run.races_possible) joiner.clock.join(thread.clock);
   touch(Touch::Await, thread.id);
   record(EventKind::Join, 0, caller_site(), thread.id);
 }

@@ -56,7 +56,7 @@ const Event& Recorder::event_before_last(size_t distance) const {
   return trace_.events[half_limit_ + (trace_.dropped + half_limit_ - 1 - distance) % half_limit_];
 }
 
-void Recorder::describe(const Access& access, uintptr_t address, RaceAccess& description) const {
+void Recorder::describe(const SiteAccess& access, uintptr_t address, RaceAccess& description) const {
   bool found = false;
   for (size_t distance = 0; distance < trace_.events.size(); ++distance) {
     const Event& event = event_before_last(distance);

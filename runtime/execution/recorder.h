@@ -22,7 +22,7 @@ class Recorder {
   void forget_write() { unsettled_ = nullptr; }
 
   // Fills in what only the trace knows of an earlier access.
-  void describe(const Access& access, uintptr_t address, RaceAccess& description) const;
+  void describe(const SiteAccess& access, uintptr_t address, RaceAccess& description) const;
   uint64_t last_index() const { return trace_.dropped == 0 ? trace_.events.size() - 1 : UINT64_MAX; }
 
   Trace finish();

@@ -25,7 +25,10 @@ void yield(SiteId site);
 // A plain access has used the last of the fuel.
 void refuel(Operation access);
 
-inline void note_change() { run.progressed = self().changed_memory = true; }
+inline void note_change(bool changed = true) {
+  run.progressed |= changed;
+  self().changed_memory |= changed;
+}
 
 // Whether any other thread has something to do that is not the end of a wait.
 bool others_can_run();

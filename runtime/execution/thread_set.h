@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "heddle/abi/protocol.h"
+#include "support/machine.h"
 
 namespace heddle::rt {
 
@@ -69,25 +70,29 @@ class ThreadSet {
   }
 
   // The member with `rank` smaller ones, which must exist.
-  ThreadId nth(unsigned rank) const {
+  [[gnu::always_inline]] ThreadId nth(unsigned rank) const {
     unsigned at = 0;
     if (is_wide()) {
       while (rank >= static_cast<unsigned>(std::popcount(words_[at]))) rank -= std::popcount(words_[at++]);
     }
-    return at * 64 + select(words_[at], rank);
+    return at * 64 + nth_bit(words_[at], rank);
   }
 
-  // Round robin: the next larger member, or else the smallest. The set must not be empty.
-  ThreadId after(ThreadId thread) const {
+  // Round robin: this thread, or the next larger member, or else the smallest. The set must not be empty.
+  ThreadId from(ThreadId thread) const {
+    if (!is_wide() && thread < 64) [[likely]] {
+      return (std::countr_zero(std::rotr(words_[0], thread)) + thread) % 64;
+    }
     unsigned at = thread / 64;
-    uint64_t rest = word(at) & (~uint64_t{1} << thread % 64);
-    if (!is_wide()) return std::countr_zero(rest != 0 ? rest : words_[0]);
+    uint64_t rest = word(at) & (~uint64_t{0} << thread % 64);
     while (rest == 0) {
       at = at + 1 < size_ ? at + 1 : 0;
       rest = words_[at];
     }
     return at * 64 + std::countr_zero(rest);
   }
+
+  ThreadId after(ThreadId thread) const { return from(thread + 1); }
 
   // The visitor may remove the member that it is given.
   void for_each(auto visit) const {
@@ -98,6 +103,8 @@ class ThreadSet {
     }
   }
 
+  // All of the set, for as long as there are at most 64 threads.
+  uint64_t& first_word() { return words_[0]; }
   uint64_t word(unsigned at) const { return at < size_ ? words_[at] : 0; }
 
  private:
@@ -106,28 +113,6 @@ class ThreadSet {
 
   void extend(unsigned size) {
     while (__builtin_expect(size_ < size, false)) words_[size_++] = 0;
-  }
-
-  // A binary search without branches, which a random rank would defeat.
-  static unsigned select(uint64_t word, unsigned rank) {
-    unsigned position = 0;
-    const auto narrow = [&](unsigned width) {
-      const unsigned below = std::popcount(word >> position & ((uint64_t{1} << width) - 1));
-      const unsigned beyond = -static_cast<unsigned>(rank >= below);
-      position += width & beyond;
-      rank -= below & beyond;
-    };
-    if (word >> 16 != 0) {
-      narrow(32);
-      narrow(16);
-    }
-    if (word >> 4 != 0) {
-      narrow(8);
-      narrow(4);
-    }
-    narrow(2);
-    narrow(1);
-    return position;
   }
 
   unsigned size_ = 1;

@@ -20,7 +20,7 @@ namespace heddle::rt {
   if ((self().attention & kTraced) != 0) settings.recorder->add_access(operation.kind, address, size, site, size <= 8);
   check_heap_range(address, size, writes ? "write" : "read", site);
   if (writes) note_write(address);
-  if (run.races_possible) check_range(address, size, writes ? kWrites : 0, site);
+  if (run.races_possible) check_range(address, size, writes ? kPlainWrite : kPlainRead, site);
 }
 
 void begin_quiet() {

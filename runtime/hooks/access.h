@@ -13,7 +13,7 @@ void access_range(uintptr_t address, size_t size, bool writes, SiteId site);
 
 // A write to the thread's own stack is most likely a loop counter, and ends no other thread's spin.
 inline void note_write(uintptr_t address) {
-  if (!layout::in_slot(self().id, address)) note_change();
+  note_change(!layout::in_slot(self().id, address));
 }
 
 template <bool kIsWrite>
@@ -30,9 +30,7 @@ template <bool kIsWrite>
   *__heddle_frame = site;
   --run.fuel;
   if (kIsWrite) note_write(address);
-  if (run.races_possible) {
-    check_granule(cell_of(address), address, ((1U << size) - 1) << address % 8, kIsWrite ? kWrites : 0, site);
-  }
+  if (run.races_possible) check_granule(cell_of(address), address, size, kIsWrite ? kPlainWrite : kPlainRead, site);
 }
 
 // Between these the running thread's plain accesses are left alone. They nest.

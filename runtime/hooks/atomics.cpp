@@ -70,7 +70,7 @@ class AtomicAccess {
 
   [[gnu::always_inline]] void performed(EventKind kind, MemoryOrder order, uint64_t previous, uint64_t value) const {
     const bool writes = kind != EventKind::AtomicLoad;
-    if (writes && previous != value) note_change();
+    if (writes) note_change(previous != value);
     touch_memory(writes ? Touch::Write : Touch::Read, address_, size_);
     if ((self().attention & kTraced) != 0) [[unlikely]] {
       trace(kind, order, previous, value);
@@ -79,8 +79,7 @@ class AtomicAccess {
     Cell& cell = cell_of(address_);
     if (kind != EventKind::AtomicStore) order_atomic_read(cell, address_, size_, order);
     // An atomic that is wider than a granule is known by its first.
-    const auto bytes = static_cast<uint8_t>(((1U << std::min<size_t>(size_, 8)) - 1) << address_ % 8);
-    check_granule(cell, address_, bytes, writes ? kAtomic | kWrites : kAtomic, site_);
+    check_granule(cell, address_, std::min(size_, 8 - address_ % 8), writes ? kAtomicWrite : kAtomicRead, site_);
     if (writes) order_atomic_write(cell, address_, size_, order, kind == EventKind::AtomicUpdate);
   }
 

@@ -30,25 +30,27 @@ inline void order_atomic_read(const Cell& cell, uintptr_t address, size_t size, 
 }
 
 // An update continues a release sequence. So does a later store by the same thread, as it did before C++20.
-inline void order_atomic_write(Cell& cell, uintptr_t address, size_t size, MemoryOrder order, bool is_update) {
+[[gnu::always_inline]] inline void order_atomic_write(Cell& cell, uintptr_t address, size_t size, MemoryOrder order,
+                                                      bool is_update) {
   Thread& thread = self();
   Sync& sync = sync_at(cell, address);
   sync.size = std::min<size_t>(size, 8);
-  if (!is_update && sync.releaser != thread.id) sync.released.clear();
+  const bool continues = is_update || sync.releaser == thread.id;
   if (!is_update || releases(order)) sync.releaser = thread.id;
   if (releases(order)) {
-    sync.released.join(thread.clock);
+    sync.released.replace(thread.clock, continues);
     advance(thread);
-  } else if (thread.has_extras) {
-    sync.released.join(extras_of(thread).released_by_fence);
+    return;
   }
+  if (!continues) sync.released.clear();
+  if (thread.has_extras) sync.released.join(extras_of(thread).released_by_fence);
 }
 
 inline void order_fence(MemoryOrder order) {
   Thread& thread = self();
   if (acquires(order)) thread.clock.join(thread.acquirable);
   if (releases(order)) {
-    extras_of(thread).released_by_fence.assign(thread.clock);
+    extras_of(thread).released_by_fence.join(thread.clock);
     advance(thread);
   }
 }

@@ -36,14 +36,10 @@ bool is_ordered_by_hidden_count(SiteId site) {
   });
 }
 
-bool is_unordered(const Access& old) { return old.thread != self().id && old.tick > self().clock[old.thread]; }
-
-}  // namespace
-
-[[gnu::noinline]] void report_race(Access earlier, Access later, uintptr_t granule) {
+void report_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t granule) {
   if (is_ordered_by_hidden_count(later.site)) return;
-  for (const Access& access : {earlier, later}) {
-    const bool needs_point = (access.flags & kAtomic) == 0 && (site_attention[access.site] & kIsPoint) == 0;
+  for (const SiteAccess& access : {earlier, later}) {
+    const bool needs_point = !access.is_atomic() && (site_attention[access.site] & kIsPoint) == 0;
     if (!needs_point) continue;
     settings.results->want_point(site_record(access.site).identity);
     run.results_unreliable = true;
@@ -55,17 +51,23 @@ bool is_unordered(const Access& old) { return old.thread != self().id && old.tic
   settings.results->add_race(earlier, later, address);
 }
 
-// A plain write is the last to go, since everything races with it.
-[[gnu::noinline]] unsigned choose_eviction(const Cell& cell) {
-  const unsigned start = (run.steps + run.fuel) % Cell::kAccesses;
-  return cell.accesses[start].flags == kWrites ? (start + 1) % Cell::kAccesses : start;
+void report_races(const Cell& cell, unsigned races, const SiteAccess& later, uintptr_t address) {
+  for (; races != 0; races &= races - 1) {
+    const int at = std::countr_zero(races);
+    report_race({cell.accesses[at], cell.sites[at]}, later, round_down(address, 8));
+  }
 }
 
-[[gnu::noinline]] void check_range(uintptr_t address, size_t size, uint8_t flags, SiteId site) {
+}  // namespace
+
+[[gnu::noinline]] void check_range(uintptr_t address, size_t size, AccessKind kind, SiteId site) {
   const uintptr_t end = address + std::min(size, kMaxCheckedRange);
   while (address < end) {
     const size_t part = std::min(8 - address % 8, end - address);
-    check_granule(cell_of(address), address, ((1U << part) - 1) << address % 8, flags, site);
+    Cell& cell = cell_of(address);
+    const CellCheck check(cell, bytes_of(address, part), kind);
+    report_races(cell, check.races(), {{self().id, bytes_of(address, part), kind}, site}, address);
+    check.remember(site);
     address += part;
   }
 }
@@ -73,12 +75,9 @@ bool is_unordered(const Access& old) { return old.thread != self().id && old.tic
 void check_deallocation(uintptr_t address, size_t size, SiteId site) {
   const uintptr_t end = address + std::min(size, kMaxCheckedDeallocation);
   for (; address < end; address += 8) {
-    const Cell& cell = cell_of(address);
+    Cell& cell = cell_of(address);
     for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next) touch(Touch::Write, sync->address);
-    for (const Access& old : cell.accesses) {
-      if (old.tick <= stale_tick) break;
-      if (is_unordered(old)) report_race(old, {self().tick, site, self().id, 0xff, kWrites}, address);
-    }
+    report_races(cell, CellCheck(cell, 0xff, kPlainWrite).races(), {{self().id, 0xff, kPlainWrite}, site}, address);
   }
 }
 

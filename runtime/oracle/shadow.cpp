@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "oracle/vector_clock.h"
 #include "support/system.h"
 
 namespace heddle::rt {
@@ -17,6 +18,7 @@ size_t shadow_chunk_count;
 }  // namespace
 
 void start_shadow() {
+  clock_pool.start();
   shadow_chunks = reinterpret_cast<Cell**>(reserve((kAddressLimit >> kChunkBits) * sizeof(void*)));
   shadow_cells = reinterpret_cast<Cell*>(reserve(kMaxChunks * kCellsPerChunk * sizeof(Cell)));
 }
@@ -29,7 +31,8 @@ Cell* add_shadow_chunk(size_t index) {
 uint32_t forget_accesses(uint32_t last_tick) {
   stale_tick = std::max(stale_tick, last_tick) + 1;
   // Leaves room for the longest execution before the ticks wrap.
-  if (stale_tick > UINT32_MAX / 2) {
+  if (stale_tick > INT32_MAX / 2) {
+    clock_pool.forget();
     wipe(shadow_cells, shadow_chunk_count * kCellsPerChunk * sizeof(Cell));
     stale_tick = 1;
   }

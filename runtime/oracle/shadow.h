@@ -14,22 +14,31 @@ namespace heddle::rt {
 
 struct Sync;
 
-enum AccessFlag : uint8_t { kWrites = 1, kAtomic = 2 };
+// One bit each, so that a mask can test for several.
+enum AccessKind : uint8_t { kPlainRead = 1, kPlainWrite = 2, kAtomicRead = 4, kAtomicWrite = 8 };
 
 struct Access {
-  uint32_t tick;
-  SiteId site;
   ThreadId thread;
   uint8_t bytes;  // One bit for each byte of the granule.
-  uint8_t flags;
+  AccessKind kind;
+
+  bool writes() const { return (kind & (kPlainWrite | kAtomicWrite)) != 0; }
+  bool is_atomic() const { return (kind & (kAtomicRead | kAtomicWrite)) != 0; }
 };
 
+// Four accesses, as parallel arrays so that one vector instruction looks at all of them.
 struct alignas(64) Cell {
   static constexpr unsigned kAccesses = 4;
 
-  Access accesses[kAccesses];  // Those of this execution come first.
-  uint32_t syncs_stamp;        // `syncs` is valid only if this is the current stale_tick.
+  uint32_t ticks[kAccesses];
+  Access accesses[kAccesses];
+  SiteId sites[kAccesses];
+  uint32_t syncs_stamp;  // `syncs` is valid only if this is the current stale_tick.
   Sync* syncs;
+};
+
+struct SiteAccess : Access {
+  SiteId site;
 };
 
 inline constexpr unsigned kChunkBits = 22;

@@ -18,7 +18,6 @@ class Bounded final : public Strategy {
   }
 
   bool begin() override {
-    settings.strategy_sees_every_step = false;
     partition_.begin();
     depth_ = spent_ = 0;
     return !tree_.finished;

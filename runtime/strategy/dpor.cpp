@@ -27,7 +27,6 @@ class Dpor final : public Strategy, Footprints {
   }
 
   bool begin() override {
-    settings.strategy_sees_every_step = true;
     settings.footprints = this;
     partition_.begin();
     log_.clear();
@@ -143,7 +142,6 @@ class Dpor final : public Strategy, Footprints {
 
   uint64_t runnable_threads(const Candidates& candidates) {
     uint64_t runnable = candidates.enabled.word(0);
-    if (&candidates.preferred == &candidates.enabled) return runnable;
     sets().spinning.for_each([&](ThreadId thread) {
       if (threads[thread].spin.repeats >= kRepeatsBeforeCut) runnable &= ~thread_bit(thread);
     });

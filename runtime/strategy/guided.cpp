@@ -17,7 +17,6 @@ class Guided final : public Strategy {
   explicit Guided(const Plan& plan) : waypoints_(plan.waypoints), random_(plan.seed) {}
 
   bool begin() override {
-    settings.strategy_sees_every_step = true;
     next_ = 0;
     return true;
   }

@@ -12,7 +12,6 @@ Hold::Hold(const Plan& plan) : Randomised(mix(plan.seed, 4)) {
 
 bool Hold::begin() {
   Randomised::begin();
-  settings.strategy_sees_every_step = true;
   held_.clear();
   salt_ = random().next();
   // About one to four of the places seen so far.

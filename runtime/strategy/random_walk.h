@@ -12,14 +12,31 @@ class RandomWalk final : public Randomised {
   // Choose afresh at only one point in so many, and otherwise let the running thread go on.
   void set_stride(uint32_t stride) { stride_ = stride; }
 
+  bool begin() override {
+    Randomised::begin();
+    if (stride_ == 1 && !settings.obstruction_free) settings.walk = this;
+    return true;
+  }
+
   ThreadId pick_thread(const Candidates& candidates) override {
     const ThreadSet& choices = choices_of(candidates);
     const Thread& current = candidates.current;
+    if (has_run_too_long()) {
+      settings.walk = nullptr;
+      return pick_fairly(choices, current);
+    }
     // Choosing to start a thread was the choice of its first operation.
-    if (current.just_started && choices.contains(current.id)) return current.id;
-    if (has_run_too_long()) return pick_fairly(choices, current);
-    if (stride_ > 1 && choices.contains(current.id) && !random().one_in(stride_)) return current.id;
-    return any_of(choices);
+    const bool goes_on = current.just_started || (stride_ > 1 && !random().one_in(stride_));
+    return goes_on && choices.contains(current.id) ? current.id : any_of(choices);
+  }
+
+  // The same on sets of one word, and without branches.
+  [[gnu::always_inline]] ThreadId pick_among_few(uint64_t enabled, uint64_t preferred, const Thread& current) {
+    const uint64_t indulged = count_pick((enabled & (enabled - 1)) != 0, enabled != preferred);
+    uint64_t choices = preferred | (enabled & -indulged);
+    const uint64_t starter = choices & uint64_t{current.just_started} << current.id;
+    choices = __builtin_unpredictable(starter != 0) ? starter : choices;
+    return nth_bit(choices, random().below(std::popcount(choices)));
   }
 
  private:

@@ -3,9 +3,10 @@
 namespace heddle::rt {
 
 bool Randomised::begin() {
-  settings.strategy_sees_every_step = false;
+  settings.walk = nullptr;
   temper_ = random_.next();
-  picks_ = indulged_ = 0;
+  picks_ = 0;
+  patience_ = (temper_ >> 9 & 3) == 0 ? 2U << (temper_ >> 11) % 11 : 0;
   return true;
 }
 
@@ -25,13 +26,6 @@ uint32_t Randomised::pick_value(ChoiceKind kind, uint32_t options) {
     case ChoiceKind::Reuse: return random_.one_in(4);
     default: return random_.below(options);
   }
-}
-
-const ThreadSet& Randomised::with_patience(const Candidates& candidates) {
-  const uint32_t patience = (temper_ >> 9 & 3) == 0 ? 2U << (temper_ >> 11) % 11 : 0;
-  if (indulged_ >= patience) return candidates.preferred;
-  ++indulged_;
-  return candidates.enabled;
 }
 
 // With few switches, since each takes room in the schedule.

@@ -10,7 +10,7 @@ class Replay final : public Strategy {
   explicit Replay(const Plan& plan) : choices_(plan.choices) {}
 
   bool begin() override {
-    settings.strategy_sees_every_step = settings.disturb = true;
+    settings.disturb = true;
     next_ = 0;
     divergence_ = {};
     return true;

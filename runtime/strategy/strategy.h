@@ -22,7 +22,7 @@ class Strategy {
 
   // Before each execution. Returns false if there is nothing left to explore.
   virtual bool begin() = 0;
-  // Asked only where there is a choice, unless begin has set Settings::strategy_sees_every_step.
+  // Asked at every scheduling point once there has been a second thread, even if only one can run.
   virtual ThreadId pick_thread(const Candidates& candidates) = 0;
   // One of `options` values, of which 0 is the ordinary one.
   virtual uint32_t pick_value(ChoiceKind kind, uint32_t options) = 0;

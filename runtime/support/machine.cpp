@@ -2,6 +2,7 @@
 
 #include <asm/hwcap2.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 // The switch ends in `ret`, not in a jump as Boost.Context's does: threads mostly stop at the same depth of the
 // scheduler, so the processor's return predictions stay right. The floating-point control words are slow to
@@ -76,4 +77,16 @@ namespace heddle::rt {
 
 bool can_set_thread_pointer() { return (getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) != 0; }
 
+namespace {
+
+// Before any code that needs it, and so without calling any.
+[[gnu::constructor(101), gnu::target("arch=x86-64")]] void require_recent_processor() {
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("x86-64-v3")) return;
+  static constexpr char kMessage[] = "heddle: this processor lacks AVX2 or BMI2\n";
+  [[maybe_unused]] const ssize_t written = write(2, kMessage, sizeof kMessage - 1);
+  _exit(2);
+}
+
+}  // namespace
 }  // namespace heddle::rt

@@ -38,6 +38,16 @@ inline void* thread_pointer() {
   return pointer;
 }
 
+// One bit for each of four lanes, each all ones or all zeros.
+inline unsigned lanes_of(int32_t __attribute__((vector_size(16))) mask) {
+  return __builtin_ia32_movmskps((float __attribute__((vector_size(16))))mask);
+}
+
+// The position of the set bit that has `rank` others below it.
+inline unsigned nth_bit(uint64_t word, unsigned rank) {
+  return __builtin_ctzll(__builtin_ia32_pdep_di(uint64_t{1} << rank, word));
+}
+
 bool can_set_thread_pointer();
 inline void set_thread_pointer(void* pointer) { asm volatile("wrfsbase %0" : : "r"(pointer) : "memory"); }
 

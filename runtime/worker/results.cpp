@@ -22,8 +22,8 @@ constexpr size_t kMaxRaces = 2000;
 bool is_failure(Ending ending) { return ending != Ending::Completed && ending != Ending::Blocked; }
 bool was_rushed() { return run.rushed || threads[conclusion.thread].overslept; }
 
-RaceAccess describe_access(const Access& access) {
-  return {access.site, access.thread, (access.flags & kWrites) != 0, (access.flags & kAtomic) != 0, -1, {access.site}};
+RaceAccess describe_access(const SiteAccess& access) {
+  return {access.site, access.thread, access.writes(), access.is_atomic(), -1, {access.site}};
 }
 
 uint64_t hash_of_calls(std::span<const ScenarioRun::Call> calls) {
@@ -45,7 +45,7 @@ void Results::add_covered(SiteId site) {
   if (covered_.insert(site).is_new) response_.covered.push_back(site);
 }
 
-void Results::add_race(const Access& earlier, const Access& later, uintptr_t address) {
+void Results::add_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t address) {
   const auto [low, high] = std::minmax(earlier.site, later.site);
   const uint64_t pair = uint64_t{high} << 32 | low;
   if (response_.races.size() == kMaxRaces && race_ids_.find(pair) == IndexMap::kAbsent) return;

@@ -13,7 +13,7 @@ namespace heddle::rt {
 class Results {
  public:
   void want_point(SiteIdentity identity);
-  void add_race(const Access& earlier, const Access& later, uintptr_t address);
+  void add_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t address);
   void add_covered(SiteId site);
 
   // Reads `conclusion`, and everything else as the execution left it.
