@@ -45,7 +45,7 @@ struct ProcessState {
   Finaliser* finalisers = nullptr;
   struct Key* keys = nullptr;
   struct BenignRange* benign_ranges = nullptr;
-  struct Milestone* milestones = nullptr;
+  struct PinnedOrder* pinned_orders = nullptr;
   uint64_t random_descriptors = 0;  // Bit set: open on /dev/urandom.
   uint8_t redirected_streams = 0;   // Bit set: standard output or error no longer goes to the capture.
   int64_t outside_patience = 0;  // How long a child process or a socket may take to end a blocked call.

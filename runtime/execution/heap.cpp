@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "execution/choices.h"
 #include "execution/execution.h"
@@ -18,8 +19,8 @@ constexpr size_t kMaxMarkedBytes = size_t{1} << 20;  // Of a freed block, or of 
 constexpr size_t kTailPadding = 64;                  // Marked beyond the top, until the next block claims it.
 
 struct Arena {
-  uintptr_t start;
-  uintptr_t top;  // 0: unused in this execution.
+  uintptr_t top;         // 0: unused in this execution.
+  uintptr_t frozen_top;  // 0: nothing is frozen.
 };
 
 enum class Reuse : uint8_t { NothingFreed, Undecided, Late, AtOnce };
@@ -38,8 +39,15 @@ struct HeapState {
 Arena arenas[kMaxThreads];
 ThreadId used_arenas[kMaxThreads];
 constinit HeapState heap;
-uintptr_t main_arena_start = layout::arena(0);
 size_t frozen_live_bytes;
+
+ThreadId owner_of(uintptr_t address) { return (address - layout::kHeap) / layout::kArenaBytes; }
+
+// After a frozen part it starts on a new page, both of the heap and of its map.
+uintptr_t arena_start(ThreadId thread) {
+  const uintptr_t frozen_top = arenas[thread].frozen_top;
+  return frozen_top == 0 ? layout::arena(thread) : round_up(frozen_top, 8 * kPageSize);
+}
 
 // Steps of 16 bytes up to 256, and then four steps for each power of two.
 size_t size_class_of(size_t size) {
@@ -75,7 +83,7 @@ BlockHeader* carve(size_t capacity, size_t alignment) {
   const ThreadId thread = self().id;
   Arena& arena = arenas[thread];
   if (arena.top == 0) {
-    arena.start = arena.top = thread == 0 ? main_arena_start : layout::arena(thread);
+    arena.top = arena_start(thread);
     used_arenas[heap.used_arena_count++] = thread;
   }
   const uintptr_t start = round_up(arena.top + sizeof(BlockHeader), alignment);
@@ -113,7 +121,7 @@ BlockHeader* recycle(size_t size_class) {
   heap.free_lists[size_class] = header->next;
   const size_t capacity = capacity_of(size_class);
   // memset and not wipe where the snapshot has to see the write.
-  if (header->start() < main_arena_start) {
+  if (header->start() < arenas[owner_of(header->start())].frozen_top) {
     std::memset(pointer_to<void>(header->start()), 0, capacity);
     std::memset(granule_state(header->start()), 0, capacity / 8);
   } else {
@@ -166,28 +174,31 @@ const BlockHeader* block_before(uintptr_t address) {
 }
 
 bool in_use(uintptr_t address) {
-  return address <= std::max(arenas[(address - layout::kHeap) / layout::kArenaBytes].top, main_arena_start);
+  const Arena& arena = arenas[owner_of(address)];
+  return address <= std::max(arena.top, arena.frozen_top);
 }
 
 bool allocation_was_refused() { return heap.refused; }
 
-std::array<Range, 2> freeze_heap() {
-  const uintptr_t top = std::max(arenas[0].top, main_arena_start) + kTailPadding;
-  // The next block starts on a new page, both of the heap and of its map.
-  main_arena_start = round_up(top, 8 * kPageSize);
+void freeze_heap() {
+  for (const ThreadId thread : std::span(used_arenas, heap.used_arena_count)) {
+    arenas[thread] = {0, arenas[thread].top + kTailPadding};
+  }
   frozen_live_bytes = heap.live_bytes;
-  arenas[0].top = 0;
   heap = {.live_bytes = frozen_live_bytes};
-  return {Range{layout::kHeap, top}, Range{layout::kHeapMap, address_of(granule_state(top))}};
+}
+
+std::array<Range, 2> frozen_ranges(ThreadId thread) {
+  const Range blocks{layout::arena(thread), std::max(layout::arena(thread), arenas[thread].frozen_top)};
+  return {blocks, Range{address_of(granule_state(blocks.start)), address_of(granule_state(blocks.end))}};
 }
 
 void reset_heap() {
   for (const ThreadId thread : std::span(used_arenas, heap.used_arena_count)) {
-    Arena& arena = arenas[thread];
-    const size_t size = arena.top + kTailPadding - arena.start;
-    wipe(pointer_to<void>(arena.start), size);
-    wipe(granule_state(arena.start), size / 8);
-    arena.top = 0;
+    const uintptr_t start = arena_start(thread);
+    const size_t size = std::exchange(arenas[thread].top, 0) + kTailPadding - start;
+    wipe(pointer_to<void>(start), size);
+    wipe(granule_state(start), size / 8);
   }
   heap = {.live_bytes = frozen_live_bytes};
 }

@@ -60,8 +60,10 @@ T* make_in_heap(const T& value) {
   return new (block) T(value);
 }
 
-// Sets aside all that has been allocated. The ranges (of heap and of map) are for the snapshot to look after.
-std::array<Range, 2> freeze_heap();
+// Sets aside all that has been allocated, for the snapshot to look after.
+void freeze_heap();
+// What has been set aside of this thread's arena, and of its part of the map. Both may be empty.
+std::array<Range, 2> frozen_ranges(ThreadId thread);
 // Undoes all that has happened outside those ranges.
 void reset_heap();
 

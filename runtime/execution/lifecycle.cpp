@@ -149,6 +149,7 @@ void exit_program(int status) {
   } else {
     // The rest of libc's exit concerns other libraries, and costs more than most executions.
     reach_snapshot();
+    if (is_isolated()) survey_modules();  // A library may have been unloaded.
     for (const Module* module : instrumented_modules()) {
       for (size_t at = module->finalisers.size(); at > 0; --at) module->finalisers[at - 1]();
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "execution/execution.h"
 #include "support/index_map.h"
 #include "support/system.h"
 
@@ -27,6 +28,11 @@ SiteId* point_sites;
 size_t point_site_count;
 uint64_t applied_points_hash;
 bool coverage_applied;
+
+const SiteTableHeader* table_of(SiteId site) {
+  return std::ranges::upper_bound(site_tables, site_tables + site_table_count, site, {}, &RegisteredTable::first)[-1]
+      .header;
+}
 
 void mark_points(SiteId first) {
   if (plan_for_sites->points.empty()) return;
@@ -59,7 +65,7 @@ SiteId register_sites(const SiteTableHeader* table) {
   if (site_table_count == kMaxSiteTables || table->site_count >= kMaxSites - next_site) {
     fatal("the program has more than 67 million instrumented instructions");
   }
-  if (plan_for_sites != nullptr) {
+  if (snapshot_is_reached()) {
     // The library may be unloaded before the execution ends.
     table = static_cast<SiteTableHeader*>(std::memcpy(reserve(byte_size(table)), table, byte_size(table)));
   }
@@ -79,11 +85,18 @@ const SiteRecord& site_record(SiteId site) {
 }
 
 const char* site_object(SiteId site) {
-  if (site_record(site).object == 0) return "";
-  const auto* after = std::ranges::upper_bound(site_tables, site_tables + site_table_count, site, {},
-                                               &RegisteredTable::first);
-  return strings_of(after[-1].header) + site_record(site).object;
+  return site_record(site).object == 0 ? "" : strings_of(table_of(site)) + site_record(site).object;
 }
+
+std::string site_position(SiteId site) {
+  if (site == kNoSite || site >= next_site) return "an unknown place";
+  const SiteTableHeader* table = table_of(site);
+  const LocationRecord* location = locations_of(table) + site_record(site).location;
+  while (location->inlined_at != 0) location = locations_of(table) + location->inlined_at - 1;
+  return std::string(strings_of(table) + location->file) + ":" + std::to_string(location->line);
+}
+
+void forget_plan_for_sites() { plan_for_sites = nullptr; }
 
 void apply_plan_to_sites(const Plan& plan) {
   plan_for_sites = &plan;

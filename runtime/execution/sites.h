@@ -21,12 +21,16 @@ SiteId register_sites(const SiteTableHeader* table);
 // A record of zeros for kNoSite and for anything else that is not a site.
 const SiteRecord& site_record(SiteId site);
 const char* site_object(SiteId site);
+// "file:line" of the outermost function that the site was inlined into.
+std::string site_position(SiteId site);
 inline uint32_t place_of(SiteId site) { return static_cast<uint32_t>(site_record(site).identity); }
 // Never 0, which in a schedule would match any site.
 inline uint32_t place_of_choice(SiteId site) { return site == kNoSite ? 1 : place_of(site); }
 
-// Sets the bits that the plan asks for, also on sites that register later. The plan must stay alive.
+// Sets the bits that the plan asks for, also on sites that register later. The plan must stay alive
+// until it is forgotten.
 void apply_plan_to_sites(const Plan& plan);
+void forget_plan_for_sites();
 std::vector<std::string> copy_site_tables();
 
 }  // namespace heddle::rt

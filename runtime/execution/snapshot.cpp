@@ -12,7 +12,7 @@
 namespace heddle::rt {
 namespace {
 
-constexpr size_t kMaxRegions = 8192;
+constexpr size_t kMaxRegions = 16384;
 constexpr size_t kMaxSavedBytes = size_t{64} << 30;
 constexpr size_t kManyPages = 32;
 
@@ -46,6 +46,12 @@ void save(Range range) {
   saved_size = copy + range.size() - saved_bytes;
 }
 
+void add_regions(std::span<const Range> ranges) {
+  for (const Range range : ranges) {
+    if (range.size() > 0) regions[region_count++] = range;
+  }
+}
+
 Range pages_of(Range range) { return {round_down(range.start, kPageSize), round_up(range.end, kPageSize)}; }
 
 void set_protection(Range range, int protection) {
@@ -64,11 +70,10 @@ void take_snapshot() {
   saved_ranges = reinterpret_cast<SavedRange*>(reserve(kMaxSavedBytes / kPageSize * sizeof(SavedRange)));
   saved_bytes = reserve(kMaxSavedBytes);
   saved_count = saved_size = region_count = 0;
-  for (const Range range : freeze_heap()) regions[region_count++] = range;
+  freeze_heap();
+  for (ThreadId thread = 0; thread < host_count(); ++thread) add_regions(frozen_ranges(thread));
   for (const Module& module : modules()) {
-    for (const Range range : module.data) {
-      if (!module.is_runtime && range.size() > 0) regions[region_count++] = range;
-    }
+    if (!module.is_runtime) add_regions(module.data);
   }
 
   Thread& main = threads[0];

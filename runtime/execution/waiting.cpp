@@ -49,7 +49,7 @@ Wakeup wait_on(Sync& sync, const WaitRules& rules) {
   if (rules.kind == EventKind::Wait) record(EventKind::Wait, sync.address, caller_site());
   touch(Touch::Write, sync.address);
   thread.pending = {sync.address, caller_site(), rules.kind};
-  const bool ends_early = is_timed && choose(ChoiceKind::TimeOut) != 0;
+  const bool ends_early = is_timed && rules.may_time_out_early && choose(ChoiceKind::TimeOut) != 0;
   const bool dozes = ends_early || (rules.may_wake_spuriously && choose(ChoiceKind::SpuriousWake) != 0);
   enqueue(sync, thread);
   thread.wait_is_cancellable = rules.cancellable;

@@ -11,6 +11,7 @@ enum class Wakeup : uint8_t { Notified, TimedOut, Spurious, Cancelled };
 struct WaitRules {
   EventKind kind = EventKind::Wait;  // Lock and LockShared leave no Wait and Wake in the trace.
   Time deadline = kNever;
+  bool may_time_out_early = true;
   bool may_wake_spuriously = false;
   bool cancellable = false;
 };

@@ -26,7 +26,10 @@ Search::Search(const Request& request) : request_(request), strategy_(make_strat
               .obstruction_free = plan.obstruction_free};
 }
 
-Search::~Search() { settings = {}; }
+Search::~Search() {
+  settings = {};
+  forget_plan_for_sites();
+}
 
 // Reading the clock is a system call, and costs as much as a short execution.
 bool Search::is_out_of_time() {

@@ -11,7 +11,7 @@
 
 namespace heddle::rt {
 
-// Always made with new, so that forked executions share it.
+// Forked executions share it if it is made with new.
 class Search {
  public:
   explicit Search(const Request& request);

@@ -10,6 +10,7 @@
 #include "execution/context.h"
 #include "execution/heap.h"
 #include "execution/output.h"
+#include "outside/trap.h"
 #include "worker/channel.h"
 #include "worker/controller.h"
 #include "worker/search.h"
@@ -44,9 +45,7 @@ const char* take_variable(char** environment, std::string_view name) {
   return nullptr;
 }
 
-void become_worker(std::string_view descriptor) {
-  int inherited = -1;
-  std::from_chars(descriptor.begin(), descriptor.end(), inherited);
+void become_worker(int inherited) {
   // Out of the way, so that the program's own descriptors have the numbers that they always have.
   worker_socket = static_cast<int>(kernel(SYS_fcntl, inherited, F_DUPFD_CLOEXEC, kLowestOwnDescriptor));
   if (worker_socket < 0) fatal("HEDDLE_WORKER does not name an open descriptor");
@@ -99,7 +98,9 @@ void start_session(char** environment) {
   start_contexts(context != nullptr && std::strcmp(context, "threads") == 0);
   if (const char* descriptor = take_variable(environment, kWorkerVariable)) {
     mode = uses_kernel_threads() ? Mode::OneRequest : Mode::Search;
-    become_worker(descriptor);
+    int inherited = -1;
+    std::from_chars(descriptor, descriptor + std::strlen(descriptor), inherited);
+    become_worker(inherited);
     if (mode == Mode::Search) start_watchdog();
   } else if (const char* path = take_variable(environment, kRequestVariable)) {
     mode = Mode::OneRequest;
@@ -111,6 +112,7 @@ void before_main() {
   if (is_worker() && !has_reached_snapshot) await_first_request();
 }
 
+bool is_direct() { return mode == Mode::Direct; }
 bool is_worker() { return worker_socket >= 0; }
 bool is_isolated() { return mode != Mode::Search || controller_forks(); }
 bool snapshot_is_reached() { return has_reached_snapshot; }
@@ -159,6 +161,16 @@ void conclude(const Conclusion& how) {
   only_search->end_execution();
   send_record(worker_socket, only_search->finish());
   exit_process(0);
+}
+
+void become_forked_worker(int socket) {
+  unshare_own_memory();
+  mode = Mode::Search;
+  has_reached_snapshot = false;
+  become_worker(socket);
+  trap_system_calls();
+  start_watchdog();
+  reach_snapshot();
 }
 
 void leave_search() {

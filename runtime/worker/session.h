@@ -11,6 +11,7 @@ void start_session(char** environment);
 // The executable's constructors have run, and its sites are known.
 void before_main();
 
+bool is_direct();
 // A driver is listening, and the program's output is captured.
 bool is_worker();
 // The execution has this process to itself.
@@ -18,6 +19,9 @@ bool is_isolated();
 
 // Returns, or starts the execution over, once there are this many.
 void provide_hosts(uint32_t count);
+
+// In a fork of a program that was started directly. Takes a new snapshot, and returns once for each execution.
+void become_forked_worker(int socket);
 
 // In a child that the program has forked: from here on it runs as if it had been started directly.
 void leave_search();
