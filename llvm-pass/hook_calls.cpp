@@ -47,6 +47,22 @@ void redirect_library_call(llvm::CallBase& call, const llvm::Function& callee) {
   if (callee.doesNotThrow()) call.setDoesNotThrow();
 }
 
+// Much of libc++'s std::string is inside its shared library. Such a method counts as one access to the string
+// itself: a read if it is const, and otherwise a write.
+void announce_libcxx_string(HookBuilder& builder, llvm::CallBase& call, const llvm::Function& callee) {
+  constexpr uint64_t kStringBytes = 24;
+  const llvm::StringRef name = callee.getName();
+  const bool reads = name.starts_with("_ZNKSt3__112basic_stringI");
+  const bool writes = name.starts_with("_ZNSt3__112basic_stringI") && !name.contains("2atEm");
+  if (!(reads || writes) || !callee.isDeclarationForLinker() ||
+      call.getAttributes().getParamDereferenceableBytes(0) != kStringBytes) {
+    return;
+  }
+  builder.hook(reads ? "read_range" : "write_range",
+               {call.getArgOperand(0), builder.getInt64(kStringBytes),
+                builder.site({reads ? SiteKind::Read : SiteKind::Write})});
+}
+
 // A pure or const function is neither once it has hooks, in this unit or in another.
 void forget_purity(llvm::CallBase& call, llvm::Function* callee) {
   call.removeFnAttr(llvm::Attribute::Memory);
@@ -71,7 +87,10 @@ void hook_call(HookBuilder& builder, llvm::CallBase& call) {
   }
   // The callee takes over this function's frame, and nothing may follow the call.
   if (call.isMustTailCall()) return;
-  if (callee != nullptr) redirect_library_call(call, *callee);
+  if (callee != nullptr) {
+    announce_libcxx_string(builder, call, *callee);
+    redirect_library_call(call, *callee);
+  }
 
   llvm::Value* site = builder.site(
       {.kind = deallocates(name) ? SiteKind::Deallocation : SiteKind::Call,

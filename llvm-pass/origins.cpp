@@ -114,9 +114,12 @@ const Origin& Origins::describe(const llvm::Instruction& instruction, const Sour
   for (const llvm::Value* address : addresses_of(instruction)) {
     const Place place = whole ? speller.place_of(address) : speller.scalar_at(address);
     if (origin.operands.size() == origin.subject) key += ' ' + place.shape;
-    origin.operands.push_back({.spelling = function.in_library ? "" : strings_.save(place.spelling()),
-                               .parameter = place.parameter,
-                               .is_whole_parameter = place.parameter != kNoParameter && place.shape.empty()});
+    origin.operands.push_back(
+        {.spelling = function.in_library ? "" : strings_.save(place.spelling()),
+         .parameter = place.parameter,
+         .is_whole_parameter = place.parameter != kNoParameter && place.shape.empty(),
+         .is_member = !function.in_library && llvm::StringRef(place.shape).contains('.'),
+         .starts_at_this = place.starts_at_this && place.parameter != kNoParameter});
   }
   const uint64_t look = llvm::xxh3_64bits(key);
   origin.identity = llvm::xxh3_64bits(key + ' ' + std::to_string(ordinals_[look]++));

@@ -27,6 +27,8 @@ struct Operand {
   llvm::StringRef spelling;
   int parameter = kNoParameter;
   bool is_whole_parameter = false;
+  bool is_member = false;
+  bool starts_at_this = false;
 };
 
 // An instruction as it was before inlining.

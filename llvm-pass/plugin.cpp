@@ -66,7 +66,8 @@ struct HeddlePass : llvm::PassInfoMixin<HeddlePass> {
 
     SiteTable table(module);
     for (llvm::Function& function : module) {
-      if (is_instrumented(function)) hook_function(function, origins, table);
+      // An exempt function has no tags, but must still pop the shadow stack when it catches an exception.
+      if (!function.isDeclaration()) hook_function(function, origins, table);
     }
     table.emit();
     return llvm::PreservedAnalyses::none();

@@ -21,18 +21,45 @@ SiteIdentity identity_of(const InlineChain& chain, SiteKind kind) {
   return llvm::xxh3_64bits(bytes_of<uint64_t>(parts));
 }
 
+Operand operand_of(const Origin& origin, int operand) {
+  const unsigned index = operand == kNoParameter ? origin.subject : operand;
+  return index < origin.operands.size() ? origin.operands[index] : Operand();
+}
+
+// `value`, in a method that was called on `node->count`, is `node->count.value`.
+std::string with_owners(Operand member, llvm::ArrayRef<const Origin*> callers) {
+  llvm::StringRef name = member.spelling;
+  const llvm::StringRef sigil = name.take_while([](char letter) { return letter == '*' || letter == '&'; });
+  std::string text = name.drop_front(sigil.size()).str();
+  for (const Origin* caller : llvm::reverse(callers)) {
+    if (!member.starts_at_this) break;
+    const Operand owner = operand_of(*caller, member.parameter);
+    if (owner.is_whole_parameter) {
+      member.parameter = owner.parameter;
+      continue;
+    }
+    if (!owner.is_member || owner.spelling.empty()) break;
+    name = owner.spelling;
+    const bool through_pointer = name.consume_front("*");
+    text.insert(0, name.str() + (through_pointer ? "->" : "."));
+    member = owner;
+  }
+  return sigil.str() + text;
+}
+
 // Follows the address outwards through the calls that passed it, until one of them has a name for it: `_M_i`
 // in std::atomic is `count_` to its caller.
-llvm::StringRef object_of(const InlineChain& chain, int operand) {
+std::string object_of(llvm::ArrayRef<const Origin*> chain, int operand) {
   llvm::StringRef spelling;
-  for (const Origin* origin : llvm::reverse(chain)) {
-    const unsigned index = operand == kNoParameter ? origin->subject : operand;
-    const Operand address = index < origin->operands.size() ? origin->operands[index] : Operand();
+  for (; !chain.empty(); chain = chain.drop_back()) {
+    const Operand address = operand_of(*chain.back(), operand);
     if (!address.spelling.empty()) spelling = address.spelling;
-    if (!origin->function->in_library && !address.is_whole_parameter) break;
+    if (!chain.back()->function->in_library && !address.is_whole_parameter) {
+      return address.spelling.empty() ? spelling.str() : with_owners(address, chain.drop_back());
+    }
     operand = address.parameter;
   }
-  return spelling;
+  return spelling.str();
 }
 
 // The library's code counts as part of the function that it was inlined into.

@@ -31,10 +31,17 @@ std::string selector(const Place& object) {
 Place select_member(Place object, llvm::StringRef name, const llvm::DIType* type) {
   object.type = type;
   if (name.empty() || is_reserved(name)) return object;
+  object.starts_at_this |= object.text == "this";
   object.text = selector(object) + name.str();
   object.behind_pointer = false;
   object.shape += "." + name.str();
   return object;
+}
+
+Place parenthesised(Place place) {
+  if (!place.text.empty()) place.text = "(" + place.spelling() + ")";
+  place.starts_at_this = false;
+  return place;
 }
 
 Place select_element(Place array, const std::string& index) {
@@ -147,7 +154,7 @@ Place Speller::variable(const llvm::Value& storage) {
 
 Place Speller::pointee(const llvm::LoadInst& load) {
   Place place = scalar_at(load.getPointerOperand());
-  place.text = place.behind_pointer && !place.text.empty() ? "(" + place.spelling() + ")" : place.text;
+  if (place.behind_pointer) place = parenthesised(std::move(place));
   place.behind_pointer = !is_reference(place.type);
   place.type = target_type(place.type);
   if (!place.shape.empty()) place.shape += "*";
@@ -193,7 +200,7 @@ Place Speller::call_result(const llvm::CallBase& call) {
   if (!is_method || object.text.empty()) return {.text = "", .shape = "", .parameter = object.parameter};
 
   const std::string name = base_name(*callee);
-  if (object.behind_pointer && name.starts_with("operator")) object.text = "(" + object.spelling() + ")";
+  if (object.behind_pointer && name.starts_with("operator")) object = parenthesised(std::move(object));
   if (name == "operator[]") return select_element(std::move(object), index_text(call.getArgOperand(1)));
   if (name.starts_with("operator")) {
     object.behind_pointer = true;

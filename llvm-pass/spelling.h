@@ -22,6 +22,7 @@ struct Place {
   std::string shape;            // The members and globals in `text`: what renaming a local leaves alone.
   const llvm::DIType* type = nullptr;
   int parameter = kNoParameter;  // The function's parameter through which the object is reached.
+  bool starts_at_this = false;   // `text` leaves out a leading `this->`.
 
   std::string spelling() const;
 };

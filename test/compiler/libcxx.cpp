@@ -4,6 +4,8 @@
 // RUN: %finds_nothing ./program
 // RUN: %finds_bug ./program -- unlocked | FileCheck %s
 // CHECK: data race
+// RUN: %finds_bug ./program -- unlocked string | FileCheck %s --check-prefix=STRING
+// STRING: data race on log
 #include <future>
 #include <map>
 #include <memory>
@@ -15,12 +17,14 @@
 int main(int argc, char**) {
   auto names = std::make_shared<std::map<int, std::string>>();
   std::weak_ptr<void> watcher = names;
+  std::string log;
   std::mutex mutex;
   std::binary_semaphore started(0);
   const auto add = [&, names](int key) {
     std::unique_lock lock(mutex, std::defer_lock);
     if (argc == 1) lock.lock();
-    (*names)[key] = std::string(40, 'x');
+    if (argc != 2) log.push_back('x');
+    if (argc != 3) (*names)[key] = std::string(40, 'x');
     return key;
   };
   std::thread first([&started, add, watcher] { started.release(); add(1); });

@@ -24,6 +24,12 @@ int lookup(int) __attribute__((const));
 // SITES: call '' __cxa_end_catch flags=2 at catches:[[@LINE+1]]
 void catches() { try { may_throw(); } catch (...) {} }
 
+// CHECK-LABEL: @exempt_catches(
+// CHECK-NOT: store {{.*}}__heddle_frame
+// CHECK: landingpad
+// CHECK: store ptr %{{.*}}, ptr @__heddle_frame
+__attribute__((disable_sanitizer_instrumentation)) void exempt_catches() { try { may_throw(); } catch (...) {} }
+
 // CHECK-LABEL: @library(
 // CHECK: call i64 @__heddle_library_strlen(
 // SITES: call '*text' strlen at library

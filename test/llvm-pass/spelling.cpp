@@ -4,7 +4,8 @@
 #include <mutex>
 #include <string>
 
-struct Node { Node* next; int x, x2; };
+struct Flag { void raise() { value = true; } std::atomic<bool> value; };
+struct Node { Node* next; int x, x2; Flag done; };
 struct { int hits; int recent[4]; } totals;
 inline void clear(int& number) { number = 0; }
 
@@ -33,6 +34,8 @@ void Store::show(Store& to, int i) {
   // CHECK: read 'node->x2' at
   // CHECK: write 'node->x' at
   node->x = node->x2;
+  // CHECK: atomic-store 'node->done.value' at
+  node->done.raise();
   // CHECK: write 'first_' at _Z5clearRi
   clear(first_);
   // CHECK: read 'totals.recent[2]' at
