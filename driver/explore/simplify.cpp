@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "explore/explorer.h"
@@ -13,6 +14,7 @@ namespace heddle {
 namespace {
 
 constexpr uint64_t kLongestRegroupedTrace = 200'000;
+constexpr uint64_t kSpareEvents = 20'000;
 
 // Steps that one thread takes in a row.
 struct Interval {
@@ -76,11 +78,16 @@ class PreemptionCutter {
       : worker_(worker), best_(std::move(replay)), still_shows_(still_shows), attempts_(attempts) {}
 
   Request cut() {
+    // A changed schedule may run into an endless loop.
+    const uint64_t event_limit = best_.plan.event_limit;
+    best_.plan.event_limit = std::min(event_limit, worker_.run(best_).events * 4 + kSpareEvents);
     drop_tail();
+    if (count_preemptions(choices()) > 1) sample_again();
     for (bool improved = true; improved;) {
       improved = regroup_windows();
       improved |= drop_single_choices();
     }
+    best_.plan.event_limit = event_limit;
     return std::move(best_);
   }
 
@@ -97,6 +104,22 @@ class PreemptionCutter {
       return false;
     best_.plan.choices = std::move(response.outcomes.front().choices);
     return true;
+  }
+
+  // PCT makes few preemptions, so if it meets the same fault at all, that is a better start.
+  void sample_again() {
+    Request request = best_;
+    request.plan.strategy = StrategyKind::Pct;
+    request.plan.choices.clear();
+    request.plan.stop_at_failure = false;
+    request.plan.executions = attempts_;
+    const Response response = worker_.run(request);
+    const auto consider = [&](const auto& found) {
+      if (cost_of(found.choices) < cost_of(choices())) attempt(found.choices);
+    };
+    std::ranges::for_each(response.outcomes, consider);
+    std::ranges::for_each(response.races, consider);
+    drop_tail();
   }
 
   void drop_tail() {
@@ -143,6 +166,17 @@ class PreemptionCutter {
   bool regroup_windows() {
     bool improved = false;
     std::vector<Interval> intervals = trace_intervals();
+    // First keep whole threads out of the way: the defaults run them at the end, if at all.
+    std::set<ThreadId, std::greater<>> threads;
+    for (const Interval& interval : intervals) threads.insert(interval.thread);
+    for (const ThreadId thread : threads) {
+      if (threads.size() > attempts_ / 2 || thread == 0) break;
+      std::vector<Interval> candidate = intervals;
+      std::erase_if(candidate, [thread](const Interval& interval) { return interval.thread == thread; });
+      if (!attempt(choices_of(candidate))) continue;
+      improved = true;
+      intervals = trace_intervals();
+    }
     for (size_t width = intervals.size(); width >= 3; width = width > 6 ? width / 2 : width - 1) {
       for (size_t start = 0; start + 2 < intervals.size() && attempts_ > 0;) {
         if (regroup_window(intervals, start, width)) {

@@ -73,24 +73,8 @@ bool waits_in_cycle(const Trace& trace, ThreadId start) {
   return false;
 }
 
-// The threads that a hang is about: those in a cycle, or else those that do not wait for a stuck one.
-std::vector<ThreadId> culprits(const Trace& trace) {
-  std::vector<ThreadId> in_cycle;
-  std::vector<ThreadId> at_root;
-  for (size_t index = 0; index < trace.threads.size(); ++index) {
-    const auto id = static_cast<ThreadId>(index);
-    const ThreadReport& thread = trace.threads[id];
-    if (!is_stuck(thread) || thread.stack.empty()) continue;
-    const bool follows = thread.state == ThreadState::Blocked && thread.holder < trace.threads.size() &&
-                         is_stuck(trace.threads[thread.holder]);
-    if (waits_in_cycle(trace, id)) in_cycle.push_back(id);
-    if (!follows) at_root.push_back(id);
-  }
-  return in_cycle.empty() ? at_root : in_cycle;
-}
-
 void describe_hang(const Execution& execution, Finding& finding) {
-  const std::vector<ThreadId> threads = culprits(execution.trace);
+  const std::vector<ThreadId> threads = culprits_of_hang(execution.trace);
   if (threads.empty()) return;
   const EventNames names(execution);
   std::set<std::string> functions;
@@ -253,7 +237,8 @@ Finding describe_failure(const ExecutionPtr& execution, const Methods& methods) 
   if (outcome.ending == Ending::Exit && finding.kind == FindingKind::Assertion) {
     finding.stack_label = "the expectation";
   } else {
-    finding.output = outcome.output;
+    // What the C++ library says of an escaped exception is the message already.
+    finding.output = outcome.output.substr(0, outcome.output.rfind("terminate called after throwing"));
   }
   add_native_frames(execution->trace, finding.stack);
   if (is_hang(finding.kind)) describe_hang(*execution, finding);
@@ -283,6 +268,21 @@ Finding describe_race(const ExecutionPtr& execution, const Race& race, const Met
   }
   finding.explanation = {race_explanation(*execution, race)};
   return finding;
+}
+
+std::vector<ThreadId> culprits_of_hang(const Trace& trace) {
+  std::vector<ThreadId> in_cycle;
+  std::vector<ThreadId> at_root;
+  for (size_t index = 0; index < trace.threads.size(); ++index) {
+    const auto id = static_cast<ThreadId>(index);
+    const ThreadReport& thread = trace.threads[id];
+    if (!is_stuck(thread) || thread.stack.empty()) continue;
+    const bool follows = thread.state == ThreadState::Blocked && thread.holder < trace.threads.size() &&
+                         is_stuck(trace.threads[thread.holder]);
+    if (waits_in_cycle(trace, id)) in_cycle.push_back(id);
+    if (!follows) at_root.push_back(id);
+  }
+  return in_cycle.empty() ? at_root : in_cycle;
 }
 
 bool same_sites(const Race& one, const Race& other) {

@@ -53,6 +53,9 @@ Finding describe(FindingKind kind, std::string message, const ExecutionPtr& exec
 ExecutionPtr nearest_passing(Explorer& explorer, const Finding& finding,
                              const StillShows& ends_well = nullptr);
 
+// The threads that a hang is about: those in a cycle, or else those that do not wait for a stuck one.
+std::vector<ThreadId> culprits_of_hang(const Trace& trace);
+
 bool same_sites(const Race& one, const Race& other);
 
 }  // namespace heddle

@@ -89,6 +89,11 @@ bool is_write(EventKind kind) {
   return kind == EventKind::Write || kind == EventKind::AtomicStore || kind == EventKind::AtomicUpdate;
 }
 
+bool is_library_detail(const Event& event, const Place& place) {
+  if (!is_access(event.kind) || place.library_call.empty()) return false;
+  return event.kind <= EventKind::Write || place.library_call.find("atomic") == std::string::npos;
+}
+
 EventNames::EventNames(const Execution& execution) : execution_(execution) {
   for (const Symbol& global : execution.trace.globals) names_by_address_[global.address] = global.name;
 }
@@ -135,9 +140,9 @@ std::string EventNames::object_at(uint64_t address) const {
 std::string EventNames::access_text(const Event& event) const {
   const Place& where = place(event);
   std::string name = object(event);
-  const bool is_plain = event.kind == EventKind::Read || event.kind == EventKind::Write;
+
   // Inside the library, the address is some part of the object and its value would mislead.
-  if (is_plain && !where.library_call.empty()) {
+  if (is_library_detail(event, where)) {
     const std::string inside = "in " + unqualified_name(where.library_call) + "()";
     return verb(is_write(event.kind) ? "write" : "read", name.empty() ? inside : concat(name, ' ', inside));
   }

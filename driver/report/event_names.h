@@ -25,6 +25,9 @@ bool is_access(EventKind kind);
 bool is_write(EventKind kind);
 inline bool is_call(EventKind kind) { return kind == EventKind::CallBegin || kind == EventKind::CallEnd; }
 
+// An access to some part of a library object, such as a map's node or a shared_ptr's count.
+bool is_library_detail(const Event& event, const Place& place);
+
 class EventNames {
  public:
   explicit EventNames(const Execution& execution);

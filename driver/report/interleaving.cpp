@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/describe.h"
 #include "report/selection.h"
 #include "support/text.h"
 
@@ -76,18 +77,10 @@ class RowWriter {
 std::vector<Row> stuck_rows(const Execution& execution, const EventNames& names) {
   std::vector<Row> rows;
   const std::vector<ThreadReport>& threads = execution.trace.threads;
-  for (const bool joiners : {false, true}) {
-    for (size_t index = 0; index < threads.size(); ++index) {
-      const ThreadReport& thread = threads[index];
-      const bool joins = thread.state == ThreadState::Blocked && thread.waits_in == EventKind::Join;
-      const Place place = place_of(thread.stack, *execution.sites);
-      if (thread.state == ThreadState::Finished || place.frame.function.empty() || joins != joiners) continue;
-      const auto id = static_cast<ThreadId>(index);
-      // A join of a stuck thread says nothing new, unless it is part of the cycle.
-      const bool is_awaited = std::ranges::count(threads, id, &ThreadReport::holder) > 0;
-      if (!joins || is_awaited)
-        rows.push_back({Row::Kind::Failure, id, names.stuck_text(id), position_of(place.frame)});
-    }
+
+  for (const ThreadId id : culprits_of_hang(execution.trace)) {
+    const Place place = place_of(threads[id].stack, *execution.sites);
+    rows.push_back({Row::Kind::Failure, id, names.stuck_text(id), position_of(place.frame)});
   }
   if (rows.size() > kMostStuckRows) {
     const size_t more = rows.size() - kMostStuckRows;

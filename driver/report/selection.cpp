@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "report/describe.h"
 #include "report/interleaving.h"
 
 namespace heddle {
@@ -14,11 +15,11 @@ namespace {
 constexpr size_t kFewRows = 28;  // So few are all shown.
 constexpr size_t kMostRows = 36;
 constexpr size_t kLongestLoop = 12;
-constexpr size_t kMostStuckThreads = 6;
 
 // How much a row has to do with the finding.
 enum Weight : uint8_t {
   kNone = 0,
+  kFiller = 10,
   kSameObject = 40,
   kAtPreemption = 60,
   kLastOfThread = 70,
@@ -32,9 +33,9 @@ struct Entry : SelectedEvent {
 };
 
 struct Sharing {
-  ThreadId first = kNoThread;
+  uint64_t last_use = 0;  // 1 + an event's index, or 0.
+  uint64_t last_change = 0;
   bool shared = false;
-  bool changed = false;
 };
 
 bool has_object(EventKind kind) { return kind <= EventKind::Release && kind != EventKind::Fence; }
@@ -71,19 +72,29 @@ class Selection {
             finding_.kind == FindingKind::DataRace && !keys_.empty() ? *keys_.rbegin() + 1 : events_.size()};
   }
 
-  void collect() {
-    const auto [begin, end] = span();
+  // An object is shared if one thread changes it and another uses it, other than by being handed it at its
+  // start.
+  void find_shared_objects(uint64_t begin) {
+    std::unordered_map<ThreadId, uint64_t> created;
     for (uint64_t index = begin; index < events_.size(); ++index) {
       const Event& event = events_[index];
+      if (event.kind == EventKind::Create) created[static_cast<ThreadId>(event.value)] = index + 1;
       if (!has_object(event.kind)) continue;
       Sharing& sharing = sharing_[event.address];
-      if (sharing.first == kNoThread) sharing.first = event.thread;
-      sharing.shared |= sharing.first != event.thread;
-      sharing.changed |= !is_access(event.kind) || is_write(event.kind);
+      const bool changes = !is_access(event.kind) || is_write(event.kind);
+      const uint64_t conflict = changes ? sharing.last_use : sharing.last_change;
+      sharing.shared |= conflict > created[event.thread] && events_[conflict - 1].thread != event.thread;
+      sharing.last_use = index + 1;
+      if (changes) sharing.last_change = index + 1;
     }
     for (const ThreadReport& thread : execution_.trace.threads) {
-      if (thread.state == ThreadState::Blocked) sharing_[thread.waits_for] = {0, true, true};
+      if (thread.state == ThreadState::Blocked) sharing_[thread.waits_for].shared = true;
     }
+  }
+
+  void collect() {
+    const auto [begin, end] = span();
+    find_shared_objects(begin);
     for (uint64_t index = begin; index < end; ++index) {
       if (is_key(index) || (matters(events_[index]) && !is_more_of_library_call(index)))
         entries_.push_back({{index}});
@@ -100,7 +111,7 @@ class Selection {
                         event.kind == EventKind::Fence;
     if (!always) {
       const auto sharing = has_object(event.kind) ? sharing_.find(event.address) : sharing_.end();
-      if (sharing == sharing_.end() || !sharing->second.shared || !sharing->second.changed) return false;
+      if (sharing == sharing_.end() || !sharing->second.shared) return false;
     }
     // Starting and joining a std::thread are the library's own business.
     const Place& place = names_.place(event);
@@ -114,12 +125,11 @@ class Selection {
   bool in_one_library_call(const Event& one, const Event& other) const {
     const Place& first = names_.place(one);
     const Place& second = names_.place(other);
-    return one.thread == other.thread && one.kind <= EventKind::Write && other.kind <= EventKind::Write &&
-           !first.library_call.empty() && first.library_call == second.library_call &&
-           first.frame == second.frame;
+    return one.thread == other.thread && is_library_detail(one, first) && is_library_detail(other, second) &&
+           first.library_call == second.library_call && first.frame == second.frame;
   }
 
-  // One row stands for a run of plain accesses in one library call: its first write, or else its first read.
+  // One row stands for a run of accesses in one library call: its first write, or else its first read.
   bool is_more_of_library_call(uint64_t index) {
     if (entries_.empty() || !in_one_library_call(events_[entries_.back().event], events_[index]))
       return false;
@@ -183,16 +193,16 @@ class Selection {
 
   void weigh_ending() {
     const size_t end = entries_.size();
-    size_t stuck = 0;
-    for (size_t id = 0; id < execution_.trace.threads.size(); ++id) {
+    const auto is_of = [](ThreadId id) { return [id](const Event& event) { return event.thread == id; }; };
+    if (finding_.kind == FindingKind::DataRace) return;
+    if (!is_hang(finding_.kind)) {
+      weigh_last(end, 8, kSameObject, is_of(execution_.outcome.thread));
+      return weigh_last(end, 4, kLastOfThread, is_of(execution_.outcome.thread));
+    }
+    for (const ThreadId id : culprits_of_hang(execution_.trace)) {
       const ThreadReport& thread = execution_.trace.threads[id];
-      const bool hangs =
-          is_hang(finding_.kind) && thread.state != ThreadState::Finished && stuck++ < kMostStuckThreads;
-      const bool fails = !is_hang(finding_.kind) && finding_.kind != FindingKind::DataRace &&
-                         id == execution_.outcome.thread;
-      if (hangs || fails)
-        weigh_last(end, fails ? 3 : 2, kLastOfThread, [&](const Event& event) { return event.thread == id; });
-      if (!hangs || thread.state != ThreadState::Blocked || thread.waits_in == EventKind::Join) continue;
+      weigh_last(end, thread.waits_in == EventKind::Wait ? 4 : 2, kLastOfThread, is_of(id));
+      if (thread.state != ThreadState::Blocked || thread.waits_in == EventKind::Join) continue;
       weigh_last(end, 1, kCall,
                  [&](const Event& event) { return event.address == thread.waits_for && event.thread != id; });
     }
@@ -202,9 +212,9 @@ class Selection {
   // much.
   void weigh_preemptions() {
     constexpr uint32_t kMostPreemptions = 4;
-    uint32_t left = count_preemptions(execution_.outcome.choices);
+    if (count_preemptions(execution_.outcome.choices) > kMostPreemptions) return;
     for (const Choice& choice : execution_.outcome.choices) {
-      if (choice.preempts == 0 || left-- > kMostPreemptions) continue;
+      if (choice.preempts == 0) continue;
       const auto first = std::ranges::lower_bound(events_, choice.step, {}, &Event::step);
       if (first == events_.begin()) continue;
       const auto is_preempted = [thread = (first - 1)->thread](const Event& event) {
@@ -233,7 +243,8 @@ class Selection {
       weigh_last(at, 2, kSameObject, [&](const Event& other) { return other.thread == event.thread; });
     }
     weigh_ending();
-    if (finding_.kind != FindingKind::DataRace) weigh_preemptions();
+    if (finding_.kind != FindingKind::DataRace && !(is_hang(finding_.kind) && !finding_.other_stacks.empty()))
+      weigh_preemptions();
     // Who else changed what those rows touch.
     for (const auto& [at, address] : std::vector(anchors_)) {
       const ThreadId thread = events_[entries_[at].event].thread;
@@ -248,7 +259,13 @@ class Selection {
     if (std::ranges::all_of(entries_, [](const Entry& entry) { return entry.weight == kNone; })) {
       weigh_last(entries_.size(), kFewRows / 2, kSameObject, [](const Event&) { return true; });
     }
-    for (size_t at = 0; at < entries_.size(); ++at) entries_[at].rank = at;
+    for (size_t at = 0; at < entries_.size(); ++at) {
+      entries_[at].rank = at;
+      // A gap of one row saves nothing.
+      const bool is_between = at > 0 && at + 1 < entries_.size() && entries_[at - 1].weight > kFiller &&
+                              entries_[at + 1].weight > kFiller;
+      if (is_between) raise(at, kFiller);
+    }
     std::erase_if(entries_, [](const Entry& entry) { return entry.weight == kNone; });
     std::ranges::sort(entries_, std::greater(),
                       [](const Entry& entry) { return std::pair(entry.weight, entry.rank); });
