@@ -30,7 +30,7 @@ inline bool reads_memory(EventKind kind) {
 }
 
 // The order of a wait and a notification matters as that of a read and a write does, so they count as such.
-inline bool is_access(EventKind kind) {
+inline bool can_conflict(EventKind kind) {
   return is_memory_access(kind) || kind == EventKind::Wait || kind == EventKind::Notify;
 }
 

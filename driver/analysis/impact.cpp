@@ -49,7 +49,7 @@ class ContextScanner {
     for (EventIndex index = 0; index < events_.size(); ++index) {
       const Event& event = events_[index];
       if (event.thread >= latest_message.size()) latest_message.resize(event.thread + 1);
-      if (is_access(event.kind) || takes_lock(event.kind) || event.kind == EventKind::Free) {
+      if (can_conflict(event.kind) || takes_lock(event.kind) || event.kind == EventKind::Free) {
         const uint64_t context =
             combine(combine(lockset_key(index), latest_message[event.thread]), event.order);
         visit(index, instruction_key(event), context);
@@ -120,7 +120,7 @@ ImpactSet ImpactAnalysis::impact_of(const Trace& trace, bool shared_only) const 
   ContextScanner scanner(trace, matching_, known_ == Version::Old ? Version::New : Version::Old);
   scanner.scan([&](EventIndex index, uint64_t instruction, uint64_t context) {
     const Event& event = trace.events[index];
-    const bool access = is_access(event.kind);
+    const bool access = can_conflict(event.kind);
     if (access && shared_only && !scanner.locations().is_contended(index)) return;
     impact.accesses += access ? 1 : 0;
     if (contexts_.contains(combine(instruction, context))) return;

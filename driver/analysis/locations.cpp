@@ -51,7 +51,7 @@ Locations::Locations(Events events) : events_(events), location_of_(events.size(
       heap.allocate(event, index);
     } else if (event.kind == EventKind::Free) {
       if (const uint32_t block = heap.find(event.address); block != kNowhere) blocks_[block].freed = index;
-    } else if (is_access(event.kind) || takes_lock(event.kind)) {
+    } else if (can_conflict(event.kind) || takes_lock(event.kind)) {
       const auto [entry, fresh] = by_address.try_emplace(event.address & INT64_MAX);
       if (fresh || is_stale(locations_[entry->second])) {
         entry->second = static_cast<LocationId>(locations_.size());
@@ -82,7 +82,7 @@ void Locations::group_events() {
 bool Locations::is_contended(EventIndex event) const {
   const LocationId location = location_of_[event];
   return location != kNowhere && locations_[location].shared && locations_[location].written &&
-         is_access(events_[event].kind);
+         can_conflict(events_[event].kind);
 }
 
 std::span<const EventIndex> Locations::events_at(LocationId location) const {

@@ -11,7 +11,7 @@ const std::vector<Neighbours::Instruction>& Neighbours::instructions_at(Location
   std::unordered_map<uint64_t, size_t> indices;
   for (const EventIndex index : recording_.locations.events_at(location)) {
     const Event& event = recording_.events[index];
-    if (!is_access(event.kind) || (!chosen_.empty() && !chosen_[index])) continue;
+    if (!can_conflict(event.kind) || (!chosen_.empty() && !chosen_[index])) continue;
     const auto [known, is_new] = indices.try_emplace(instruction_of(event), instructions.size());
     if (is_new) instructions.emplace_back();
     Instruction& runs = instructions[known->second];

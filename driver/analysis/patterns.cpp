@@ -50,7 +50,7 @@ std::vector<EventIndex> accesses_in_unit(const Recording& recording, EventIndex 
   for (auto event = std::ranges::lower_bound(events, unit.first);
        event != events.end() && *event <= unit.last && found.size() < kMostAccesses && passed++ < kMostPassed;
        ++event) {
-    if (recording.units.same(*event, member) && is_access(recording.events[*event].kind))
+    if (recording.units.same(*event, member) && can_conflict(recording.events[*event].kind))
       found.push_back(*event);
   }
   return found;
@@ -118,7 +118,11 @@ class PatternFinder {
   }
 
   void consider(const AccessPattern& pattern) {
-    const uint64_t sites = sites_of(pattern, recording_);
+    uint64_t sites = 0;
+    for (const EventIndex member :
+         {pattern.first, pattern.after_first, pattern.before_second, pattern.second}) {
+      sites = combine(sites, instruction_of(event(member)));
+    }
     considered_.insert(sites);
     for (const EventIndex remote : {pattern.after_first, pattern.before_second}) {
       if (recording_.locks.keeps_out(pattern.first, pattern.second, remote)) return;
@@ -139,10 +143,10 @@ class PatternFinder {
 };
 
 // Contexts are numbered anew in each trace, so the call that leads to the site stands in for them.
-uint64_t place_of(EventIndex index, const Recording& recording) {
+uint64_t stable_place(EventIndex index, const Recording& recording) {
   const Event& event = recording.events[index];
   const SiteId caller = event.context == 0 ? kNoSite : recording.trace.contexts[event.context - 1].site;
-  return combine(combine(caller, event.site), static_cast<uint64_t>(event.kind));
+  return combine(recording.sites.site(caller).identity, recording.sites.site(event.site).identity);
 }
 
 }  // namespace
@@ -151,36 +155,29 @@ PatternSearch find_patterns(const Recording& recording, const EventFilter& impac
   return PatternFinder(recording, impacted).run();
 }
 
-uint64_t sites_of(const AccessPattern& pattern, const Recording& recording) {
-  uint64_t hash = 0;
-  for (const EventIndex event : {pattern.first, pattern.after_first, pattern.before_second, pattern.second}) {
-    hash = combine(hash, place_of(event, recording));
-  }
-  return hash;
+PatternSites sites_of(const AccessPattern& pattern, const Recording& recording) {
+  return {stable_place(pattern.first, recording), stable_place(pattern.after_first, recording),
+          stable_place(pattern.before_second, recording), stable_place(pattern.second, recording)};
 }
 
-std::optional<AccessPattern> find_occurrence(const Recording& recording, const AccessPattern& wanted,
-                                             const Recording& source) {
-  const uint64_t sites = sites_of(wanted, source);
+std::optional<AccessPattern> find_occurrence(const Recording& recording, const PatternSites& wanted) {
   std::optional<AccessPattern> found;
   for_each_local_pair(recording, [&](LocalPair pair) {
-    if (found || place_of(pair.first, recording) != place_of(wanted.first, source) ||
-        place_of(pair.second, recording) != place_of(wanted.second, source)) {
+    if (found || stable_place(pair.first, recording) != wanted[0] ||
+        stable_place(pair.second, recording) != wanted[3])
       return;
-    }
     const std::span<const EventIndex> events =
         recording.locations.events_at(recording.locations.of(pair.first));
     for (auto remote = std::ranges::upper_bound(events, pair.first); remote != events.end(); ++remote) {
       if (recording.events[*remote].thread == recording.events[pair.first].thread) continue;
       if (recording.units.of(*remote).first > pair.second) return;
       std::vector<EventIndex> others{*remote};
-      if (wanted.after_first != wanted.before_second) {
+      if (recording.locations.of(pair.first) != recording.locations.of(pair.second)) {
         others = accesses_in_unit(recording, *remote, recording.locations.of(pair.second));
       }
       for (const EventIndex other : others) {
         const AccessPattern pattern{pair.first, *remote, other, pair.second};
-        const bool fits = recording.locations.of(other) == recording.locations.of(pair.second);
-        if (fits && pattern.happened() && sites_of(pattern, recording) == sites) found = pattern;
+        if (pattern.happened() && sites_of(pattern, recording) == wanted) found = pattern;
       }
     }
   });

@@ -5,6 +5,7 @@
 // tuple that lies closest together in the trace stands, since that is the easiest to bring about.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -31,11 +32,11 @@ struct PatternSearch {
 // Those that hold at least one impacted access; with an empty filter, all.
 PatternSearch find_patterns(const Recording& recording, const EventFilter& impacted = {});
 
-// The same for patterns of the same sites, in any trace of one program.
-uint64_t sites_of(const AccessPattern& pattern, const Recording& recording);
+// The instructions of a pattern's four events. They mean the same in any trace, and after a rebuild.
+using PatternSites = std::array<uint64_t, 4>;
+PatternSites sites_of(const AccessPattern& pattern, const Recording& recording);
 
-// Where the recording really interleaves as `wanted` does in `source`.
-std::optional<AccessPattern> find_occurrence(const Recording& recording, const AccessPattern& wanted,
-                                             const Recording& source);
+// Where the recording really interleaves like that.
+std::optional<AccessPattern> find_occurrence(const Recording& recording, const PatternSites& wanted);
 
 }  // namespace heddle

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 
 #include "explore/explorer.h"
 #include "support/random.h"
@@ -10,7 +11,7 @@ namespace heddle {
 namespace {
 
 constexpr size_t kMostCandidates = 128;
-constexpr uint64_t kExecutionsOfACandidate = 4;
+constexpr uint64_t kExecutionsOfACandidate = 2;
 
 bool has_failure(const Response& response) {
   return std::ranges::any_of(response.outcomes, [](const Outcome& outcome) {
@@ -73,16 +74,18 @@ class Prediction {
     }
   }
 
-  // Requests with other seeds get to other candidates.
+  // The kinds take turns, so that a short request gets to each, and requests with other seeds to other
+  // candidates.
   std::vector<Candidate> choose(std::vector<Candidate> candidates) const {
-    Random random(request_.plan.seed);
-    random.shuffle(candidates);
-    if (candidates.size() > kMostCandidates) {
-      std::ranges::partition(candidates,
-                             [](const Candidate& one) { return one.kind == CandidateKind::Deadlock; });
-      candidates.resize(kMostCandidates);
+    Random(request_.plan.seed).shuffle(candidates);
+    std::map<CandidateKind, size_t> turns;
+    std::map<std::pair<size_t, CandidateKind>, Candidate*> in_turn;
+    for (Candidate& candidate : candidates) in_turn[{turns[candidate.kind]++, candidate.kind}] = &candidate;
+    std::vector<Candidate> chosen;
+    for (const auto& [turn, candidate] : in_turn) {
+      if (chosen.size() < kMostCandidates) chosen.push_back(std::move(*candidate));
     }
-    return sorted_by_kind(std::move(candidates));
+    return chosen;
   }
 
   Worker& worker_;

@@ -69,19 +69,27 @@ Site SiteTable::site(SiteId id) const {
           location.line};
 }
 
-Stack SiteTable::frames(SiteId id) const {
+std::vector<RawFrame> SiteTable::raw_frames(SiteId id) const {
   const auto [table, record] = find(id);
   if (table == nullptr) return {};
-  Stack stack;
-  for (uint32_t next = record->location + 1; next != 0 && stack.size() < table->location_count;) {
+  std::vector<RawFrame> frames;
+  for (uint32_t next = record->location + 1; next != 0 && frames.size() < table->location_count;) {
     const LocationRecord& location = locations_of(table)[next - 1];
-    Frame frame{demangle(strings_of(table) + location.function), strings_of(table) + location.file,
-                location.line};
+    frames.push_back(
+        {strings_of(table) + location.function, strings_of(table) + location.file, location.line});
+    next = location.inlined_at;
+  }
+  return frames;
+}
+
+Stack SiteTable::frames(SiteId id) const {
+  Stack stack;
+  for (const RawFrame& raw : raw_frames(id)) {
+    Frame frame{demangle(raw.function), std::string(raw.file), raw.line};
     if (frame.file.starts_with('/') && frame.file.find("/.") != std::string::npos)
       frame.file = absolute_path(frame.file);
     frame.origin = origin_of(frame.function, frame.file);
     stack.push_back(std::move(frame));
-    next = location.inlined_at;
   }
   return stack;
 }

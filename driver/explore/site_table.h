@@ -40,6 +40,13 @@ struct Site {
   uint32_t line = 0;
 };
 
+// A frame as the table holds it, for passes over every site that cannot afford to demangle.
+struct RawFrame {
+  std::string_view function;  // A linkage name.
+  std::string_view file;
+  uint32_t line = 0;
+};
+
 class SiteTable {
  public:
   // From Response::site_tables. Throws Error if one is malformed.
@@ -52,6 +59,7 @@ class SiteTable {
   // The site's function, and those that it was inlined into.
   Stack frames(SiteId id) const;
   Stack frames(const std::vector<SiteId>& stack) const;
+  std::vector<RawFrame> raw_frames(SiteId id) const;
 
  private:
   // The table that holds this id, and the site's record in it.

@@ -190,7 +190,9 @@ std::string brief_text(const Finding& finding, const std::string& remark) {
 std::string verdict_text(const Report& report) {
   const Stats& stats = report.stats;
   std::string text = report.interrupted ? "interrupted; " : "";
-  if (report.findings.empty()) {
+  if (report.command == "reproduce") {
+    text += report.findings.empty() ? "not reproduced" : "reproduced";
+  } else if (report.findings.empty()) {
     text += report.other_findings.empty() ? "nothing found" : "nothing new found";
   } else {
     text += counted(report.findings.size(), "finding");

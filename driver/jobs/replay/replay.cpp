@@ -5,6 +5,7 @@
 
 #include "explore/names.h"
 #include "jobs/common/class_replay.h"
+#include "jobs/regress/regress.h"
 #include "jobs/run/program_replay.h"
 #include "report/describe.h"
 #include "report/event_names.h"
@@ -144,7 +145,8 @@ Schedule load_schedule(const ReplayOptions& options) {
 
 std::unique_ptr<Replayable> open_replay(const Schedule& schedule, const SearchOptions& options,
                                         Budget& budget) {
-  return  open_program_replay(schedule, options, budget);
+  if (schedule.kind == FindingKind::Atomicity) return open_atomicity_replay(schedule, options, budget);
+  return open_program_replay(schedule, options, budget);
 }
 
 int replay(const ReplayOptions& replay_options, const SearchOptions& options) {

@@ -12,6 +12,7 @@ constexpr double kRequestSeconds = 0.25;
 constexpr uint64_t kRequestEvents = 20'000'000;
 constexpr uint64_t kExecutionEvents = 100;
 constexpr uint64_t kForkEvents = 50'000;
+constexpr uint64_t kExecutionsOfPrediction = 1000;
 
 // `auto` tries to be exhaustive once sampling has had a start, and only where executions are short. It gives
 // that a third of its executions, during the first half of its budget.
@@ -50,6 +51,8 @@ bool Rounds::is_turn_of_tree() const {
 }
 
 uint64_t Rounds::request_size() const {
+  // A prediction is of no use without executions to try its candidates.
+  if (options_.strategy == Strategy::Predict) return kExecutionsOfPrediction;
   if (executions_ == 0) return 1;
   return std::clamp<uint64_t>(kRequestEvents / (work_ / executions_ + kExecutionEvents), 1, size_);
 }

@@ -87,12 +87,12 @@ TEST(Impact, TheSelectedPatternsAreThoseOfFullPredictionWithAnImpactedAccess) {
     impacted[chosen] = true;
     const SiteTable sites = builder.sites();
     const Recording recording(builder.trace, sites);
-    std::set<uint64_t> expected;
+    std::set<PatternSites> expected;
     for (const AccessPattern& pattern : find_patterns(recording).feasible) {
       if (std::ranges::count(pattern.goal().events(), chosen) > 0)
         expected.insert(sites_of(pattern, recording));
     }
-    std::set<uint64_t> selected;
+    std::set<PatternSites> selected;
     for (const AccessPattern& pattern : find_patterns(recording, impacted).feasible)
       selected.insert(sites_of(pattern, recording));
     EXPECT_EQ(selected, expected) << round;

@@ -44,12 +44,14 @@ TEST(FunctionNames, OnlyOuterScopesMayBeMissing) {
 
 TEST(CrashReports, ADumpWithoutASignalIsAHang) {
   const auto reports = read_crash_reports(
-      "Thread 2 (Thread 0x7f01 (LWP 2)):\n#0  __lll_lock_wait () at lock.c:49\n#1  0x55 in Gate::pass "
+      "Thread 2 (Thread 0x7fd6fbd3a6c0 (LWP 2)):\n#0  __lll_lock_wait () at lock.c:49\n#1  0x55 in "
+      "Gate::pass "
       "(this=0x1) at gate.h:9\n\n"
       "Thread 1 (Thread 0x7f00 (LWP 1)):\n#0  0x56 in spin () at main.cpp:4\n");
   ASSERT_EQ(reports.size(), 1U);
   EXPECT_EQ(reports[0].sign, FailureSign::Hang);
   ASSERT_EQ(reports[0].stacks.size(), 2U);
+  EXPECT_EQ(reports[0].stacks[0].role, StackRole::Thread);
   EXPECT_TRUE(reports[0].stacks[0].waits);
   EXPECT_FALSE(reports[0].stacks[1].waits);
 }

@@ -27,9 +27,11 @@ std::optional<FrameMark> find_macos_frame(StringRef line) {
   if (!consume_address(rest) || line.size() - rest.size() - address < kShortestAddress) return std::nullopt;
   if (!rest.empty() && (!llvm::isSpace(rest.front()) || rest.ltrim().starts_with("-"))) return std::nullopt;
   StringRef before = line.take_front(address);
-  // In prose, the word before an address is one of these.
+  // In prose and in gdb's "Thread 2 (Thread 0x7f..", the word before an address is one of these.
   const StringRef module = consume_last_word(before);
-  if (module == "at" || module == "address" || module == "to" || module.ends_with(":")) return std::nullopt;
+  if (module == "at" || module == "address" || module == "to" || module.ends_with("Thread") ||
+      module.ends_with(":"))
+    return std::nullopt;
   for (int words = 1; words <= kMostModuleWords; ++words) {
     StringRef word = consume_last_word(before);
     const std::optional<int> number = consume_number(word);

@@ -1,0 +1,1 @@
+heddle_library(jobs_regress heddle_analysis heddle_jobs_run)
