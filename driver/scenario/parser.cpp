@@ -87,7 +87,7 @@ using Holes = std::map<std::string, Tokens>;
 
 // What stands in `text` where `pattern`, filled with `parts`, has its holes.
 std::optional<Holes> match(const Pattern& pattern, const std::vector<std::string>& parts, Tokens text) {
-  const std::vector<std::string> expected = tokens_of(fill(pattern, parts, "$o"));
+  const std::vector<std::string> expected = tokens_of(fill_holes(pattern, parts, "$o"));
   Holes holes;
   for (size_t i = 0; i < expected.size(); ++i) {
     if (text.empty()) return std::nullopt;

@@ -8,6 +8,8 @@
 namespace heddle {
 namespace {
 
+static_assert(kMaxObjects == heddle_harness::kMaxObjects);
+
 bool has_receiver(const Operation& operation) {
   return operation.kind != OperationKind::Constructor && operation.kind != OperationKind::Static;
 }

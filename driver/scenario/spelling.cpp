@@ -43,8 +43,8 @@ bool is_identifier_character(char character) { return llvm::isAlnum(character) |
 
 }  // namespace
 
-std::string fill(std::string_view pattern, const std::vector<std::string>& parts, std::string_view object,
-                 std::string_view number) {
+std::string fill_holes(std::string_view pattern, const std::vector<std::string>& parts,
+                       std::string_view object, std::string_view number) {
   std::string text;
   for (size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] != '$' || i + 1 == pattern.size()) {
@@ -89,7 +89,7 @@ std::string value_initializer(const Type& type, const Value& value, uint32_t obj
   std::vector<std::string> parts;
   for (size_t i = 0; i < form.parts.size(); ++i)
     parts.push_back(value_code(form.parts[i], value.parts[i], object));
-  return fill(form.code, parts, object_name(object));
+  return fill_holes(form.code, parts, object_name(object));
 }
 
 std::string value_code(const Type& type, const Value& value, uint32_t object) {
@@ -108,7 +108,7 @@ std::string value_display(const Type& type, const Value& value, uint32_t object)
   std::vector<std::string> parts;
   for (size_t i = 0; i < form.parts.size(); ++i)
     parts.push_back(value_display(form.parts[i], value.parts[i], object));
-  return fill(form.display, parts, object_name(object));
+  return fill_holes(form.display, parts, object_name(object));
 }
 
 bool mentions(std::string_view code, std::string_view identifier) {

@@ -12,8 +12,8 @@
 namespace heddle {
 
 // `object` is what $o stands for, and `number` what $n does.
-std::string fill(std::string_view pattern, const std::vector<std::string>& parts,
-                 std::string_view object = "", std::string_view number = "0");
+std::string fill_holes(std::string_view pattern, const std::vector<std::string>& parts,
+                       std::string_view object = "", std::string_view number = "0");
 // A pattern without holes.
 Pattern verbatim(std::string_view text);
 

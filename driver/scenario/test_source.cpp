@@ -152,11 +152,11 @@ class TestWriter {
         lines.push_back(concat(parameter.type.spelling, " value", ++variables_, " = ", value, ";"));
         value = concat("value", variables_);
       }
-      arguments.push_back(fill(parameter.pass, {value}));
-      if (!parameter.show.empty()) shows.push_back(fill(parameter.show, {value}));
+      arguments.push_back(fill_holes(parameter.pass, {value}));
+      if (!parameter.show.empty()) shows.push_back(fill_holes(parameter.show, {value}));
     }
     const uint32_t object = operation.kind == OperationKind::Static ? 0 : call.object;
-    return {fill(operation.code, arguments, object_name(object), std::to_string(object)), shows};
+    return {fill_holes(operation.code, arguments, object_name(object), std::to_string(object)), shows};
   }
 
   Lines construction(size_t index) {

@@ -147,8 +147,9 @@ const std::string_view kTestJudge = R"cpp(namespace heddle_test {
                                           }
 
                                           [[noreturn]] inline void fail(const std::vector<const char*>& names) {
-                                            std::fprintf(stderr, "No serial order of the calls gives "
-                                                                 "this:\n");
+                                            std::fprintf(stderr,
+                                                         "No serial order of the calls gives "
+                                                         "this:\n");
                                             int index = 0;
                                             for (const char* name : names) std::fprintf(stderr, "  %s: %s\n", name, records[index++].result.c_str());
                                             std::abort();

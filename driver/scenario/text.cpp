@@ -16,7 +16,7 @@ std::string describe_with(const ClassModel& model, const Call& call,
     arguments.push_back(named ? handles[i]
                               : value_display(operation.parameters[i].type, call.arguments[i], call.object));
   }
-  std::string text = fill(operation.display, arguments, object_name(call.object));
+  std::string text = fill_holes(operation.display, arguments, object_name(call.object));
   // `Account a()` would declare a function.
   const bool declares = operation.kind == OperationKind::Constructor && operation.display.ends_with("$o($*)");
   if (declares && arguments.empty()) text.resize(text.size() - 2);

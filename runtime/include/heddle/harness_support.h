@@ -7,7 +7,17 @@
 
 #include "heddle/abi/harness.h"
 
+#ifdef __cpp_exceptions
+#define HEDDLE_TRY try
+#define HEDDLE_CATCH catch (...)
+#else
+#define HEDDLE_TRY if (true)
+#define HEDDLE_CATCH else
+#endif
+
 namespace heddle_harness {
+
+constexpr uint32_t kMaxObjects = 64;
 
 // ScenarioCall::arguments is this and then each value: a string ends in NUL, anything else has 8 bytes.
 struct CallHeader {
@@ -43,7 +53,7 @@ class Text {
 
  private:
   char* data_;
-  size_t size_;
+  size_t size_ = 0;
   size_t capacity_;
   char inline_[232];
 };
@@ -74,6 +84,8 @@ void destroy(void* object) {
   delete static_cast<T*>(object);
 }
 
+void drop_handle(const void* handle);
+
 // One call, from its arguments to its result. Only what happens between begin and end is watched.
 class Call {
  public:
@@ -85,22 +97,21 @@ class Call {
   const char* text();
   const char* lasting_text();  // On the heap, for the callee to keep.
   void* other_object();
-  void* handle();  // If there is none, the call is skipped.
+  void* handle();  // Null if there is none. A call that never begins is skipped.
 
   void* object() const;
   void adopt(const void* object, void* owner, Destroy destroy);  // If it is null, the call is skipped.
-  void keep(void* handle, Destroy destroy);
+  void keep(void* handle, Destroy destroy) const;
 
   void begin();
   void end();
   void threw();  // In a catch block.
 
   // Between begin and end.
-  void drop(const void* handle);
-  void drop_handles();
-  void destroy_object();
+  void drop_handles() const;  // Those of its object.
+  void destroy_object() const;
 
-  void add_notes();
+  void add_notes();  // If it is the last destructor.
 
   CallHeader header;
   Text out;
@@ -110,7 +121,7 @@ class Call {
   enum class Stage : uint8_t { Preparing, Calling, Returned, Threw, Failed };
 
   const unsigned char* next_;
-  Stage stage_;
+  Stage stage_ = Stage::Preparing;
   Text notes_;
 };
 

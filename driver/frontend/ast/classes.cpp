@@ -1,0 +1,94 @@
+// The classes that a header offers.
+
+#include <algorithm>
+
+#include "clang/Basic/SourceManager.h"
+#include "frontend/ast/context.h"
+#include "frontend/words.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+// "<int, 2>" for the parameters that have no default; nothing if one of them is beyond guessing.
+std::optional<std::string> plain_template_arguments(const clang::ClassTemplateDecl& pattern) {
+  const clang::TemplateParameterList& parameters = *pattern.getMostRecentDecl()->getTemplateParameters();
+  std::vector<std::string> arguments;
+  for (unsigned i = 0; i < parameters.getMinRequiredArguments(); ++i) {
+    const clang::NamedDecl* parameter = parameters.getParam(i);
+    if (llvm::isa<clang::TemplateTemplateParmDecl>(parameter)) return std::nullopt;
+    if (const auto* value = llvm::dyn_cast<clang::NonTypeTemplateParmDecl>(parameter)) {
+      arguments.emplace_back(value->getType()->isBooleanType() ? "true" : "2");
+    } else {
+      arguments.emplace_back(has_word(parameter->getName(), "mutex lock*") ? "std::mutex" : "int");
+    }
+  }
+  if (arguments.empty() && parameters.getParam(0)->isParameterPack()) arguments.emplace_back("int");
+  return concat("<", join(arguments, ", "), ">");
+}
+
+class ClassFinder {
+ public:
+  ClassFinder(const clang::SourceManager& sources, const std::string& header)
+      : sources_(sources), header_(header) {}
+
+  void search(const clang::DeclContext& scope, const std::string& prefix) {
+    for (const clang::Decl* member : scope.decls()) {
+      if (const auto* inner = llvm::dyn_cast<clang::NamespaceDecl>(member)) {
+        const bool unwritten = inner->isInline() || inner->isAnonymousNamespace();
+        search(*inner, unwritten ? prefix : concat(prefix, inner->getNameAsString(), "::"));
+      } else if (const auto* block = llvm::dyn_cast<clang::LinkageSpecDecl>(member)) {
+        search(*block, prefix);
+      } else if (member->getAccess() == clang::AS_public || member->getAccess() == clang::AS_none) {
+        consider(*member, prefix);
+      }
+    }
+  }
+
+  std::vector<ClassSummary> found() && { return std::move(found_); }
+
+ private:
+  bool in_header(const clang::Decl& declaration) const {
+    if (header_.empty()) return true;
+    const std::string file =
+        absolute_path(sources_.getFilename(sources_.getExpansionLoc(declaration.getLocation())).str());
+    return file == header_ || file.ends_with("/" + header_);
+  }
+
+  void consider(const clang::Decl& member, const std::string& prefix) {
+    const auto* pattern = llvm::dyn_cast<clang::ClassTemplateDecl>(&member);
+    const auto* record =
+        pattern != nullptr ? pattern->getTemplatedDecl() : llvm::dyn_cast<clang::CXXRecordDecl>(&member);
+    if (record == nullptr || record->isImplicit() ||
+        llvm::isa<clang::ClassTemplateSpecializationDecl>(record))
+      return;
+    // The handle of a C API is never defined.
+    if (record->hasDefinition() ? !record->isThisDeclarationADefinition()
+                                : pattern != nullptr || !record->isFirstDecl())
+      return;
+    const std::string name = name_of(record->getASTContext().getRecordType(record));
+    const std::optional<std::string> arguments = pattern != nullptr ? plain_template_arguments(*pattern) : "";
+    if (name.empty() || name.starts_with("heddle_") || prefix.starts_with("heddle_") || !arguments ||
+        !in_header(member))
+      return;
+    const bool synchronises = !header_.empty() && record->hasDefinition() &&
+                              holds(*record, "mutex atomic spinlock spin rwlock semaphore sem condition");
+    found_.push_back({concat(prefix, name, *arguments), synchronises});
+    if (pattern == nullptr && record->hasDefinition()) search(*record, concat(prefix, name, "::"));
+  }
+
+  const clang::SourceManager& sources_;
+  const std::string& header_;
+  std::vector<ClassSummary> found_;
+};
+
+}  // namespace
+
+std::vector<ClassSummary> find_classes(clang::ASTContext& ast, const std::string& header) {
+  ClassFinder finder(ast.getSourceManager(), header);
+  finder.search(*ast.getTranslationUnitDecl(), "");
+  return std::move(finder).found();
+}
+
+}  // namespace heddle

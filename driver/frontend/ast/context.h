@@ -1,0 +1,151 @@
+// What the parts of the class reader share, and how they call each other.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/ast/types.h"
+#include "frontend/reader.h"
+
+namespace heddle {
+
+// A function that the harness may call. For a template, one guess at its arguments.
+struct Callee {
+  clang::FunctionDecl* function = nullptr;
+  const clang::FunctionDecl* declared = nullptr;  // As the source has it.
+  std::string name;
+  std::string template_arguments;  // "<int>", if the call cannot deduce them.
+  bool needs_exact_types = false;  // It is overloaded or a template.
+  bool has_mutable_twin = false;
+  unsigned first_parameter = 0;  // 1 in a C API, where the object comes first.
+};
+
+// A kind of result that later calls may need.
+struct Product {
+  QualType type;
+  std::vector<std::string> producers;  // Names.
+  bool consumed = false;
+  bool kept = false;
+};
+
+struct Context {
+  Types types;
+  const Subject& subject;
+  QualType self;
+  clang::CXXRecordDecl* record;  // Null if the class is opaque.
+  Reading& reading;
+  std::vector<Product> products;
+  std::map<std::string, std::string> helper_names;  // By what each is for.
+  std::set<std::string> used_targets;               // Of Subject::arguments.
+  std::map<std::string, uint32_t> handle_numbers;
+
+  ClassModel& model() const { return reading.model; }
+};
+
+// Where a value is going.
+struct Use {
+  std::string name;      // Of the parameter or the field.
+  std::string function;  //
+  bool in_constructor = false;
+  int depth = 0;  // Of values within values.
+};
+
+// ---- helpers.cpp
+
+// Declared in front of every harness, and of the source that the reader parses.
+std::vector<Helper> fixed_helpers();
+// `code` has $0 for the name, which is returned. One `key` gives one helper.
+std::string add_helper(Context& context, std::string_view stem, const std::string& key, const Pattern& code);
+void add_include(Context& context, const std::string& header);
+
+// ---- values.cpp
+
+Type integer_type(Purpose purpose);
+Type built_type(std::string spelling, std::vector<Form> forms);
+std::optional<Type> value_type(Context& context, QualType type, const Use& use);
+// A pointer to an object that is never destroyed, for a callee that may keep it. It is displayed as the
+// object.
+std::optional<Type> lasting_type(Context& context, QualType type, const Use& use);
+// The user's own expressions for it, if there are any. With `by_address`, as lasting_type.
+std::optional<Type> configured_type(Context& context, QualType type, const Use& use, bool by_address);
+// A pointer to an array that is longer than any length_type.
+std::optional<Type> buffer_type(Context& context, QualType element, const Use& use, bool filled);
+Type length_type(Context& context, QualType type);
+
+// ---- objects.cpp
+
+// The ways to build an object of a class, each as a prvalue. An abstract class is built as a stand-in.
+std::vector<Form> object_forms(Context& context, QualType type, const Use& use);
+std::optional<Form> interface_stand_in(Context& context, QualType type, const Use& use);
+std::optional<Form> callback_stand_in(Context& context, QualType result, const Use& use);
+std::optional<Form> function_stand_in(Context& context, const clang::FunctionProtoType& function,
+                                      const Use& use);
+
+// ---- parameters.cpp
+
+// Fills `parameters`, `required` and `takes_object`. Returns why it cannot, or else nothing.
+std::string read_parameters(Context& context, const Callee& callee, int depth, Operation& operation);
+
+// ---- results.cpp
+
+// A statement that adds `expression` to the text `out`; empty if nothing of it can be shown. Sets `borrows`
+// if it reads memory that the value does not own.
+std::string show_statement(Context& context, QualType type, const std::string& expression, bool& borrows);
+// Fills `result`, `show` and `success`, and may change `code`.
+void read_result(Context& context, const Callee& callee, Operation& operation);
+
+// ---- handles.cpp
+
+void find_products(Context& context, const std::vector<Callee>& callees);
+std::optional<Type> handle_type(Context& context, QualType parameter, const Use& use);
+// Makes the operation keep its result, if that is needed. Call it once all parameters have been read.
+void keep_result(Context& context, const Callee& callee, Operation& operation);
+// The methods of the handles themselves, and their destructors.
+void add_handle_operations(Context& context);
+
+// ---- templates.cpp
+
+// One for a function; for a template, the guesses that its declaration accepts, the best first.
+std::vector<Callee> callees_of(Context& context, clang::NamedDecl& declaration);
+
+// ---- methods.cpp
+
+std::string signature_of(const Context& context, const Callee& callee);
+// With its names, its source range and its parameters. Returns why it cannot be called, or else nothing.
+std::string start_operation(Context& context, const Callee& callee, Operation& operation);
+std::vector<Callee> public_methods(Context& context, const clang::CXXRecordDecl& record, bool lists_failures);
+// `receiver` is a pattern for the object, as in "$o".
+void write_call(const Context& context, const Callee& callee, const Pattern& receiver, Operation& operation);
+bool matches_any(const std::vector<std::string>& patterns, const std::string& name,
+                 const std::string& signature);
+void add_methods(Context& context, const std::vector<Callee>& callees, const Pattern& singleton);
+void add_declared_methods(Context& context, const clang::CXXRecordDecl& record);
+
+// ---- contracts.cpp
+
+// Why no test should call it, unless the user names it; or else nothing.
+std::string reason_to_leave_out(const Context& context, const Callee& callee);
+// Why it must not overlap another call, unless the user names it; or else nothing.
+std::string reason_to_run_alone(const Context& context, const Callee& callee, const std::vector<Callee>& all);
+// The method that undoes a `lock`, or null.
+const Callee* unlock_of(const Callee& callee, const std::vector<Callee>& all);
+// Makes one operation of a lock, a critical section and the unlock.
+void pair_with_unlock(const Callee& lock, const Callee& unlock, const Pattern& receiver,
+                      Operation& operation);
+
+// ---- lifetime.cpp
+
+// The functions that take or return the class, if it is the handle of a C API.
+std::vector<Callee> api_functions(Context& context);
+// Adds the constructors and the destructor, and takes those that it used out of `callees`. Returns the call
+// that gives the one instance, if the class is a singleton.
+Pattern add_lifetime(Context& context, std::vector<Callee>& callees);
+
+// ---- classes.cpp
+
+// Those that can be named, from the whole translation unit, or from the file whose path ends in `header`.
+std::vector<ClassSummary> find_classes(clang::ASTContext& ast, const std::string& header);
+
+}  // namespace heddle

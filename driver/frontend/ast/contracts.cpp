@@ -1,0 +1,139 @@
+// What no class promises, or this one says that it does not. Testing it would only give false alarms.
+
+#include <algorithm>
+
+#include "clang/Basic/SourceManager.h"
+#include "frontend/ast/context.h"
+#include "frontend/words.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+// The comment right above a declaration, in lower case and with its words one space apart.
+std::string comment_above(const clang::FunctionDecl& function) {
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  const clang::FunctionTemplateDecl* pattern = function.getDescribedFunctionTemplate();
+  const auto [file, offset] =
+      sources.getDecomposedExpansionLoc(pattern != nullptr ? pattern->getBeginLoc() : function.getBeginLoc());
+  llvm::StringRef before = sources.getBufferData(file).take_front(offset).rsplit('\n').first;
+  std::string comment;
+  while (before.contains('\n')) {
+    const auto [rest, line] = before.rsplit('\n');
+    const llvm::StringRef text = line.trim();
+    if (!text.starts_with("//") && !text.starts_with("/*") && !text.starts_with("*")) break;
+    comment = concat(join(words_of(text), " "), " ", comment);
+    before = rest;
+  }
+  return comment;
+}
+
+bool is_documented_unsafe(const clang::FunctionDecl& function) {
+  const std::string comment = comment_above(function);
+  return std::ranges::any_of(split("not thread safe,not threadsafe,non thread safe,isn t thread safe,not "
+                                   "concurrency safe,thread unsafe",
+                                   ','),
+                             [&](const std::string& phrase) {
+                               // "Thread-safe if ..., not thread-safe otherwise" promises something.
+                               const size_t at = comment.find(phrase);
+                               return at != std::string::npos && comment.find("thread safe") >= at &&
+                                      comment.find(" if ", at) > at + phrase.size();
+                             });
+}
+
+bool is_lock_name(const std::string& name) {
+  return has_word(name, "lock trylock rdlock wrlock rlock wlock");
+}
+
+// The words that say which lock is meant: "shared" in try_lock_shared_for.
+std::vector<std::string> lock_mode(const std::string& name) {
+  std::vector<std::string> words = words_of(name);
+  std::erase_if(words, [](const std::string& word) { return has_word(word, "*lock try for until timed"); });
+  return words;
+}
+
+}  // namespace
+
+std::string reason_to_leave_out(const Context& context, const Callee& callee) {
+  const clang::FunctionDecl& function = *callee.function;
+  const auto takes_self = [&](const clang::ParmVarDecl* parameter) {
+    return context.types.same(parameter->getType(), context.self);
+  };
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
+  const bool whole =
+      method != nullptr && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator());
+  if (whole || (callee.name == "swap" && std::ranges::any_of(function.parameters(), takes_self))) {
+    return "few classes promise that assignment and swap are thread-safe; name it with --method to test it";
+  }
+  if (method != nullptr && method->getRefQualifier() == clang::RQ_RValue)
+    return "it is for an object that is about to be destroyed";
+  if (function.getNumParams() == callee.first_parameter && has_word(callee.name, "*begin *end") &&
+      (function.getReturnType()->isPointerType() ||
+       context.types.is_iterator(bare(function.getReturnType())))) {
+    return "it returns an iterator, which another thread could invalidate";
+  }
+  if (has_word(callee.name, "unlock *unlock")) return "only the thread that holds the lock may call it";
+  if (callee.name.ends_with("_locked") && !function.getReturnType()->isBooleanType())
+    return "its name says that the caller holds the lock";
+  if (function.hasAttr<clang::RequiresCapabilityAttr>())
+    return "it is annotated as needing a lock that the caller holds";
+  if (function.isNoReturn()) return "it never returns";
+  return "";
+}
+
+std::string reason_to_run_alone(const Context& context, const Callee& callee,
+                                const std::vector<Callee>& all) {
+  if (has_word(callee.name,
+               "unsafe unsynchronized unsynchronised unsync unlocked nolock unguarded nonatomic"))
+    return "by its name";
+  if (is_documented_unsafe(*callee.declared)) return "by its comment";
+  // The harness locks and unlocks in one call, so to these it would seem not to be atomic.
+  const bool is_lock =
+      std::ranges::any_of(all, [&](const Callee& other) { return unlock_of(other, all) != nullptr; });
+  if (is_lock && has_word(callee.name, "locked held owner owns owned readers writers") &&
+      context.record != nullptr)
+    return "it tells the state of the lock";
+  return "";
+}
+
+const Callee* unlock_of(const Callee& callee, const std::vector<Callee>& all) {
+  const QualType result = callee.function->getReturnType();
+  if (!is_lock_name(callee.name) || has_word(callee.name, "*unlock is free") ||
+      (!result->isScalarType() && !result->isVoidType()))
+    return nullptr;
+  const Callee* general = nullptr;
+  for (const Callee& other : all) {
+    if (!has_word(other.name, "*unlock") || has_word(other.name, "lock")) continue;
+    if (lock_mode(other.name) == lock_mode(callee.name)) return &other;
+    const std::vector<std::string> mode = lock_mode(other.name);
+    const auto in_lock = [&](const std::string& word) { return has_word(callee.name, word); };
+    if (general == nullptr && std::ranges::all_of(mode, in_lock)) general = &other;
+  }
+  return general;
+}
+
+void pair_with_unlock(const Callee& lock, const Callee& unlock, const Pattern& receiver,
+                      Operation& operation) {
+  const QualType result = lock.function->getReturnType();
+  // The unlock of a lock per key takes the key again.
+  const bool keyed = unlock.function->getMinRequiredArguments() > unlock.first_parameter;
+  const std::string arguments = keyed ? "$*" : "";
+  const std::string release = unlock.first_parameter > 0
+                                  ? concat(unlock.name, "(std::addressof($o), ", keyed ? "$*)" : ")")
+                                  : concat(receiver, ".", unlock.name, "(", arguments, ")");
+  // A race on the guarded variable shows that two threads held the lock at once.
+  const bool shared = has_word(lock.name, "shared read* rdlock rlock tryrdlock upgrad*");
+  const std::string section = keyed    ? ""
+                              : shared ? "static_cast<void>(heddle_guarded[$n] + 0); "
+                                       : "heddle_guarded[$n] = 1; ";
+  // Whether a try succeeds depends on the other threads, so it is no part of the result. C says yes with 0.
+  const std::string acquire = result->isBooleanType()   ? concat("if (!", operation.code, ") return; ")
+                              : result->isIntegerType() ? concat("if (", operation.code, " != 0) return; ")
+                                                        : operation.code + "; ";
+  operation.code = concat("[&] { ", acquire, section, release, "; }()");
+  if (const size_t at = operation.code.find(", )"); at != std::string::npos) operation.code.erase(at, 2);
+  operation.display = concat(operation.display, " + ", unlock.name, "()");
+  operation.is_const = false;
+}
+
+}  // namespace heddle

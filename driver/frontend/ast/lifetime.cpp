@@ -1,0 +1,305 @@
+// How an object of the class comes to be and how it ends: constructors, factories, singletons, and the create
+// and destroy functions of a C API.
+
+#include <algorithm>
+
+#include "frontend/ast/context.h"
+#include "frontend/words.h"
+#include "scenario/spelling.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kMaxConstructors = 8;
+
+bool points_to_subject(const Context& context, QualType type) {
+  return (type->isPointerType() || type->isLValueReferenceType()) &&
+         context.types.same(type->getPointeeType(), context.self);
+}
+
+void add_api_functions(Context& context, const clang::DeclContext& scope, std::vector<Callee>& callees) {
+  for (clang::Decl* member : scope.decls()) {
+    if (const auto* block = llvm::dyn_cast<clang::LinkageSpecDecl>(member))
+      add_api_functions(context, *block, callees);
+    auto* function = llvm::dyn_cast<clang::FunctionDecl>(member);
+    if (function == nullptr || !function->isFirstDecl() || function->getIdentifier() == nullptr ||
+        function->isDeleted())
+      continue;
+    const QualType first =
+        function->param_empty() ? context.types.ast().VoidTy : function->getParamDecl(0)->getType();
+    const bool takes = points_to_subject(context, first);
+    const bool fills = first->isPointerType() && points_to_subject(context, first->getPointeeType());
+    if (!takes && !fills && !points_to_subject(context, function->getReturnType())) continue;
+    for (Callee callee : callees_of(context, *function)) {
+      callee.first_parameter = takes || fills ? 1 : 0;
+      callees.push_back(std::move(callee));
+    }
+  }
+}
+
+class LifetimeReader {
+ public:
+  LifetimeReader(Context& context, std::vector<Callee>& callees)
+      : context_(context),
+        types_(context.types),
+        callees_(callees),
+        spelling_(context.model().spelling),
+        name_(name_of(context.self)),
+        is_api_(!callees.empty() && !llvm::isa<clang::CXXMethodDecl>(callees.front().function)) {}
+
+  Pattern read() {
+    destructor_.kind = OperationKind::Destructor;
+    destructor_.name = "~" + name_;
+    destructor_.qualified_name = concat(context_.model().qualified_name, "::~", name_);
+    destructor_.signature = destructor_.name + "()";
+    destructor_.display = concat("$o.~", name_, "()");
+    if (is_api_) {
+      read_api_destructor();
+      read_api_constructors();
+    }
+    if (constructors_.empty() && !only_static()) read_constructors();
+    if (constructors_.empty()) read_factories();
+    if (!context_.subject.constructs.empty()) read_given_constructors();
+    const Pattern singleton = constructors_.empty() ? read_singleton() : "";
+    if (constructors_.empty()) read_last_resort(!singleton.empty());
+
+    std::vector<Operation>& operations = context_.model().operations;
+    constructors_.resize(
+        std::min(constructors_.size(), std::max(kMaxConstructors, context_.subject.constructs.size())));
+    operations.insert(operations.end(), constructors_.begin(), constructors_.end());
+    operations.push_back(destructor_);
+    return singleton;
+  }
+
+ private:
+  static bool is_static(const Callee& callee) {
+    const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(callee.function);
+    return method != nullptr && method->isStatic();
+  }
+
+  bool only_static() const { return !callees_.empty() && std::ranges::all_of(callees_, is_static); }
+
+  Operation blank_constructor() const {
+    Operation operation;
+    operation.kind = OperationKind::Constructor;
+    operation.name = name_;
+    operation.qualified_name = concat(context_.model().qualified_name, "::", name_);
+    operation.signature = name_ + "()";
+    operation.display = name_ + " $o($*)";
+    return operation;
+  }
+
+  std::optional<Operation> start(const Callee& callee) {
+    Operation operation = blank_constructor();
+    const std::string reason = start_operation(context_, callee, operation);
+    if (reason.empty()) return operation;
+    failures_.push_back(concat("\n  ", operation.signature, ": ", reason));
+    return std::nullopt;
+  }
+
+  void write_new(const std::string& type, const Pattern& arguments, Operation& operation) const {
+    operation.code = concat("new ", type, arguments);
+    if (!types_.is_destructible(context_.self)) {
+      operation.ownership = Ownership::Borrowed;
+    } else if (types_.has_member(context_.self, "shared_from_this")) {
+      operation.code = concat("std::shared_ptr<", type, ">(", operation.code, ")");
+      operation.ownership = Ownership::Smart;
+    }
+  }
+
+  void read_constructors() {
+    if (context_.record == nullptr || context_.record->isAbstract()) return;
+    for (clang::NamedDecl* constructor : types_.constructors(context_.self)) {
+      if (llvm::isa<clang::FunctionTemplateDecl>(constructor) && constructors_.size() > 1) break;
+      for (Callee callee : callees_of(context_, *constructor)) {
+        callee.name = name_;
+        std::optional<Operation> operation = callee.template_arguments.empty() ? start(callee) : std::nullopt;
+        if (!operation) continue;
+        write_new(spelling_, "($*)", *operation);
+        constructors_.push_back(*operation);
+      }
+    }
+  }
+
+  bool read_factory(const Callee& callee) {
+    const QualType result = callee.function->getReturnType();
+    const QualType pointee = types_.smart_pointee(result);
+    const bool smart = !pointee.isNull() && types_.same(pointee, context_.self);
+    const bool by_value = !result->isReferenceType() && types_.same(result, context_.self);
+    const bool optional = types_.is_optional(result) && types_.same(type_arguments(result)[0], context_.self);
+    const bool raw = result->isPointerType() && points_to_subject(context_, result);
+    if (!is_static(callee) || has_word(callee.name, "instance singleton global default shared get") ||
+        !(smart || by_value || optional || raw))
+      return false;
+    std::optional<Operation> operation = start(callee);
+    if (!operation) return false;
+    write_call(context_, callee, "$o", *operation);
+    operation->display = "$o = " + operation->display;
+    if (by_value || optional)
+      operation->code = concat("new ", spelling_, "(", operation->code, optional ? ".value())" : ")");
+    operation->ownership = smart                                   ? Ownership::Smart
+                           : types_.is_destructible(context_.self) ? Ownership::Deleted
+                                                                   : Ownership::Borrowed;
+    constructors_.push_back(*operation);
+    return true;
+  }
+
+  void read_factories() {
+    std::erase_if(callees_, [&](const Callee& callee) { return read_factory(callee); });
+  }
+
+  // Each call asks for the instance anew, so that the first two can race to create it.
+  Pattern read_singleton() const {
+    for (const Callee& callee : callees_) {
+      if (!is_static(callee) || callee.function->getMinRequiredArguments() > 0) continue;
+      const QualType result = callee.function->getReturnType();
+      const QualType pointee = types_.smart_pointee(bare(result));
+      if (!points_to_subject(context_, result) && (pointee.isNull() || !types_.same(pointee, context_.self)))
+        continue;
+      const std::string call = concat(spelling_, "::", callee.name, "()");
+      return types_.same(result, context_.self) ? call : concat("(*", call, ")");
+    }
+    return "";
+  }
+
+  // The user's arguments go to whatever makes the object: the first factory, or else a constructor.
+  void read_given_constructors() {
+    Operation model = constructors_.empty() ? blank_constructor() : constructors_.front();
+    if (constructors_.empty()) write_new(spelling_, "($*)", model);
+    constructors_.clear();
+    for (const std::string& arguments : context_.subject.constructs) {
+      const std::vector<std::string> parts =
+          trim(arguments).empty() ? std::vector<std::string>() : std::vector{verbatim(arguments)};
+      Operation& operation = constructors_.emplace_back(blank_constructor());
+      operation.name = model.name;
+      operation.signature = concat(model.name, "(", arguments, ")");
+      operation.code = fill_holes(model.code, parts);
+      operation.display = fill_holes(model.display, parts, "$o");
+      operation.ownership = model.ownership;
+      context_.reading.written_by_user.insert(operation.code);
+    }
+  }
+
+  void read_last_resort(bool is_singleton) {
+    Operation operation = blank_constructor();
+    if (is_singleton || only_static()) {
+      operation.ownership = Ownership::None;
+      context_.model().has_objects = false;
+    } else if (context_.record != nullptr && context_.record->isAbstract()) {
+      const std::optional<Form> stand_in = interface_stand_in(context_, context_.self, {});
+      if (stand_in)
+        operation.code =
+            concat("std::shared_ptr<", spelling_, ">(new ", fill_holes(stand_in->code, {"1"}), ")");
+      operation.ownership = Ownership::Smart;
+    }
+    if (operation.code.empty() && operation.ownership != Ownership::None) {
+      throw Error(concat("cannot construct a ", context_.model().name,
+                         failures_.empty() ? ": it has no public constructor or factory" : ":",
+                         join(failures_, ""),
+                         "\nGive the arguments with --construct 'ARGS', or an expression for a parameter "
+                         "with --argument 'NAME=EXPRESSION'."));
+    }
+    constructors_.push_back(operation);
+  }
+
+  bool fills_pointer(const Callee& callee) const {
+    return callee.first_parameter > 0 &&
+           !points_to_subject(context_, callee.function->getParamDecl(0)->getType());
+  }
+
+  void read_api_destructor() {
+    for (const std::string_view verbs :
+         {"destroy free delete del fini deinit dispose cleanup term* uninit", "unref release close"}) {
+      const auto ends = [&](const Callee& callee) {
+        return callee.first_parameter > 0 && has_word(words_of(callee.name).back(), verbs) &&
+               callee.function->getNumParams() == 1;
+      };
+      const auto ends_loosely = [&](const Callee& callee) {
+        return callee.first_parameter > 0 && has_word(callee.name, verbs);
+      };
+      auto found = std::ranges::find_if(callees_, ends);
+      if (found == callees_.end()) found = std::ranges::find_if(callees_, ends_loosely);
+      if (found == callees_.end()) continue;
+      const Callee callee = *found;
+      std::string rest;
+      for (unsigned i = 1; i < callee.function->getMinRequiredArguments(); ++i) rest += ", {}";
+      write_call(context_, callee, "$o", destructor_);
+      destructor_.code = fill_holes(destructor_.code, {}, "$o");
+      destructor_.code.insert(destructor_.code.size() - 1, rest);
+      if (fills_pointer(callee))
+        destructor_.code =
+            concat("[&] { auto* pointer = std::addressof($o); ", callee.name, "(&pointer); }()");
+      destructor_.name = callee.name;
+      std::erase_if(callees_, [&](const Callee& other) {
+        return other.function == callee.function || ends(other) ||
+               has_word(words_of(other.name).back(), "ref retain");
+      });
+      return;
+    }
+  }
+
+  bool read_api_constructor(const Callee& callee) {
+    const bool initialises = callee.first_parameter > 0 && context_.record != nullptr &&
+                             has_word(callee.name, "init* setup create new construct");
+    if (callee.first_parameter > 0 && !initialises && !fills_pointer(callee)) return false;
+    std::optional<Operation> operation = start(callee);
+    if (!operation) return true;
+    operation->ownership = Ownership::Borrowed;
+    operation->is_const = false;
+    write_call(context_, callee, "$o", *operation);
+    if (callee.first_parameter == 0) {
+      operation->display = "$o = " + operation->display;
+      if (callee.function->getReturnType()->isReferenceType())
+        operation->code = concat("std::addressof(", operation->code, ")");
+    } else {
+      const bool fills = fills_pointer(callee);
+      const std::string call =
+          concat(callee.name, fills                                                          ? "(&made, $*)"
+                              : callee.function->getParamDecl(0)->getType()->isPointerType() ? "(made, $*)"
+                                                                                             : "(*made, $*)");
+      const QualType status = callee.function->getReturnType();
+      const std::string failed = status->isBooleanType()   ? "!" + call
+                                 : status->isIntegerType() ? call + " < 0"
+                                                           : concat("(", call, ", false)");
+      operation->code = concat("[&]() -> ", spelling_, "* { ", spelling_,
+                               "* made = ", fills ? "nullptr" : concat("new ", spelling_, "()"), "; return ",
+                               failed, " ? nullptr : made; }()");
+    }
+    constructors_.push_back(*operation);
+    return true;
+  }
+
+  void read_api_constructors() {
+    std::erase_if(callees_, [&](const Callee& callee) { return read_api_constructor(callee); });
+  }
+
+  Context& context_;
+  const Types& types_;
+  std::vector<Callee>& callees_;
+  const std::string spelling_;
+  const std::string name_;
+  const bool is_api_;
+  std::vector<Operation> constructors_;
+  Operation destructor_;
+  std::vector<std::string> failures_;
+};
+
+}  // namespace
+
+std::vector<Callee> api_functions(Context& context) {
+  std::vector<Callee> callees;
+  const clang::DeclContext* scope =
+      context.self->getAsTagDecl()->getDeclContext()->getEnclosingNamespaceContext();
+  llvm::SmallVector<clang::DeclContext*> blocks;
+  const_cast<clang::DeclContext*>(scope)->collectAllContexts(blocks);
+  for (const clang::DeclContext* block : blocks) add_api_functions(context, *block, callees);
+  return callees;
+}
+
+Pattern add_lifetime(Context& context, std::vector<Callee>& callees) {
+  return LifetimeReader(context, callees).read();
+}
+
+}  // namespace heddle

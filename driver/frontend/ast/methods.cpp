@@ -1,0 +1,295 @@
+// The public methods of a class, as operations. Each is written as a call expression, so that Clang itself
+// resolves inheritance and default arguments.
+
+#include <algorithm>
+
+#include "clang/AST/Mangle.h"
+#include "clang/Basic/SourceManager.h"
+#include "frontend/ast/context.h"
+#include "frontend/words.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+void add_member_names(const clang::CXXRecordDecl& record, std::vector<clang::DeclarationName>& names) {
+  for (const clang::Decl* member : record.decls()) {
+    const auto* named = llvm::dyn_cast<clang::NamedDecl>(member);
+    if (named == nullptr || (named->isImplicit() && !llvm::isa<clang::UsingShadowDecl>(named))) continue;
+    const clang::FunctionDecl* function = named->getUnderlyingDecl()->getAsFunction();
+    if (function == nullptr || llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function))
+      continue;
+    if (std::ranges::find(names, named->getDeclName()) == names.end()) names.push_back(named->getDeclName());
+  }
+  for (const clang::CXXBaseSpecifier& base : record.bases()) {
+    const bool offers =
+        base.getAccessSpecifier() == clang::AS_public && name_of(base.getType()) != "enable_shared_from_this";
+    if (offers) add_member_names(*base.getType()->getAsCXXRecordDecl(), names);
+  }
+}
+
+bool is_plumbing(const clang::FunctionDecl& function) {
+  switch (function.getOverloadedOperator()) {
+    case clang::OO_New:
+    case clang::OO_Delete:
+    case clang::OO_Array_New:
+    case clang::OO_Array_Delete: return true;
+    default: return function.isDeleted() || function.isImplicit() || function.isDefaulted();
+  }
+}
+
+bool has_same_parameters(const clang::FunctionDecl& one, const clang::FunctionDecl& other) {
+  return std::ranges::equal(one.parameters(), other.parameters(), [&](const auto* a, const auto* b) {
+    return one.getASTContext().hasSameType(a->getType(), b->getType());
+  });
+}
+
+bool is_const_method(const clang::FunctionDecl& function) {
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
+  return method != nullptr && method->isConst();
+}
+
+const clang::FunctionDecl* definition_of(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  return (pattern != nullptr ? pattern : &function)->getDefinition();
+}
+
+SourceRange source_of(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl* definition = definition_of(function);
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  const clang::CharSourceRange range =
+      sources.getExpansionRange((definition != nullptr ? definition : &function)->getSourceRange());
+  const clang::PresumedLoc begin = sources.getPresumedLoc(range.getBegin());
+  if (begin.isInvalid()) return {};
+  return {absolute_path(begin.getFilename()), begin.getLine(), sources.getPresumedLineNumber(range.getEnd())};
+}
+
+std::string scoped_name(const clang::NamedDecl& declaration) {
+  std::string name = declaration.getNameAsString();
+  for (const clang::DeclContext* scope = declaration.getDeclContext(); scope != nullptr;
+       scope = scope->getParent()) {
+    const auto* named = llvm::dyn_cast<clang::NamedDecl>(scope);
+    if (named != nullptr && !scope->isInlineNamespace() && !named->getDeclName().isEmpty())
+      name = concat(named->getNameAsString(), "::", name);
+  }
+  return name;
+}
+
+// Empty if the header defines it, or nothing does.
+std::string outside_symbol(const clang::FunctionDecl& function) {
+  if (definition_of(function) != nullptr || function.isPureVirtual() || function.isDefaulted() ||
+      function.isImplicit() || function.isDeleted())
+    return "";
+  return clang::ASTNameGenerator(function.getASTContext()).getName(&function);
+}
+
+Pattern operator_display(const clang::FunctionDecl& function, const Pattern& receiver) {
+  const clang::OverloadedOperatorKind kind = function.getOverloadedOperator();
+  if (kind == clang::OO_Call) return receiver + "($*)";
+  if (kind == clang::OO_Subscript) return receiver + "[$*]";
+  const std::string symbol = clang::getOperatorSpelling(kind);
+  if (function.param_empty()) return kind == clang::OO_Arrow ? receiver + ".operator->()" : symbol + receiver;
+  if (kind == clang::OO_PlusPlus || kind == clang::OO_MinusMinus) return receiver + symbol;
+  // A bar separates threads in a scenario.
+  return symbol.starts_with('|') ? concat(receiver, ".operator", symbol, "($*)")
+                                 : concat(receiver, " ", symbol, " $*");
+}
+
+void skip(Context& context, const Callee& callee, std::string reason, bool by_request = false) {
+  const std::string signature = signature_of(context, callee);
+  std::vector<UncalledMethod>& skipped = context.model().skipped;
+  if (std::ranges::find(skipped, signature, &UncalledMethod::signature) != skipped.end()) return;
+  skipped.push_back({callee.name, signature, std::move(reason), by_request});
+}
+
+std::string reason_not_requested(const Subject& subject, const std::string& name,
+                                 const std::string& signature) {
+  if (matches_any(subject.excludes, name, signature)) return "left out by --exclude";
+  return subject.methods.empty() || matches_any(subject.methods, name, signature) ? ""
+                                                                                  : "not named by --method";
+}
+
+// Returns why it cannot be called, or else nothing.
+std::string read_method(Context& context, const Callee& callee, const std::vector<Callee>& all,
+                        const Pattern& singleton, Operation& operation) {
+  const std::vector<std::string>& named = context.subject.methods;
+  const bool insisted = std::ranges::find(named, callee.name) != named.end() ||
+                        std::ranges::find(named, signature_of(context, callee)) != named.end();
+  std::string reason = reason_to_leave_out(context, callee);
+  if (!reason.empty() && (!insisted || has_word(callee.name, "*unlock"))) return reason;
+  reason = start_operation(context, callee, operation);
+  if (!reason.empty()) return reason;
+
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(callee.function);
+  if (!singleton.empty() || (method != nullptr && method->isStatic())) operation.kind = OperationKind::Static;
+  const Pattern receiver = singleton.empty() ? "$o" : singleton;
+  write_call(context, callee, receiver, operation);
+  if (const Callee* unlock = unlock_of(callee, all)) {
+    pair_with_unlock(callee, *unlock, receiver, operation);
+  } else {
+    read_result(context, callee, operation);
+  }
+  const std::string alone = insisted ? "" : reason_to_run_alone(context, callee, all);
+  operation.sequential_only = !alone.empty();
+  const std::string warning =
+      concat(callee.name, " is not thread-safe (", alone,
+             "), so it is called only before and after the threads; name it with --method to test it");
+  std::vector<std::string>& warnings = context.reading.warnings;
+  if (!alone.empty() && std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+  return "";
+}
+
+bool is_paired_unlock(const Callee& callee, const std::vector<Callee>& all) {
+  return std::ranges::any_of(all, [&](const Callee& other) { return unlock_of(other, all) == &callee; });
+}
+
+}  // namespace
+
+bool matches_any(const std::vector<std::string>& patterns, const std::string& name,
+                 const std::string& signature) {
+  return std::ranges::any_of(
+      patterns, [&](const std::string& pattern) { return method_matches(pattern, name, signature); });
+}
+
+std::string signature_of(const Context& context, const Callee& callee) {
+  const clang::FunctionDecl& function = *callee.declared;
+  std::vector<std::string> parameters;
+  for (const clang::ParmVarDecl* parameter : function.parameters())
+    parameters.push_back(context.types.brief(parameter->getType().getUnqualifiedType()));
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
+  const bool on_rvalue = method != nullptr && method->getRefQualifier() == clang::RQ_RValue;
+  return concat(callee.name, "(", join(parameters, ", "), ")", is_const_method(function) ? " const" : "",
+                on_rvalue ? " &&" : "");
+}
+
+std::string start_operation(Context& context, const Callee& callee, Operation& operation) {
+  const clang::FunctionDecl& function = *callee.function;
+  operation.name = callee.name;
+  operation.qualified_name = scoped_name(function);
+  operation.signature = signature_of(context, callee);
+  operation.source = source_of(function);
+  operation.is_const = callee.first_parameter > 0
+                           ? function.getParamDecl(0)->getType()->getPointeeType().isConstQualified()
+                           : is_const_method(function);
+  if (const std::string symbol = outside_symbol(function); !symbol.empty())
+    context.reading.symbols[operation.signature] = symbol;
+  return read_parameters(context, callee, 0, operation);
+}
+
+std::vector<Callee> public_methods(Context& context, const clang::CXXRecordDecl& record,
+                                   bool lists_failures) {
+  std::vector<clang::DeclarationName> names;
+  add_member_names(record, names);
+  std::vector<Callee> all;
+  for (const clang::DeclarationName name : names) {
+    std::vector<clang::NamedDecl*> overloads = context.types.lookup(&record, name);
+    std::erase_if(overloads, [](const clang::NamedDecl* one) { return one->getAsFunction() == nullptr; });
+    std::ranges::sort(overloads, {},
+                      [](const clang::NamedDecl* one) { return one->getLocation().getRawEncoding(); });
+    for (clang::NamedDecl* overload : overloads) {
+      const clang::FunctionDecl& function = *overload->getAsFunction();
+      if (is_plumbing(function)) continue;
+      const std::vector<Callee> callees = callees_of(context, *overload);
+      if (callees.empty() && lists_failures) {
+        const Callee failed{nullptr, &function, overload->getNameAsString(), "", false, false, 0};
+        const std::string unwanted =
+            reason_not_requested(context.subject, failed.name, signature_of(context, failed));
+        skip(context, failed,
+             unwanted.empty() ? "no template arguments were found that it accepts" : unwanted,
+             !unwanted.empty());
+      }
+      for (Callee callee : callees) {
+        callee.needs_exact_types = callee.needs_exact_types || overloads.size() > 1;
+        callee.has_mutable_twin =
+            is_const_method(function) && std::ranges::any_of(overloads, [&](const clang::NamedDecl* other) {
+              return !is_const_method(*other->getAsFunction()) &&
+                     has_same_parameters(function, *other->getAsFunction());
+            });
+        all.push_back(std::move(callee));
+      }
+    }
+  }
+  return all;
+}
+
+void write_call(const Context& context, const Callee& callee, const Pattern& receiver, Operation& operation) {
+  const clang::FunctionDecl& function = *callee.function;
+  const std::string& spelling = context.reading.model.spelling;
+  const std::string call = concat(callee.name, callee.template_arguments, "($*)");
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
+  if (method == nullptr) {
+    const bool by_pointer =
+        callee.first_parameter > 0 && function.getParamDecl(0)->getType()->isPointerType();
+    const char* object = callee.first_parameter == 0 ? "" : by_pointer ? "std::addressof($o), " : "$o, ";
+    operation.code = concat("::", scoped_name(function), "(", object, "$*)");
+    operation.display = concat(callee.name, callee.first_parameter > 0 ? "($o, $*)" : "($*)");
+    return;
+  }
+  if (method->isStatic()) {
+    operation.code = concat(spelling, "::", call);
+    operation.display = concat(name_of(context.self), "::", call);
+    return;
+  }
+  const Pattern object =
+      callee.has_mutable_twin ? concat("static_cast<const ", spelling, "&>(", receiver, ")") : receiver;
+  const Pattern shown = receiver == "$o"
+                            ? receiver
+                            : concat(receiver.starts_with('(') ? "(*" : "", name_of(context.self),
+                                     receiver.substr(receiver.rfind("::")));
+  operation.code = concat(object, ".", call);
+  operation.display =
+      function.isOverloadedOperator() ? operator_display(function, shown) : concat(shown, ".", call);
+  if (const auto* conversion = llvm::dyn_cast<clang::CXXConversionDecl>(method)) {
+    operation.code = concat(object, ".operator ", context.types.spell(conversion->getConversionType()), "()");
+  }
+}
+
+void add_methods(Context& context, const std::vector<Callee>& callees, const Pattern& singleton) {
+  find_products(context, callees);
+  std::vector<std::pair<const Callee*, Operation>> accepted;
+  for (const Callee& callee : callees) {
+    if (is_paired_unlock(callee, callees)) continue;
+    const std::string unwanted =
+        reason_not_requested(context.subject, callee.name, signature_of(context, callee));
+    Operation operation;
+    const std::string reason =
+        unwanted.empty() ? read_method(context, callee, callees, singleton, operation) : unwanted;
+    if (reason.empty()) {
+      accepted.emplace_back(&callee, std::move(operation));
+    } else {
+      skip(context, callee, reason, !unwanted.empty());
+    }
+  }
+  for (auto& [callee, operation] : accepted) {
+    keep_result(context, *callee, operation);
+    // One guess at a template that works is enough.
+    std::erase_if(context.model().skipped,
+                  [&](const UncalledMethod& method) { return method.signature == operation.signature; });
+    context.model().operations.push_back(std::move(operation));
+  }
+  add_handle_operations(context);
+}
+
+void add_declared_methods(Context& context, const clang::CXXRecordDecl& record) {
+  const clang::SourceManager& sources = context.types.ast().getSourceManager();
+  const QualType type = context.types.ast().getRecordType(&record);
+  (&record == context.record ? context.model().qualified_name : context.model().bases.emplace_back()) =
+      scoped_name(record);
+  if (!is_std(type)) {
+    const clang::CXXRecordDecl* pattern = record.getTemplateInstantiationPattern();
+    context.reading.files.insert(
+        sources.getFilename(sources.getExpansionLoc((pattern != nullptr ? pattern : &record)->getLocation()))
+            .str());
+    for (const clang::CXXMethodDecl* method : record.methods()) {
+      const std::string symbol = llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(method)
+                                     ? ""
+                                     : outside_symbol(*method);
+      if (!symbol.empty()) context.reading.declared_methods.insert(symbol);
+    }
+  }
+  for (const clang::CXXBaseSpecifier& base : record.bases())
+    add_declared_methods(context, *base.getType()->getAsCXXRecordDecl());
+}
+
+}  // namespace heddle

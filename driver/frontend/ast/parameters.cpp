@@ -1,0 +1,339 @@
+// How each parameter of a function is filled and passed. Whatever is passed must be valid for the callee, and
+// belong to this call alone.
+
+#include <algorithm>
+
+#include "frontend/ast/context.h"
+#include "frontend/words.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr std::string_view kInputVerbs =
+    "push add put insert enqueue set swap exchange compare cas send write register attach subscribe emplace "
+    "post "
+    "submit offer append assign store update merge";
+
+bool holds_objects(const Type& type) {
+  return type.kind == TypeKind::Object || std::ranges::any_of(type.forms, [](const Form& form) {
+           return std::ranges::any_of(form.parts, holds_objects);
+         });
+}
+
+class ParameterReader {
+ public:
+  ParameterReader(Context& context, const Callee& callee, int depth, Operation& operation)
+      : context_(context),
+        types_(context.types),
+        callee_(callee),
+        function_(*callee.function),
+        depth_(depth),
+        operation_(operation),
+        constructs_(depth > 0 || operation.kind == OperationKind::Constructor) {}
+
+  std::string read() {
+    const unsigned required = function_.getMinRequiredArguments();
+    for (next_ = callee_.first_parameter; next_ < function_.getNumParams();) {
+      const bool optional = next_ >= required;
+      const QualType type = type_at(next_);
+      const std::string name = name_at(next_);
+      const size_t before = operation_.parameters.size();
+      if (optional && keeps_default(type)) break;
+      if (!read_next()) {
+        operation_.parameters.resize(before);
+        if (optional) break;
+        return reason_.empty()
+                   ? concat("cannot build a ", types_.brief(type), name.empty() ? "" : " for ", name)
+                   : reason_;
+      }
+      if (!optional) operation_.required = static_cast<uint32_t>(operation_.parameters.size());
+    }
+    for (Parameter& parameter : operation_.parameters) {
+      operation_.takes_object = operation_.takes_object || holds_objects(parameter.type);
+      // A literal has a type of its own, which could choose another overload.
+      const bool is_literal = parameter.type.kind != TypeKind::Built && parameter.type.spelling != "int";
+      if (callee_.needs_exact_types && is_literal) parameter.is_plain = false;
+    }
+    return "";
+  }
+
+ private:
+  QualType type_at(unsigned index) const { return function_.getParamDecl(index)->getType(); }
+
+  // The declaration that a template was instantiated from, or another of the same function, may have the
+  // name.
+  std::string name_at(unsigned index) const {
+    for (const clang::FunctionDecl* declaration : function_.redecls()) {
+      const llvm::StringRef name = declaration->getParamDecl(index)->getName().ltrim('_');
+      if (!name.empty()) return name.str();
+    }
+    return "";
+  }
+
+  Use use_at(unsigned index) const {
+    return {name_at(index), callee_.name, operation_.kind == OperationKind::Constructor, depth_};
+  }
+
+  // Allocators, hashes and memory orders are best left as they are.
+  bool keeps_default(QualType type) const {
+    const clang::CXXRecordDecl* record = types_.record(bare(type));
+    return (record != nullptr && record->isEmpty()) ||
+           has_word(name_of(bare(type)), "allocator order location resource");
+  }
+
+  bool is_length(unsigned index) const {
+    if (index >= function_.getNumParams()) return false;
+    const QualType type = bare(type_at(index));
+    return type->isIntegerType() && !type->isBooleanType() && !type->isEnumeralType() &&
+           !is_character(type) &&
+           (has_word(name_at(index),
+                     "n len* *len size* *size count cnt num* max* bytes nbytes nmemb sz capacity cb") ||
+            has_word(alias_names(type), "size ssize"));
+  }
+
+  bool add(std::optional<Type> type, Pattern pass, bool is_plain) {
+    if (!type) return false;
+    operation_.parameters.push_back(
+        {name_at(next_++), std::move(*type), std::move(pass), is_plain, false, ""});
+    return true;
+  }
+
+  bool read_next() {
+    const QualType type = type_at(next_);
+    const QualType held = bare(type);
+    const Use use = use_at(next_);
+    const bool by_address = type->isLValueReferenceType() && held->isRecordType();
+    if (std::optional<Type> configured = configured_type(context_, type, use, by_address)) {
+      return by_address ? add(configured, "*$0", false) : add(configured, pass_of(type), false);
+    }
+    if (depth_ == 0 && !constructs_) {
+      if (std::optional<Type> handle = handle_type(context_, type, use))
+        return add(handle, pass_of(type), false);
+    }
+    if (held->isIntegerType() &&
+        has_word(concat(use.name, '_', alias_names(held)), "fd sock* pid port signum signo")) {
+      reason_ = concat("no value is safe for ", use.name, ", which names something outside the process");
+      return false;
+    }
+    if (is_subject(held->isPointerType() ? held->getPointeeType() : held)) return read_object(type);
+    if (types_.is_iterator(held) && !held->isPointerType()) {
+      reason_ = "it takes an iterator, which another thread could invalidate";
+      return false;
+    }
+    if (is_std(held, "initializer_list")) return read_list(held);
+    if (const clang::ConstantArrayType* array =
+            types_.ast().getAsConstantArrayType(type.getNonReferenceType()))
+      return read_array(type, *array);
+    if (held->isPointerType() && !type->isReferenceType() && !is_element(type)) return read_pointer(held);
+    if (type->isLValueReferenceType()) return read_reference(type);
+    if (depth_ == 0 && is_length(next_) && deals_in_blocks()) return read_block_size(held);
+    return add(value_type(context_, held, use), pass_of(type), true);
+  }
+
+  Pattern pass_of(QualType type) const {
+    if (!type->isLValueReferenceType()) return type->isScalarType() ? "$0" : "std::move($0)";
+    const bool needs_const = callee_.needs_exact_types && type.getNonReferenceType().isConstQualified();
+    return needs_const ? concat("static_cast<", types_.spell(type), ">($0)") : "$0";
+  }
+
+  bool is_subject(QualType type) const {
+    if (types_.same(type, context_.self)) return true;
+    const clang::CXXRecordDecl* base = types_.record(type);
+    return base != nullptr && context_.record != nullptr && !base->isAbstract() && !base->isEmpty() &&
+           context_.record->isDerivedFrom(base);
+  }
+
+  // A pointer that is the element of a container of pointers, and not a place to read or write.
+  bool is_element(QualType type) const {
+    const auto* substituted = type->getAs<clang::SubstTemplateTypeParmType>();
+    return substituted != nullptr && llvm::isa<clang::CXXRecordDecl>(substituted->getAssociatedDecl());
+  }
+
+  // An allocator must be given back the size that it was asked for.
+  bool deals_in_blocks() const {
+    return std::ranges::any_of(context_.products, [&](const Product& product) {
+      if (!product.type->isPointerType()) return false;
+      const auto takes = [&](const clang::ParmVarDecl* parameter) {
+        return types_.same(parameter->getType(), product.type);
+      };
+      return has_word(callee_.name, "*alloc* free") &&
+             (types_.same(function_.getReturnType(), product.type) ||
+              std::ranges::any_of(function_.parameters(), takes));
+    });
+  }
+
+  bool read_block_size(QualType type) {
+    Type size = length_type(context_, type);
+    size.forms.resize(1);
+    return add(size, "$0", true);
+  }
+
+  bool read_object(QualType type) {
+    if (constructs_) return false;
+    if (!type->isPointerType() && !type->isLValueReferenceType()) {
+      reason_ =
+          "it takes a whole object by value, and no class promises that a copy or a move is thread-safe";
+      return false;
+    }
+    Type object;
+    object.kind = TypeKind::Object;
+    object.spelling = context_.model().spelling;
+    return add(object, bare(type)->isPointerType() ? "std::addressof($0)" : pass_of(type), false);
+  }
+
+  bool read_list(QualType type) {
+    std::optional<Type> buffer = buffer_type(context_, type_arguments(type)[0], use_at(next_), true);
+    return add(buffer, types_.spell(type) + "{$0[0], $0[1], $0[2]}", false);
+  }
+
+  bool read_array(QualType type, const clang::ConstantArrayType& array) {
+    const bool fits = array.getZExtSize() <= (array.getElementType()->isScalarType() ? 64 : 3);
+    const std::string pointer = types_.spell(types_.ast().getPointerType(type.getNonReferenceType()));
+    return fits && add_buffer(array.getElementType(), concat("*reinterpret_cast<", pointer, ">($0)"));
+  }
+
+  bool is_input(QualType pointee) const {
+    return pointee.isConstQualified() || constructs_ ||
+           (has_word(callee_.name, kInputVerbs) &&
+            !has_word(name_at(next_), "out* result old prev* err* ec"));
+  }
+
+  // The class's own threads could go on writing to an output after the call.
+  void show_output(QualType type, const std::string& expression) {
+    Parameter& parameter = operation_.parameters.back();
+    bool borrows = false;
+    const std::string statement = show_statement(context_, type, expression, borrows);
+    const bool deferred =
+        context_.model().owns_threads && has_word(callee_.name, "async submit post enqueue schedule");
+    if (statement.empty() || borrows || constructs_ || deferred) return;
+    parameter.show = concat("out.next(); out.add(\"", parameter.name.empty() ? "out" : parameter.name,
+                            " = \"); ", statement);
+  }
+
+  bool add_buffer(QualType element, const Pattern& pass) {
+    const bool input = is_input(element);
+    if (!add(buffer_type(context_, element, use_at(next_), input), pass, false)) return false;
+    if (input) return true;
+    Parameter& parameter = operation_.parameters.back();
+    parameter.is_output = parameter.type.forms[0].parts.empty();
+    show_output(element->isVoidType() ? types_.ast().CharTy : element, "$0[i]");
+    // Elements past the count that was returned may have been used as scratch.
+    const bool counted =
+        function_.getReturnType()->isUnsignedIntegerType() && !function_.getReturnType()->isBooleanType();
+    if (!parameter.show.empty()) {
+      parameter.show = concat("for (unsigned i = 0; i < 3", counted ? " && i < result" : "", "; ++i) { ",
+                              parameter.show, " }");
+    }
+    return true;
+  }
+
+  bool read_pointer(QualType type) {
+    const QualType pointee = type->getPointeeType();
+    const Use use = use_at(next_);
+    const std::string cast = concat("static_cast<", types_.spell(type), ">");
+    const bool plain_data =
+        pointee->isVoidType() || types_.is_self_contained(pointee) || pointee->isPointerType();
+    const bool is_iterator = has_word(alias_names(type), "it iter*") || has_word(use.name, "first begin");
+    if (pointee->isFunctionType() || (!plain_data && !is_iterator)) return read_lasting_pointer(type);
+
+    if (is_iterator && next_ + 1 < function_.getNumParams() && types_.same(type, type_at(next_ + 1))) {
+      if (!add_buffer(pointee, concat(cast, "($0), ", cast, "($0 + 3)"))) return false;
+      ++next_;
+      return true;
+    }
+    if (is_length(next_ + 1) || is_iterator) {
+      if (!add_buffer(pointee, cast + "($0)")) return false;
+      while (is_length(next_)) add(length_type(context_, type_at(next_)), "$0", false);
+      return true;
+    }
+    if (pointee->isVoidType())
+      return is_input(pointee) || !has_word(use.name, "out* buf* dst dest* data elem* item value")
+                 ? read_lasting_pointer(type)
+                 : add_buffer(pointee, cast + "($0)");
+    if (is_character(pointee)) {
+      if (pointee.isConstQualified()) return add(value_type(context_, type, use), "$0", true);
+      return add_buffer(pointee, "$0");
+    }
+    if (is_input(pointee))
+      return pointee->isScalarType() ? add(lasting_type(context_, pointee, use), cast + "($0)", false)
+                                     : read_lasting_pointer(type);
+    return read_output(pointee, "$0");
+  }
+
+  bool read_lasting_pointer(QualType type) {
+    const clang::ParmVarDecl& parameter = *function_.getParamDecl(next_);
+    std::optional<Type> pointer = value_type(context_, type, use_at(next_));
+    // A function that the class can do without, such as one that frees an element.
+    if (!pointer && type->isFunctionPointerType() && constructs_ &&
+        has_word(parameter.getName(), "*alloc* free")) {
+      pointer = built_type(types_.spell(type), {{"nullptr", "nullptr", {}, 1, true}});
+    }
+    return add(pointer, "$0", true);
+  }
+
+  // `pass` takes a pointer to it. It is on the heap, in case the callee keeps its address.
+  bool read_output(QualType type, const Pattern& pass) {
+    type = bare(type);
+    const Use use = use_at(next_);
+    const bool blank = !is_input(type) && types_.is_default_constructible(type);
+    std::optional<Type> storage =
+        blank ? built_type(
+                    types_.spell(types_.ast().getPointerType(type)),
+                    {{concat("new ", types_.spell(type), "()"), use.name.empty() ? "out" : use.name, {}}})
+              : lasting_type(context_, type, use);
+    if (!add(storage, pass, false)) return false;
+    operation_.parameters.back().is_output = blank;
+    // What was handed over may have been moved from, or be in use by another call.
+    if (blank || has_word(callee_.name, "swap exchange compare cas")) show_output(type, "(*$0)");
+    return true;
+  }
+
+  bool may_keep_references() const {
+    const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function_);
+    return constructor != nullptr &&
+           std::ranges::any_of(constructor->getParent()->fields(), [](const clang::FieldDecl* field) {
+             const QualType type = field->getType();
+             return type->isReferenceType() || is_view(type) ||
+                    (type->isPointerType() && type->getPointeeType().isConstQualified());
+           });
+  }
+
+  bool read_reference(QualType type) {
+    const QualType referee = type.getNonReferenceType();
+    const QualType held = bare(type);
+    const Use use = use_at(next_);
+    const bool is_value = held->isScalarType() || types_.is_self_contained(held) ||
+                          !types_.smart_pointee(held).isNull() || (is_std(held) && types_.is_movable(held)) ||
+                          name_of(held) == "heddle_callback";
+    if (is_value && !referee.isConstQualified() && name_of(held) != "heddle_callback")
+      return read_output(held, "*$0");
+    if (is_value && referee.isConstQualified() && !may_keep_references()) {
+      return add(value_type(context_, held, use), pass_of(type), !callee_.needs_exact_types);
+    }
+    return add(lasting_type(context_, held, use), concat("static_cast<", types_.spell(type), ">(*$0)"),
+               false);
+  }
+
+  Context& context_;
+  const Types& types_;
+  const Callee& callee_;
+  const clang::FunctionDecl& function_;
+  int depth_;
+  Operation& operation_;
+  bool constructs_;
+  unsigned next_ = 0;
+  std::string reason_;
+};
+
+}  // namespace
+
+std::string read_parameters(Context& context, const Callee& callee, int depth, Operation& operation) {
+  constexpr unsigned kMaxParameters = 32;
+  if (callee.function->getNumParams() > kMaxParameters)
+    return concat("it has more than ", kMaxParameters, " parameters");
+  if (callee.function->isVariadic()) return "it takes a variable argument list";
+  return ParameterReader(context, callee, depth, operation).read();
+}
+
+}  // namespace heddle

@@ -1,0 +1,203 @@
+#include "frontend/reader.h"
+
+#include <algorithm>
+#include <exception>
+#include <functional>
+
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Tooling/Tooling.h"
+#include "frontend/ast/context.h"
+#include "frontend/words.h"
+#include "scenario/spelling.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+// Given the unit, and what Clang has complained of so far.
+using Inspector = std::function<void(clang::Sema&, const std::string& diagnostics)>;
+
+struct Inspection {
+  Inspector inspect;
+  std::string diagnostics;
+  std::exception_ptr failure;  // Clang's frames cannot be unwound.
+  bool done = false;
+};
+
+class InspectAction : public clang::ASTFrontendAction {
+ public:
+  explicit InspectAction(Inspection& inspection) : inspection_(inspection) {}
+
+ protected:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
+                                                        llvm::StringRef /*file*/) override {
+    return std::make_unique<clang::ASTConsumer>();
+  }
+
+  void ExecuteAction() override {
+    clang::ASTFrontendAction::ExecuteAction();
+    try {
+      inspection_.inspect(getCompilerInstance().getSema(), inspection_.diagnostics);
+    } catch (...) {
+      inspection_.failure = std::current_exception();
+    }
+    inspection_.done = true;
+  }
+
+ private:
+  Inspection& inspection_;
+};
+
+void inspect_source(std::vector<std::string> command, const std::string& file, const std::string& source,
+                    Inspector inspect) {
+  write_file(file, source);
+  // Without carets Clang also leaves out its count of errors, which it would print itself.
+  command.insert(command.end(),
+                 {"-fsyntax-only", "-fno-caret-diagnostics", "-fno-spell-checking", "-ferror-limit=0", file});
+  Inspection inspection{std::move(inspect), "", nullptr, false};
+  llvm::raw_string_ostream stream(inspection.diagnostics);
+  clang::TextDiagnosticPrinter printer(stream, new clang::DiagnosticOptions);
+  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
+  clang::tooling::ToolInvocation invocation(std::move(command), std::make_unique<InspectAction>(inspection),
+                                            files.get());
+  invocation.setDiagnosticConsumer(&printer);
+  invocation.run();
+  if (inspection.failure) std::rethrow_exception(inspection.failure);
+  if (!inspection.done) throw Error("Clang cannot read the header:\n" + inspection.diagnostics);
+}
+
+std::string without_arguments(const std::string& name) { return name.substr(0, name.find('<')); }
+
+std::string last_component(const std::string& name) {
+  const std::string plain = without_arguments(name);
+  return plain.substr(plain.rfind(':') + 1);
+}
+
+// What the user must have meant: the name with its namespace, or with arguments for a template.
+std::string complete_name(clang::ASTContext& ast, const Subject& subject, const std::string& diagnostics) {
+  const std::string& given = subject.class_name;
+  const std::string plain = without_arguments(given);
+  std::vector<std::string> matches;
+  std::vector<std::string> all;
+  std::vector<ClassSummary> classes = find_classes(ast, subject.header);
+  const auto is_meant = [&](const ClassSummary& one) {
+    return concat("::", without_arguments(one.name)).ends_with("::" + plain);
+  };
+  const bool in_header = std::ranges::any_of(classes, is_meant);
+  const std::vector<ClassSummary> own = classes;
+  if (!in_header) classes = find_classes(ast, "");
+  for (const ClassSummary& one : classes) {
+    if (is_meant(one))
+      matches.push_back(plain == given ? one.name : without_arguments(one.name) + given.substr(plain.size()));
+    if (!one.name.starts_with("std::") && !last_component(one.name).starts_with('_')) all.push_back(one.name);
+  }
+  if (matches.size() == 1 && matches[0] != given) return matches[0];
+  if (std::ranges::find(matches, given) != matches.end())
+    throw Error(concat("Clang rejects ", given, ":\n", trim(diagnostics)));
+  if (!matches.empty()) throw Error(concat(given, " could be ", join(matches, " or "), ". Name it in full."));
+
+  if (!own.empty()) all.clear();
+  for (const ClassSummary& one : own) all.push_back(one.name);
+  std::vector<std::string> short_names;
+  std::ranges::transform(all, std::back_inserter(short_names), last_component);
+  const auto near =
+      std::ranges::find(short_names, nearest(last_component(given), short_names)) - short_names.begin();
+  throw Error(concat(display_path(subject.header), " has no class ", printable(given),
+                     all.empty() ? "" : concat(". Did you mean ", all[near], "?")));
+}
+
+void add_invariant(Context& context) {
+  Operation operation;
+  operation.kind = OperationKind::Invariant;
+  operation.name = operation.qualified_name = "invariant";
+  operation.signature = "<invariant>";
+  operation.is_const = true;
+  operation.result = ResultKind::Bool;
+  operation.code = concat("[](", context.model().spelling, "& self) { return static_cast<bool>(",
+                          verbatim(context.subject.invariant), "); }($o)");
+  operation.display = "invariant($o)";
+  operation.show = R"(out.add(result ? "true" : "false");)";
+  context.reading.written_by_user.insert(operation.code);
+  context.model().operations.push_back(std::move(operation));
+}
+
+void read_members(Context& context) {
+  ClassModel& model = context.model();
+  model.name = context.subject.class_name;
+  model.spelling = context.types.spell(context.self);
+  model.qualified_name = without_arguments(model.spelling);
+  model.helpers = fixed_helpers();
+  std::vector<Callee> callees;
+  if (context.record != nullptr) {
+    add_declared_methods(context, *context.record);
+    model.owns_threads =
+        holds(*context.record, "thread jthread") || has_word(name_of(context.self), "threadpool thpool");
+    callees = public_methods(context, *context.record, true);
+  }
+  if (callees.empty() && model.skipped.empty()) callees = api_functions(context);
+  if (callees.empty() && model.skipped.empty()) {
+    throw Error(concat(model.name,
+                       context.record != nullptr ? " has no public methods" : " is declared but not defined",
+                       ", and no function takes a pointer to it"));
+  }
+  const Pattern singleton = add_lifetime(context, callees);
+  add_methods(context, callees, singleton);
+  if (!context.subject.invariant.empty()) add_invariant(context);
+  for (const ArgumentExpressions& given : context.subject.arguments) {
+    if (context.used_targets.contains(given.target)) continue;
+    context.reading.warnings.push_back(concat("no parameter that is used has the name or type ", given.target,
+                                              ", so its argument expressions are not used"));
+  }
+}
+
+// Null if there is no such type.
+QualType named_type(const Types& types) {
+  const QualType type = types.member_type(types.ast().getTranslationUnitDecl(), "heddle_subject");
+  if (type.isNull() || types.sema().getDiagnostics().hasErrorOccurred()) return {};
+  // The handle of a C API is often named by a typedef for the pointer.
+  return (type->isPointerType() ? type->getPointeeType() : type).getCanonicalType().getUnqualifiedType();
+}
+
+}  // namespace
+
+Reading read_class(const Subject& subject, const std::vector<std::string>& command,
+                   const std::string& probe) {
+  std::string source;
+  for (const Helper& helper : fixed_helpers()) source += helper.code + "\n";
+  source += concat("#line 1 \"--class\"\nusing heddle_subject = ", subject.class_name, ";\n");
+
+  Reading reading;
+  Subject completed = subject;
+  inspect_source(command, probe, source, [&](clang::Sema& sema, const std::string& diagnostics) {
+    const clang::SourceManager& sources = sema.getSourceManager();
+    const Types types(sema, sources.getLocForEndOfFile(sources.getMainFileID()));
+    const QualType self = named_type(types);
+    if (self.isNull()) {
+      completed.class_name = complete_name(types.ast(), subject, diagnostics);
+      return;
+    }
+    if (!self->isRecordType()) throw Error(subject.class_name + " is not a class");
+    clang::CXXRecordDecl* record = types.record(self);
+    if (sema.getDiagnostics().hasErrorOccurred())
+      throw Error(concat("Clang rejects ", subject.class_name, ":\n", trim(diagnostics)));
+    sema.getDiagnostics().setSuppressAllDiagnostics(true);  // What follows tries things that may fail.
+    Context context{types, subject, self, record, reading, {}, {}, {}, {}};
+    read_members(context);
+  });
+  return completed.class_name == subject.class_name ? reading : read_class(completed, command, probe);
+}
+
+std::vector<ClassSummary> read_classes(const std::string& header, const std::vector<std::string>& command,
+                                       const std::string& probe) {
+  std::vector<ClassSummary> classes;
+  inspect_source(command, probe, "", [&](clang::Sema& sema, const std::string& /*diagnostics*/) {
+    classes = find_classes(sema.getASTContext(), header);
+  });
+  return classes;
+}
+
+}  // namespace heddle

@@ -1,0 +1,215 @@
+#include "frontend/build.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "compiler/flags.h"
+#include "compiler/installation.h"
+#include "frontend/constants.h"
+#include "frontend/harness_source.h"
+#include "frontend/pruning.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+// The pass inlines and promotes by itself. More would double the time to the first finding.
+const Words kCommonFlags = {"-O0", "-ffunction-sections", "-fdata-sections", "-Qunused-arguments"};
+// They follow the user's flags. A warning is no concern of a search, and must not be an error.
+const Words kQuietFlags = {"-w", "-fno-color-diagnostics"};
+
+std::string include_of(const std::string& header) {
+  if (header.find_first_of("\"\n>") != std::string::npos)
+    throw Error(concat("#include cannot name the file ", printable(header)));
+  return header.starts_with('/') ? concat('"', header, '"') : concat('<', header, '>');
+}
+
+// As the user's own code would name it, so that a test builds against any copy of it.
+std::string portable_include(const std::string& header, const Words& flags) {
+  if (!header.starts_with('/')) return include_of(header);
+  std::string name = file_name(header);
+  for (size_t i = 0; i < flags.size(); ++i) {
+    if (!flags[i].starts_with("-I")) continue;
+    const std::string folder =
+        absolute_path(flags[i] == "-I" && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(2));
+    const std::filesystem::path relative = std::filesystem::path(header).lexically_relative(folder);
+    if (!relative.empty() && *relative.begin() != "..") return concat('"', relative.string(), '"');
+  }
+  return concat('"', name, '"');
+}
+
+}  // namespace
+
+Build::Build(Subject subject, CacheEntry& entry) : subject_(std::move(subject)), entry_(entry) {
+  if (!subject_.build_directory.empty()) {
+    database_.emplace(subject_.build_directory);
+    files_.insert(database_->file());
+    subject_.flags = database_->flags_for(subject_.header) + subject_.flags;
+  }
+  const UserFlags flags = user_flags();
+  for (const std::string& source : flags.sources()) {
+    std::erase(subject_.flags, source);
+    subject_.sources.push_back(absolute_path(source));
+  }
+  prelude_.is_c = !flags.names_cxx_standard() &&
+                  (subject_.sources.empty() ? flags.names_c_standard()
+                                            : std::ranges::all_of(subject_.sources, is_c_source));
+  prelude_.includes = {include_of(subject_.header)};
+  for (const std::string& header : subject_.includes) prelude_.includes.push_back(include_of(header));
+}
+
+Words Build::harness_flags(const Words& own) const {
+  return compile_flags(UnitKind::Harness) + kCommonFlags + own + kQuietFlags;
+}
+
+Words Build::reader_command() const {
+  return Words{installation().clang_cxx.string(),
+               "-resource-dir=" + installation().clang_resource_dir.string()} +
+         preprocessor_flags() + kCommonFlags + user_flags().for_cxx() + kQuietFlags +
+         Words{"-include-pch", entry_.path("prelude.pch"), "-Xclang", "-fno-validate-pch"};
+}
+
+Build::Unit Build::start_unit(const std::string& source, const Words& flags) {
+  tried_sources_.insert(source);
+  const std::string object = entry_.path(concat("source", ++units_started_, ".o"));
+  const UserFlags all(subject_.flags + flags);
+  const Words command = harness_flags(is_c_source(source) ? all.for_c() : all.for_cxx()) +
+                        Words{"-c", source, "-o", object, "-MD", "-MF", object + ".d"};
+  return {source, flags, object, std::async(std::launch::async, run_clang, command, object + ".log")};
+}
+
+void Build::finish_unit(const Unit& unit) {
+  const ClangResult& result = unit.compiled.get();
+  if (!result.succeeded)
+    throw Error(concat(display_path(unit.source), " does not compile:\n", first_errors(result.output)));
+  read_dependencies(unit.object + ".d", files_);
+}
+
+void Build::precompile() {
+  const std::string prelude = entry_.path("prelude.h");
+  write_file(prelude, prelude_source(prelude_));
+  const auto compile = [&](const Words& more) {
+    return run_clang(harness_flags(user_flags().for_cxx() + more) +
+                         Words{"-x", "c++-header", "-fpch-instantiate-templates", prelude, "-o",
+                               entry_.path("prelude.pch"), "-MD", "-MF", prelude + ".d"},
+                     prelude + ".log");
+  };
+  const ClangResult result = compile({});
+  const std::string missing = concat("'", subject_.header, "' file not found");
+  if (result.output.find(missing) != std::string::npos)
+    throw Error(concat(subject_.header, " is not a file, and is not on the include path"));
+  if (!result.succeeded) {
+    // Clang's default is C++17.
+    if (user_flags().names_cxx_standard() || !compile({"-std=gnu++20"}).succeeded) {
+      std::string output = result.output;
+      if (output.starts_with("In file included from " + prelude)) output.erase(0, output.find('\n') + 1);
+      throw Error(concat(display_path(subject_.header), " does not compile:\n", first_errors(output)));
+    }
+    subject_.flags.emplace_back("-std=gnu++20");
+    for (Unit& unit : units_) {
+      unit.compiled.wait();
+      unit = start_unit(unit.source, unit.flags);
+    }
+  }
+  read_dependencies(prelude + ".d", files_);
+}
+
+void Build::describe_includes() {
+  Words includes = {portable_include(subject_.header, subject_.flags)};
+  for (const std::string& header : subject_.includes)
+    includes.push_back(portable_include(header, subject_.flags));
+  reading_.model.includes = includes + reading_.model.includes;
+  reading_.model.is_c = prelude_.is_c;
+  reading_.model.has_reference = !subject_.reference_class.empty();
+}
+
+void Build::check_method_names() const {
+  const ClassModel& model = reading_.model;
+  Words names;
+  Words signatures;
+  const auto add = [&](const auto& method) {
+    names.push_back(method.name);
+    signatures.push_back(method.signature);
+  };
+  std::ranges::for_each(model.operations, add);
+  std::ranges::for_each(model.skipped, add);
+  for (const std::string& pattern : subject_.methods) {
+    // An unlock is part of the operation of its lock.
+    bool known = pattern.find("unlock") != std::string::npos;
+    for (size_t i = 0; i < names.size(); ++i)
+      known = known || method_matches(pattern, names[i], signatures[i]);
+    if (!known)
+      throw Error(concat(model.name, " has no public method ", printable(pattern), ". Did you mean ",
+                         nearest(pattern, names), "?"));
+  }
+}
+
+void Build::compile_thunks() {
+  const std::string file = entry_.path(kHarnessFile);
+  Words command = harness_flags(user_flags().for_cxx()) + Words{"-include-pch",
+                                                                entry_.path("prelude.pch"),
+                                                                "-Xclang",
+                                                                "-fno-validate-pch",
+                                                                "-ferror-limit=0",
+                                                                "-ftemplate-backtrace-limit=0",
+                                                                "-fno-caret-diagnostics",
+                                                                "-fno-spell-checking",
+                                                                "-c",
+                                                                file,
+                                                                "-o",
+                                                                entry_.path("harness.o")};
+  // Otherwise a field that a failed call leaves unset would differ from one execution to the next.
+  if (reading_.shows_fields) command.emplace_back("-ftrivial-auto-var-init=zero");
+  for (std::string previous;;) {
+    require_callable(reading_.model);
+    const HarnessSource source = harness_source(reading_.model, subject_.reference_class);
+    if (source.text == previous)
+      throw Error(concat("the harness for ", reading_.model.name, " does not compile:\n",
+                         first_errors(read_file(file + ".log"))));
+    previous = source.text;
+    write_file(file, source.text);
+    const ClangResult result = run_clang(command, file + ".log");
+    if (result.succeeded) return;
+    prune(reading_, blame(result.output, source));
+  }
+}
+
+Harness Build::harness() {
+  for (const std::string& source : subject_.sources) {
+    if (source != subject_.header && !tried_sources_.contains(source))
+      units_.push_back(start_unit(source, {}));
+  }
+  precompile();
+  reading_ = read_class(subject_, reader_command(), entry_.path("probe.cpp"));
+  describe_includes();
+  check_method_names();
+  drop_orphans(reading_.model);
+  compile_and_link();
+
+  ClassModel& model = reading_.model;
+  std::erase_if(model.skipped, [](const UncalledMethod& method) { return method.name.empty(); });
+  Harness harness{{}, entry_.path("harness"),   0, false, reading_.warnings, subject_.flags,
+                  {}, entry_.path(kHarnessFile)};
+  for (const std::string& file : reading_.files) {
+    if (std::filesystem::is_regular_file(file)) mine_constants(read_file(file), model.constants);
+  }
+  for (const Unit& unit : units_) {
+    mine_constants(read_file(unit.source), model.constants);
+    harness.sources.push_back(unit.source);
+    std::ranges::copy_if(unit.flags, std::back_inserter(harness.flags), [&](const std::string& flag) {
+      return !flag.starts_with("-std=") && std::ranges::find(harness.flags, flag) == harness.flags.end();
+    });
+  }
+  harness.model = std::move(model);
+  files_.insert({harness.program, harness.source});
+  return harness;
+}
+
+std::vector<ClassSummary> Build::classes() {
+  precompile();
+  return read_classes(subject_.header, reader_command(), entry_.path("probe.cpp"));
+}
+
+}  // namespace heddle

@@ -1,0 +1,74 @@
+// The steps of one cold build, in a cache entry of its own.
+#pragma once
+
+#include <future>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "frontend/cache.h"
+#include "frontend/clang_runner.h"
+#include "frontend/compile_database.h"
+#include "frontend/frontend.h"
+#include "frontend/reader.h"
+
+namespace heddle {
+
+class Build {
+ public:
+  // The subject's header and sources are absolute, unless the header is a name on the include path.
+  Build(Subject subject, CacheEntry& entry);
+
+  Harness harness();
+  std::vector<ClassSummary> classes();
+
+  // What the result was made from, and the files of the entry that it needs.
+  const std::set<std::string>& files() const { return files_; }
+
+ private:
+  struct Unit {
+    std::string source;
+    Words flags;  // Its own, from the compile database.
+    std::string object;
+    std::shared_future<ClangResult> compiled;
+  };
+
+  struct Linked {
+    ClangResult result;
+    std::set<std::string> undefined;
+    std::map<std::string, std::string> in_libraries;  // The class's own symbols that no pass has seen.
+  };
+
+  UserFlags user_flags() const { return UserFlags(subject_.flags); }
+  Words harness_flags(const Words& own) const;
+  Words reader_command() const;
+  std::vector<std::string> objects() const;
+
+  Unit start_unit(const std::string& source, const Words& flags);
+  void finish_unit(const Unit& unit);
+  void precompile();
+  void describe_includes();
+  void check_method_names() const;
+  void compile_thunks();
+
+  // In linking.cpp.
+  Linked link();
+  bool add_project_sources(const std::set<std::string>& symbols);
+  void drop_undefined(const Linked& linked);
+  void drop_uninstrumented(const Linked& linked);
+  void compile_and_link();
+
+  Subject subject_;
+  CacheEntry& entry_;
+  std::optional<CompileDatabase> database_;
+  ClassModel prelude_;  // Only its includes.
+  Reading reading_;
+  std::vector<Unit> units_;
+  std::vector<Unit> spare_units_;  // From the compile database, but not needed so far.
+  std::set<std::string> tried_sources_;
+  size_t units_started_ = 0;
+  std::set<std::string> files_;
+};
+
+}  // namespace heddle

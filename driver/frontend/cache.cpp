@@ -1,0 +1,155 @@
+#include "frontend/cache.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <map>
+#include <vector>
+
+#include "compiler/installation.h"
+#include "heddle/abi/wire.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kManifest = "manifest";
+constexpr size_t kMaxEntries = 200;
+constexpr std::chrono::hours kInUse{24};  // An entry that was used since then may still be running.
+
+struct Manifest {
+  std::vector<std::string> files;
+  std::vector<uint64_t> hashes;
+  std::string result;
+
+  void fields(auto& visit) { visit(files, hashes, result); }
+};
+
+fs::path cache_root() {
+  const char* chosen = std::getenv("HEDDLE_CACHE_DIR");
+  if (chosen != nullptr && *chosen != '\0') return fs::path(absolute_path(chosen)) / "harnesses";
+  llvm::SmallString<128> folder;
+  if (!llvm::sys::path::cache_directory(folder))
+    throw Error("there is no home folder for the cache: set HEDDLE_CACHE_DIR");
+  return fs::path(folder.str().str()) / "heddle" / "harnesses";
+}
+
+// 0 if it cannot be read.
+uint64_t content_hash(const std::string& path) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path, false, false);
+  return buffer ? llvm::xxh3_64bits((*buffer)->getBuffer()) : 0;
+}
+
+// Programs are too large to read on every run, and are replaced, never edited.
+std::string program_stamp(const fs::path& path) {
+  std::error_code error;
+  return concat(fs::canonical(path, error).string(), ' ', fs::file_size(path, error), ' ',
+                fs::last_write_time(path, error).time_since_epoch().count(), '\n');
+}
+
+std::string entry_prefix(const std::string& request) {
+  std::string key = request + program_stamp("/proc/self/exe") + program_stamp(installation().plugin) +
+                    program_stamp(installation().clang);
+  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    const char* value = std::getenv(variable);
+    key += concat(value == nullptr ? "" : value, '\n');
+  }
+  return hex(llvm::xxh3_64bits(key), 16) + "-";
+}
+
+std::vector<fs::path> entries_of(const fs::path& root) {
+  std::vector<fs::path> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(root, error), end; !error && entry != end; entry.increment(error))
+    entries.push_back(entry->path());
+  return entries;
+}
+
+std::string checksum(std::string_view bytes) { return hex(llvm::xxh3_64bits(bytes), 16); }
+
+std::optional<Manifest> read_manifest(const fs::path& entry) {
+  const auto buffer = llvm::MemoryBuffer::getFile((entry / kManifest).string(), false, false);
+  if (!buffer) return std::nullopt;
+  const auto [sum, bytes] = (*buffer)->getBuffer().split('\n');
+  Manifest manifest;
+  return sum == checksum(bytes) && wire::decode(bytes, manifest) ? std::optional(manifest) : std::nullopt;
+}
+
+void remove_old_entries(const fs::path& root) {
+  std::error_code error;
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
+  for (const fs::path& entry : entries_of(root))
+    newest_first.emplace(fs::last_write_time(entry, error), entry);
+  size_t rank = 0;
+  for (const auto& [used, entry] : newest_first) {
+    const bool wanted = ++rank <= kMaxEntries && fs::exists(entry / kManifest, error);
+    if (!wanted && fs::file_time_type::clock::now() - used > kInUse) fs::remove_all(entry, error);
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> CacheEntry::find(const std::string& request) {
+  const std::string prefix = entry_prefix(request);
+  std::map<std::string, uint64_t> hashes;
+  for (const fs::path& entry : entries_of(cache_root())) {
+    std::optional<Manifest> manifest =
+        entry.filename().string().starts_with(prefix) ? read_manifest(entry) : std::nullopt;
+    if (!manifest) continue;
+    const auto hash_of = [&](const std::string& file) {
+      return hashes.contains(file) ? hashes[file] : hashes[file] = content_hash(file);
+    };
+    if (!std::ranges::equal(manifest->files, manifest->hashes, {}, hash_of)) continue;
+    std::error_code error;
+    fs::last_write_time(entry, fs::file_time_type::clock::now(), error);
+    return std::move(manifest->result);
+  }
+  return std::nullopt;
+}
+
+CacheEntry::CacheEntry(const std::string& request) : started_(fs::file_time_type::clock::now()) {
+  const fs::path root = cache_root();
+  remove_old_entries(root);
+  llvm::SmallString<128> folder;
+  std::error_code error = llvm::sys::fs::create_directories(root.string());
+  if (!error) error = llvm::sys::fs::createUniqueDirectory((root / entry_prefix(request)).string(), folder);
+  if (error)
+    throw Error(concat("cannot write to the cache ", root.string(), ": ", error.message(),
+                       ". Set HEDDLE_CACHE_DIR to another folder."));
+  folder_ = folder.str().str();
+}
+
+CacheEntry::~CacheEntry() {
+  std::error_code error;
+  if (!stored_) fs::remove_all(folder_, error);
+}
+
+void CacheEntry::store(const std::string& result, const std::set<std::string>& files) {
+  stored_ = true;
+  std::error_code error;
+  for (const fs::path& file : entries_of(folder_)) {
+    if (!files.contains(file.string())) fs::remove(file, error);
+  }
+  Manifest manifest{{files.begin(), files.end()}, {}, result};
+  for (const std::string& file : files) {
+    manifest.hashes.push_back(content_hash(file));
+    // It was edited during the build, so its content now may not be what was compiled.
+    const fs::file_time_type written = fs::last_write_time(file, error);
+    if (!file.starts_with(folder_.string()) && written > started_ &&
+        written <= fs::file_time_type::clock::now())
+      return;
+  }
+  const std::string bytes = wire::encode(manifest);
+  write_file(path(kManifest), concat(checksum(bytes), '\n', bytes));
+}
+
+}  // namespace heddle

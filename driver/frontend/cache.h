@@ -1,0 +1,34 @@
+// Finished builds, found again by the content of everything that they were made from.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace heddle {
+
+// One build has a folder of its own, which counts once its manifest is in it. So runs need no lock, and a
+// damaged or unfinished entry is just not found.
+class CacheEntry {
+ public:
+  // What was stored under `request` by this Heddle, from files that have not changed since.
+  static std::optional<std::string> find(const std::string& request);
+
+  explicit CacheEntry(const std::string& request);  // Also clears out what has long been unused.
+  CacheEntry(const CacheEntry&) = delete;
+  CacheEntry& operator=(const CacheEntry&) = delete;
+  ~CacheEntry();  // Removes the folder, unless store was called.
+
+  std::string path(const std::string& name) const { return (folder_ / name).string(); }
+
+  // `files` are the inputs, and the outputs that `result` names.
+  void store(const std::string& result, const std::set<std::string>& files);
+
+ private:
+  std::filesystem::path folder_;
+  std::filesystem::file_time_type started_;
+  bool stored_ = false;
+};
+
+}  // namespace heddle

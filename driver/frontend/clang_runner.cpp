@@ -1,0 +1,118 @@
+#include "frontend/clang_runner.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <semaphore>
+#include <thread>
+
+#include "compiler/installation.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Allocator.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/StringSaver.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/interrupt.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+bool is_one_of(const std::string& word, std::string_view list) {
+  const Words words = split(list, ' ');
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool starts_with_any(const std::string& word, std::string_view prefixes) {
+  return std::ranges::any_of(split(prefixes, ' '),
+                             [&](const std::string& prefix) { return word.starts_with(prefix); });
+}
+
+}  // namespace
+
+Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+ClangResult run_clang(const Words& arguments, const std::string& log) {
+  static std::counting_semaphore<> cores(std::max(2U, std::thread::hardware_concurrency()));
+  const std::string program = installation().clang_cxx.string();
+  std::vector<llvm::StringRef> command = {program};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  write_file(log, "");  // A redirection does not truncate.
+
+  std::string failure;
+  cores.acquire();
+  const int status = interrupted() ? 1
+                                   : llvm::sys::ExecuteAndWait(program, command, std::nullopt, {"", log, log},
+                                                               0, 0, &failure);
+  cores.release();
+  if (interrupted()) throw Error("interrupted while building the harness");
+  if (status < 0) throw Error(concat(program, " failed: ", failure, "\n", first_errors(read_file(log))));
+  return {status == 0, read_file(log)};
+}
+
+UserFlags::UserFlags(const Words& flags) {
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const std::string& flag = flags[i];
+    Words words = {flag};
+    const bool takes_value = is_one_of(flag,
+                                       "-l -L -I -D -U -o -x -z -Xlinker -Xclang -mllvm -include -imacros "
+                                       "-isystem -iquote -idirafter -isysroot --sysroot -target");
+    if (takes_value && i + 1 < flags.size()) words.push_back(flags[++i]);
+    // The runtime is a shared library that does the work of the sanitizers, and the pass needs each unit's
+    // code.
+    if (is_one_of(flag, "-c -o -x -static -shared") || starts_with_any(flag, "-fsanitize -flto")) continue;
+    if (flag.starts_with("-std=")) {
+      (flag.find("++") == std::string::npos ? c_standard_ : cxx_standard_) = words;
+    } else if (!flag.starts_with('-') && !flag.starts_with('@')) {
+      (is_source(flag) ? sources_ : link_).push_back(flag);
+    } else {
+      if (!starts_with_any(flag, "-l -L -Wl, -Xlinker -z -rdynamic -static- -fuse-ld"))
+        compile_ = compile_ + words;
+      link_ = link_ + words;
+    }
+  }
+}
+
+Words UserFlags::for_cxx() const { return compile_ + cxx_standard_; }
+
+Words UserFlags::for_c() const { return compile_ + c_standard_ + Words{"-x", "c"}; }
+
+bool is_c_source(const std::string& path) { return path.ends_with(".c"); }
+
+bool is_source(const std::string& path) {
+  return is_one_of(std::filesystem::path(path).extension().string(), ".c .cc .cpp .cxx .c++ .C .cp .CPP");
+}
+
+void read_dependencies(const std::string& rule_file, std::set<std::string>& files) {
+  std::string rule = read_file(rule_file);
+  // A quote is an ordinary character in a Makefile, and a backslash before a newline is a space.
+  std::string words;
+  for (size_t i = 0; i < rule.size(); ++i) {
+    if (rule.compare(i, 2, "\\\n") == 0 || rule.compare(i, 2, "$$") == 0) continue;
+    if (rule[i] == '"' || rule[i] == '\'') words += '\\';
+    words += rule[i];
+  }
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> names;
+  llvm::cl::TokenizeGNUCommandLine(words, saver, names);
+  for (const std::string_view name : names) {
+    if (!name.ends_with(':')) files.insert(std::filesystem::absolute(name).string());
+  }
+}
+
+std::string first_errors(const std::string& output) {
+  constexpr size_t kMaxLines = 40;
+  const std::vector<std::string_view> lines = lines_of(trim(output));
+  std::string text;
+  for (size_t i = 0; i < std::min(lines.size(), kMaxLines); ++i) text += concat(i == 0 ? "" : "\n", lines[i]);
+  return lines.size() > kMaxLines
+             ? concat(text, "\n(and ", counted(lines.size() - kMaxLines, "more line"), ")")
+             : text;
+}
+
+}  // namespace heddle

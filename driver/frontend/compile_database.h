@@ -1,0 +1,31 @@
+// A project's own compile_commands.json: the flags for its header, and the sources that the class needs.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+struct ProjectSource {
+  std::string path;
+  std::string object;              // From the project's own build. It may not exist.
+  std::vector<std::string> flags;  // Only those that change what the source means, with absolute paths.
+};
+
+class CompileDatabase {
+ public:
+  explicit CompileDatabase(const std::string& build_directory);  // Or the file itself. Throws Error.
+
+  const std::string& file() const { return file_; }
+  std::vector<std::string> flags_for(const std::string& header) const;
+
+  // The sources that may define one of these symbols: by their objects, and else by their text.
+  std::vector<ProjectSource> sources_defining(const std::set<std::string>& symbols) const;
+
+ private:
+  std::string file_;
+  std::vector<ProjectSource> sources_;
+};
+
+}  // namespace heddle
