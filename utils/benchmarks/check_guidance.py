@@ -14,7 +14,7 @@ def executions_needed(bench: Bench, subject: Subject, how: str, seed: int) -> in
         "check", *subject.arguments("buggy"), "--generate", how, "--fail-fast", *ignored,
         "--executions", MOST_EXECUTIONS, "--jobs", 1, "--seed", seed,
     )
-    return int(search.stats.get("first_finding_executions", MOST_EXECUTIONS))
+    return int(search.stats["executions"])
 
 
 def run(bench: Bench) -> None:

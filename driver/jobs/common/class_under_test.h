@@ -24,6 +24,7 @@ class ClassUnderTest {
 
   const ClassRecipe& recipe() const { return recipe_; }
   const SearchOptions& options() const { return options_; }
+  const Harness& harness() const { return harness_; }
   const ClassModel& model() const { return harness_.model; }
   const std::vector<std::string>& warnings() const { return harness_.warnings; }
   const Contract& contract() const { return contract_; }

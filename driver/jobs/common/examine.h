@@ -25,22 +25,27 @@ struct Symptom {
 struct Examination {
   // One for each kind and place, with the fewest preemptions. None if the scenario fails serially.
   std::vector<Symptom> symptoms;
-  Response response;                 // Of the last free run.
+  Plan plan;                         // Of the last free run.
+  Response response;                 // Likewise.
   std::vector<SiteIdentity> points;  // Plan::points, and what the runs added.
   uint64_t work = 0;                 // See work_of.
   bool undecided = false;            // Some outcome could not be judged.
+  bool fails_serially = false;
+  bool broke_invariant = false;  // In a way that a serial order does too.
 };
 
 // A deterministic measure of the time that a request took, in units of about one event.
 uint64_t work_of(const Response& response);
 
 TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario);
+bool shows_own_threads(const Scenario& scenario, const Outcome& outcome);
 FindingKind kind_of(const Verdict& verdict, const Outcome& outcome);
 
 // Runs `plan`, again whenever races show that it lacked scheduling points. For tasks too.
 Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario, Plan plan);
 // With StrategyKind::Auto: DPOR first, and random schedules if that does not finish within Plan::executions.
-Examination examine_thoroughly(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario, Plan plan);
+Examination examine_thoroughly(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,
+                               Plan plan);
 
 // The same for two symptoms that look alike, in whichever tests: the kind and the place.
 std::string signature_of(const Symptom& symptom);

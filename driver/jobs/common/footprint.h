@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "explore/site_table.h"
 #include "heddle/abi/trace.h"
 
 namespace heddle {
@@ -18,9 +17,9 @@ struct Footprint {
     bool is_lock;
   };
 
-  std::vector<Touch> touches;  // Of memory that was there before the call; sorted by word.
-  std::vector<SiteId> sites;   // Sorted.
-  std::vector<std::pair<uint64_t, uint64_t>> comparisons;
+  std::vector<Touch> touches = {};  // Of memory that was there before the call; sorted by word.
+  std::vector<SiteId> sites = {};   // Sorted.
+  std::vector<std::pair<uint64_t, uint64_t>> comparisons = {};
   uint32_t synchronisations = 0;  // Locks taken, atomics and waits: where another call can come between.
   bool waits = false;
   bool partial = false;  // The trace had a gap.

@@ -1,19 +1,16 @@
 // Decides whether an outcome of a test is one that its calls could also have had one after another.
 //
-// This is linearizability as Line-Up checks it (Burckhardt, Dern, Musuvathi and Tan, PLDI 2010): the class is its
-// own specification, and a call that stays blocked must also block serially. Line-Up runs every serial order
-// first; here only those run that Wing and Gong's search asks for. Calls that complete by meeting one another,
-// classes with threads of their own, and the weaker contracts are additions.
+// This is linearizability as Line-Up checks it (Burckhardt, Dern, Musuvathi and Tan, PLDI 2010): the class is
+// its own specification, and a call that stays blocked must also block serially. Line-Up runs every serial
+// order first; here only those run that Wing and Gong's search asks for. Calls that complete by meeting one
+// another, classes with threads of their own, and the weaker contracts are additions.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <optional>
-#include <string_view>
 #include <vector>
 
-#include "config/class_options.h"
 #include "heddle/abi/protocol.h"
 #include "jobs/common/serial_orders.h"
 
@@ -22,14 +19,13 @@ namespace heddle {
 struct CallRule {
   bool approximate = false;
   bool may_fail = false;
-  bool is_invariant = false;
 };
 
 struct TestRules {
   EncodedScenario scenario;
   std::optional<EncodedScenario> reference;  // The same calls on a sequential class, to take results from.
   std::vector<CallRule> calls;               // Indexed as Outcome::calls.
-  ConsistencyModel consistency = ConsistencyModel::Linearizable;
+  bool quiescent = false;  // Only a moment at which no call runs orders the calls around it.
   bool owns_threads = false;
   uint64_t schedules = 64;  // Of each serial order, where it has more than one.
 };
@@ -42,7 +38,6 @@ enum class Ruling : uint8_t {
   Hangs,
   Throws,  // What no serial order throws.
   WrongResults,
-  BreaksInvariant,
 };
 
 struct Verdict {
@@ -67,16 +62,17 @@ class Judge {
   // Then nothing that the test shows, races included, is the class's fault.
   bool fails_serially();
   // The orders of all calls, each of them run (a sample, if there are very many).
-  SerialOrders& every_order();
+  SerialOrders& every_order() { return every_order(rules_.reference ? Side::Reference : Side::Class); }
 
  private:
   enum class Side : uint8_t { Class, Reference, Exploring };
 
   SerialOrders& orders(const Layout& layout, Side side);
-  Side specification() const { return rules_.reference ? Side::Reference : Side::Class; }
+  SerialOrders& every_order(Side side);
+  Side specification(const Outcome& outcome) const;
+  std::vector<Layout> layouts_for(const Outcome& outcome) const;
   Ruling explain(const Outcome& outcome);
   Verdict blame(const Outcome& outcome);
-  std::optional<uint32_t> broken_invariant(const Outcome& outcome);
 
   TestRules rules_;
   Plan plan_;

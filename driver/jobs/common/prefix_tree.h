@@ -1,6 +1,6 @@
 // The states that sequential calls can bring an object into, grown as in BALLERINA (Nistor et al., ICSE 2012,
-// figure 3). Equivalent states are told by a fingerprint of the heap, not by equals(). The paper picks states at
-// random; here those come first that new code led to, or that few different methods reach.
+// figure 3). Equivalent states are told by a fingerprint of the heap, not by equals(). The paper picks states
+// at random; here those come first that new code led to, or that few different methods reach.
 #pragma once
 
 #include <cstdint>

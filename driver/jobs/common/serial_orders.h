@@ -26,6 +26,9 @@ bool same_result(const CallResult& one, const CallResult& other);
 // Any ending at which the program broke, as opposed to finishing, waiting or meeting a limit of Heddle's.
 bool is_failure(Ending ending);
 
+// For a serial order. A failure in a call that was waiting for another is a concurrent one even there.
+bool fails_alone(const Outcome& outcome);
+
 class SerialOrders {
  public:
   // One call, after the calls on the path to it have each run alone to their end.

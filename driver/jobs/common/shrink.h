@@ -8,7 +8,8 @@
 
 namespace heddle {
 
-// Offers `still_fails` ever smaller scenarios that the contract allows, and returns the last that it accepted.
+// Offers `still_fails` ever smaller scenarios that the contract allows, and returns the last that it
+// accepted.
 Scenario shrink_scenario(const ClassUnderTest& subject, Scenario scenario,
                          const std::function<bool(const Scenario&)>& still_fails);
 
@@ -16,6 +17,7 @@ using SameFault = std::function<bool(const Symptom&)>;
 
 // By default a smaller test must show the same kind, and a crash or a race at the same place. The work is
 // bounded, also once the time is up.
-Symptom shrink(const ClassUnderTest& subject, Worker& worker, Symptom symptom, SameFault same_fault = nullptr);
+Symptom shrink(const ClassUnderTest& subject, Worker& worker, Symptom symptom,
+               SameFault same_fault = nullptr);
 
 }  // namespace heddle

@@ -146,6 +146,7 @@ Schedule load_schedule(const ReplayOptions& options) {
 std::unique_ptr<Replayable> open_replay(const Schedule& schedule, const SearchOptions& options,
                                         Budget& budget) {
   if (schedule.kind == FindingKind::Atomicity) return open_atomicity_replay(schedule, options, budget);
+  if (schedule.recipe && !schedule.program) return open_class_replay(schedule, options, budget);
   return open_program_replay(schedule, options, budget);
 }
 

@@ -1,0 +1,35 @@
+#include "jobs/check/check.h"
+
+#include <memory>
+
+#include "cli/command.h"
+
+namespace heddle {
+
+Command check_command() {
+  const auto options = std::make_shared<CheckOptions>();
+  const auto set_guidance = [options](const std::string& word) {
+    options->guidance = static_cast<Guidance>(parse_word(word, {"guided", "blind"}));
+  };
+  return {
+      .name = "check",
+      .summary = "Generate concurrent tests for a class and report what breaks it",
+      .examples = {"heddle check account.h --class bank::Account",
+                   "heddle check boost/lockfree/spsc_queue.hpp --class 'boost::lockfree::spsc_queue<int>' "
+                   "--construct 2 --one-thread push --one-thread pop"},
+      .shared = SharedOptions::Class,
+      .rest = "CLANG-FLAGS",
+      .options = {required(positional("HEADER", "A path, or a name on the include path", options->header)),
+                  positional("SOURCE", "Source files that define the class's methods", options->sources),
+                  text_option("class", "NAME",
+                              "As written in C++ (default: each that holds a mutex or an atomic)",
+                              options->class_name),
+                  {.name = "generate",
+                   .value_name = "HOW",
+                   .help = "guided (default), or blind: random tests, as a baseline",
+                   .set = set_guidance}},
+      .run = [options](const Settings& settings) { return check(*options, settings); },
+  };
+}
+
+}  // namespace heddle

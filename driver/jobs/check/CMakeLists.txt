@@ -1,0 +1,1 @@
+heddle_library(jobs_check heddle_jobs_common)

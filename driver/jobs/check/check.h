@@ -1,0 +1,22 @@
+// heddle check: generates concurrent tests for a class and reports what breaks it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "jobs/check/generator.h"
+
+namespace heddle {
+
+struct CheckOptions {
+  std::string header;
+  std::vector<std::string> sources;
+  std::string class_name;  // Empty: every class of the header that holds a mutex or an atomic.
+  Guidance guidance = Guidance::Guided;
+};
+
+// Returns the exit status. Throws Error.
+int check(const CheckOptions& options, const Settings& settings);
+
+}  // namespace heddle

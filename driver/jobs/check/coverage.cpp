@@ -1,0 +1,185 @@
+#include "jobs/check/coverage.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kExamplesListed = 6;
+
+std::string some_of(std::vector<std::string> items) {
+  if (items.size() > kExamplesListed) {
+    const size_t more = items.size() - kExamplesListed;
+    items.resize(kExamplesListed);
+    return concat(join(items, ", "), " and ", more, " more");
+  }
+  return join(items, ", ");
+}
+
+}  // namespace
+
+void Coverage::add(const Scenario& scenario) {
+  ++tests_;
+  longest_prefix_ = std::max(longest_prefix_, scenario.prefix.size());
+  largest_.threads = std::max(largest_.threads, static_cast<uint32_t>(scenario.threads.size()));
+  for (const std::vector<Call>* calls : {&scenario.prefix, &scenario.suffix}) {
+    for (const Call& call : *calls) called_.insert(call.operation);
+  }
+  for (auto thread = scenario.threads.begin(); thread != scenario.threads.end(); ++thread) {
+    largest_.calls = std::max(largest_.calls, static_cast<uint32_t>(thread->size()));
+    for (const Call& call : *thread) {
+      called_.insert(call.operation);
+      for (auto earlier = scenario.threads.begin(); earlier != thread; ++earlier) {
+        for (const Call& other : *earlier) pairs_.insert(std::minmax(call.operation, other.operation));
+      }
+    }
+  }
+}
+
+void Coverage::add(const Scenario& scenario, const Examination& examination) {
+  bool judged = false;
+  bool limited = false;
+  for (const Outcome& outcome : examination.response.outcomes) {
+    if (outcome.ending == Ending::Uncontrolled) {
+      uncontrolled_ = outcome.message;
+    } else if (outcome.ending == Ending::LimitReached || outcome.out_of_memory) {
+      limited = true;
+      limit_ = outcome.out_of_memory ? "out of memory" : outcome.message;
+    } else {
+      judged = true;
+    }
+  }
+  limited_ += limited ? 1 : 0;
+  serial_failures_ += examination.fails_serially ? 1 : 0;
+  if (judged && !examination.fails_serially) add(scenario);
+}
+
+void Coverage::require_tested(const Generator& generator) const {
+  const ClassModel& model = subject_.model();
+  std::string objections;
+  bool any_testable = false;
+  for (const uint32_t method : model.methods()) {
+    const std::string& name = model.operations[method].name;
+    const Habit& habit = generator.habits().of(method);
+    if (habit.uncontrolled) {
+      throw Error(concat("the scheduler cannot control ", name, ": ", habit.trouble,
+                         "\nTest the rest of the class with --exclude ", shell_quote(name)));
+    }
+    const std::string objection = generator.habits().objection(method);
+    if (!objection.empty()) objections += concat("\n  ", name, ": ", objection);
+    any_testable |= objection.empty();
+  }
+  if (!uncontrolled_.empty())
+    throw Error(concat("the scheduler cannot control ", model.name, ": ", uncontrolled_));
+  if (tests_ > 0 && any_testable) return;
+  std::string cause = "the budget ran out first, or its contract allows no two calls at once";
+  if (limited_ > 0) cause = concat("every test met a limit: ", limit_);
+  if (serial_failures_ > 0) cause = "every test also fails when its calls run one after another";
+  if (!any_testable) cause = "none of its methods can be tested";
+  throw Error(concat(model.name, " is untested: ", cause, objections));
+}
+
+void Coverage::summarise_methods(const Generator& generator, const std::string& prefix, Scope& scope) const {
+  const ClassModel& model = subject_.model();
+  scope.threads = std::max(scope.threads, largest_.threads);
+  scope.calls = std::max(scope.calls, largest_.calls);
+  std::set<std::string> names;
+  for (const uint32_t method : model.methods()) {
+    const Operation& operation = model.operations[method];
+    std::string objection = generator.habits().objection(method);
+    if (objection.empty() && !called_.contains(method)) objection = "no test that was run calls it";
+    if (objection.empty()) {
+      names.insert(prefix + operation.name);
+    } else {
+      scope.skipped.push_back({prefix + operation.signature, objection});
+    }
+  }
+  scope.methods.insert(scope.methods.end(), names.begin(), names.end());
+  size_t by_request = 0;
+  for (const auto& skipped : model.skipped) {
+    by_request += skipped.by_request ? 1 : 0;
+    // An overload goes by its signature.
+    const std::string& name = names.contains(prefix + skipped.name) ? skipped.signature : skipped.name;
+    if (!skipped.by_request) scope.skipped.push_back({prefix + name, skipped.reason});
+  }
+  if (by_request > 0)
+    scope.notes.push_back(concat("--method and --exclude left out ", counted(by_request, "method"), "."));
+}
+
+std::string Coverage::pairs_note(const Generator& generator) const {
+  const ClassModel& model = subject_.model();
+  const Contract& contract = subject_.contract();
+  std::vector<uint32_t> methods = model.methods();
+  std::erase_if(methods, [&](uint32_t method) {
+    return !contract.may_overlap(method) || !generator.habits().objection(method).empty();
+  });
+  size_t tested = 0;
+  size_t independent = 0;
+  std::vector<std::string> missed;
+  for (const uint32_t one : methods) {
+    for (const uint32_t other : methods) {
+      if (other < one || (contract.of(one).roles & contract.of(other).roles) != 0) continue;
+      if (pairs_.contains({one, other})) {
+        ++tested;
+      } else if (generator.independent().contains({one, other})) {
+        ++independent;
+      } else {
+        missed.push_back(concat(model.operations[one].name, " ∥ ", model.operations[other].name));
+      }
+    }
+  }
+  std::string note = concat("Pairs of methods: ", with_commas(tested), " of ",
+                            with_commas(tested + independent + missed.size()), " ran together");
+  if (independent > 0)
+    note += concat("; ", with_commas(independent), " wrote nothing that the other touched");
+  if (!missed.empty()) note += concat("; not reached: ", some_of(missed));
+  return note + ".";
+}
+
+std::string Coverage::lines_note(const Generator& generator) const {
+  std::set<std::string> files;
+  for (const Operation& operation : subject_.model().operations)
+    files.insert(file_name(operation.source.file));
+  for (const std::string& source : subject_.recipe().sources) files.insert(file_name(source));
+  std::map<std::pair<std::string, uint32_t>, bool> lines;
+  for (SiteId id = 1; id <= subject_.sites().size(); ++id) {
+    const Site site = subject_.sites().site(id);
+    if (site.kind > SiteKind::AtomicUpdate || site.line == 0) continue;
+    std::string file(site.file.substr(site.file.rfind('/') + 1));
+    if (files.contains(file)) lines[{std::move(file), site.line}] |= generator.covered()[id];
+  }
+  std::vector<std::string> missed;
+  for (const auto& [line, reached] : lines) {
+    if (!reached) missed.push_back(concat(line.first, ':', line.second));
+  }
+  if (lines.empty()) return {};
+  return concat("Lines that access memory: ", with_commas(lines.size() - missed.size()), " of ",
+                with_commas(lines.size()), " ran", missed.empty() ? "" : "; not ", some_of(missed), ".");
+}
+
+void Coverage::summarise(const Generator& generator, const std::string& prefix, Scope& scope) const {
+  summarise_methods(generator, prefix, scope);
+  const std::string whose = prefix.empty() ? "" : subject_.model().name + ": ";
+  const auto note = [&](const std::string& text) {
+    if (!text.empty()) scope.notes.push_back(whose + text);
+  };
+  if (subject_.recipe().options.scenarios.empty()) {
+    note(concat("Prefixes: up to ", counted(longest_prefix_, "call"), ", from ",
+                counted(generator.tree().size(), "state"), "."));
+    note(pairs_note(generator));
+    note(lines_note(generator));
+  }
+  if (serial_failures_ > 0) {
+    note(concat("Left out for failing even when their calls run one after another: ",
+                counted(serial_failures_, "test"), "."));
+  }
+  if (limited_ > 0) note(concat("Cut short by a limit (", limit_, "): ", counted(limited_, "test"), "."));
+}
+
+}  // namespace heddle

@@ -1,0 +1,46 @@
+// What a search has tested of a class, and what it has not.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include "jobs/check/generator.h"
+#include "report/report.h"
+
+namespace heddle {
+
+class Coverage {
+ public:
+  explicit Coverage(const ClassUnderTest& subject) : subject_(subject) {}
+
+  void add(const Scenario& scenario, const Examination& examination);
+  // A test that is taken to have run.
+  void add(const Scenario& scenario);
+
+  uint64_t tests() const { return tests_; }
+  // Throws Error if "nothing found" would say more than the search has shown.
+  void require_tested(const Generator& generator) const;
+  // Adds to what `scope` has. Its names start with `prefix`.
+  void summarise(const Generator& generator, const std::string& prefix, Scope& scope) const;
+
+  // The part of that which says nothing of pairs and lines.
+  void summarise_methods(const Generator& generator, const std::string& prefix, Scope& scope) const;
+
+ private:
+  std::string pairs_note(const Generator& generator) const;
+  std::string lines_note(const Generator& generator) const;
+
+  const ClassUnderTest& subject_;
+  std::set<uint32_t> called_;
+  std::set<OperationPair> pairs_;
+  Shape largest_ = {0, 0};
+  size_t longest_prefix_ = 0;
+  uint64_t tests_ = 0;
+  uint64_t serial_failures_ = 0;
+  uint64_t limited_ = 0;
+  std::string limit_;
+  std::string uncontrolled_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,264 @@
+#include "jobs/check/generator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "scenario/text.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr Shape kDefaultShape = {.threads = 4, .calls = 3};
+// Work is in the units of work_of: about a hundred million to the second.
+constexpr uint64_t kRoundWork = 1'000'000;  // For each worker.
+constexpr uint64_t kMostRoundSize = 64;
+constexpr uint64_t kTestWork = 3'000'000;
+constexpr uint64_t kHeadStartOfPairs = 250'000;
+constexpr uint64_t kPairExecutions = 128;
+constexpr uint64_t kExecutionsPerCall = 24;
+constexpr uint64_t kLeastExecutions = 16;
+constexpr uint64_t kTestsPerStage = 100;
+constexpr uint64_t kStatesUntilStale = 24;
+constexpr size_t kMostCorpusTests = 256;
+
+Shape most_of(const ClassOptions& options) {
+  return {options.threads != 0 ? options.threads : kDefaultShape.threads,
+          options.calls != 0 ? options.calls : kDefaultShape.calls};
+}
+
+size_t concurrent_calls(const Scenario& scenario) { return scenario.call_count() - scenario.prefix.size(); }
+
+}  // namespace
+
+Generator::Generator(ClassUnderTest& subject, Guidance guidance)
+    : subject_(subject),
+      guidance_(guidance),
+      random_(subject.plan(UINT64_MAX).seed),
+      values_(subject.model()),
+      tree_(subject, values_, random_),
+      habits_(subject),
+      composer_(subject, values_, habits_, random_),
+      most_(most_of(subject.recipe().options)),
+      owns_threads_(tree_.starts_threads()),
+      covered_(subject.sites().size() + 1) {
+  clocks_[kLarger] = kHeadStartOfPairs;
+}
+
+Generator::Activity Generator::choose_activity() {
+  if (probed_.empty()) return kProbes;
+  if (guidance_ == Guidance::Blind) return kLarger;
+  const bool has_pairs = !pairs_.empty() && most_.threads > 1;
+  const Activity other = clocks_[kProbes] <= clocks_[kLarger] ? kProbes : kLarger;
+  if (has_pairs && clocks_[kPairs] <= clocks_[other]) return kPairs;
+  if (!has_pairs) clocks_[kPairs] = clocks_[other];
+  return other;
+}
+
+// An activity that still turns up something new gets a larger share.
+void Generator::charge(Activity activity, uint64_t work) {
+  const std::array<uint64_t, 3> weights = {probes_since_news_ < kStatesUntilStale ? 4U : 1U,
+                                           pairs_.has_fresh() ? 16U : 1U, 8U};
+  clocks_[activity] += work / weights[activity];
+  round_work_ += work;
+}
+
+std::vector<Test> Generator::next_round() {
+  const uint64_t jobs = subject_.explorer().jobs();
+  uint64_t& last_size = round_sizes_[activity_];
+  last_size = round_work_ < kRoundWork * jobs ? std::min(last_size + 1, kMostRoundSize)
+                                              : std::max<uint64_t>(last_size / 2, 1);
+  round_work_ = 0;
+
+  activity_ = choose_activity();
+  if (activity_ == kProbes) {
+    probe_states(probed_.empty() ? 1
+                                 : jobs * (probed_.size() < kStatesUntilStale ? 1 : round_sizes_[kProbes]));
+    return {};
+  }
+  const uint64_t size = jobs * round_sizes_[activity_];
+  const uint64_t most_executions =
+      std::max<uint64_t>(subject_.explorer().budget().executions_left() / size, 1);
+  const bool fresh = pairs_.has_fresh();
+  std::vector<Test> tests;
+  for (uint64_t tries = 0; tries < size; ++tries) {
+    if (activity_ == kPairs && (pairs_.empty() || fresh != pairs_.has_fresh())) break;
+    charge(activity_, 100);
+    Scenario scenario = guidance_ == Guidance::Blind ? blind_test()
+                        : activity_ == kPairs        ? pair_test()
+                                                     : larger_test();
+    if (scenario.threads.size() < (owns_threads_ ? 1 : 2) || !subject_.contract().allows(scenario)) continue;
+    drop_unused_objects(subject_.model(), scenario);
+    composer_.observe(scenario);
+    const bool systematic = concurrent_calls(scenario) <= 2;
+    Plan plan = plan_for(scenario, most_executions);
+    tests.push_back({std::move(scenario), std::move(plan), systematic});
+  }
+  return tests;
+}
+
+void Generator::learn(const Test& test, const std::vector<SiteId>& covered, uint64_t work,
+                      uint64_t executions) {
+  charge(activity_, work);
+  if (executions >= kLeastExecutions)
+    work_per_execution_ = ((7 * work_per_execution_) + (work / executions)) / 8 + 1;
+  if (!cover(covered)) return;
+  if (corpus_.size() < kMostCorpusTests) {
+    corpus_.push_back(test.scenario);
+  } else {
+    corpus_[random_.below(corpus_.size())] = test.scenario;
+  }
+}
+
+Scenario Generator::read_scenario(const std::string& text) {
+  auto [scenario, unconstructed] = parse_scenario(subject_.model(), text);
+  if (!subject_.contract().allows(scenario)) {
+    throw Error(concat("--scenario '", text,
+                       "' breaks the class's contract (--one-thread, --setup-only), or ",
+                       "uses a handle that no earlier call returns"));
+  }
+  for (const uint32_t object : unconstructed) {
+    scenario.objects[object] = tree_.constructors().front();
+    scenario.objects[object].object = object;
+  }
+  if (probed_.empty()) probe_states(1);
+  composer_.observe(scenario);
+  return scenario;
+}
+
+void Generator::probe_states(size_t count) {
+  std::vector<PrefixTree::StateId> states;
+  std::vector<std::vector<Call>> calls;
+  while (states.size() < count) {
+    const PrefixTree::StateId state = states.emplace_back(tree_.next());
+    const bool first_visit = visited_.insert(state).second;
+    if (first_visit) probed_.push_back(state);
+    calls.push_back(composer_.probes_for(tree_.scenario(state), first_visit));
+  }
+  const auto surveys = subject_.explorer().map(count, [&](size_t index, Worker& worker) {
+    return survey(subject_, worker, tree_.scenario(states[index]), calls[index]);
+  });
+  for (size_t index = 0; index < count; ++index) {
+    if (const std::optional<Survey>& made = surveys[index]) absorb(states[index], *made);
+  }
+}
+
+void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
+  charge(kProbes, survey.work + 1000);
+  ++probes_since_news_;
+  for (const Probe& made : survey.probes) {
+    habits_.learn(made);
+    owns_threads_ |= made.starts_threads;
+    if (cover(made.footprint.sites)) probes_since_news_ = 0;
+    if (guidance_ == Guidance::Blind || !habits_.is_worth_calling(made.call.operation)) continue;
+    mine(made);
+    tree_.grow(state, made);
+  }
+  for (const auto& [one, other] : survey.independent) independent_.insert(std::minmax(one, other));
+  const SearchOptions& options = subject_.options();
+  for (const ProbePair& pair : survey.pairs) {
+    const Call& first = survey.probes[pair.first].call;
+    const Call& second = survey.probes[pair.second].call;
+    if (!in_focus(first.operation) && !in_focus(second.operation)) continue;
+    if (habits_.weight(first.operation) == 0 || habits_.weight(second.operation) == 0) continue;
+    const bool shunned =
+        pair.interference == Interference::Serialised || pair.key % options.shards != options.shard;
+    pairs_.add(pair.key, shunned, {state, first, second}, random_);
+  }
+}
+
+// What an argument was compared with is worth passing next time (Aschermann et al., REDQUEEN, NDSS 2019).
+void Generator::mine(const Probe& probe) {
+  if (probe.result.status == CallStatus::Returned) values_.add_result(probe.result.text);
+  const std::vector<Parameter>& parameters = subject_.model().operations[probe.call.operation].parameters;
+  for (size_t index = 0; index < probe.call.arguments.size(); ++index) {
+    if (parameters[index].type.kind != TypeKind::Integer) continue;
+    const auto passed = static_cast<uint64_t>(probe.call.arguments[index].number);
+    for (const auto& [left, right] : probe.footprint.comparisons) {
+      if ((left == passed) != (right == passed))
+        values_.add_integer(static_cast<int64_t>(left == passed ? right : left));
+    }
+  }
+}
+
+bool Generator::cover(const std::vector<SiteId>& sites) {
+  bool grew = false;
+  for (const SiteId site : sites) {
+    if (site >= covered_.size() || covered_[site]) continue;
+    covered_[site] = grew = true;
+  }
+  return grew;
+}
+
+Scenario Generator::with_pair(const CallPair& pair) const {
+  Scenario scenario = tree_.scenario(pair.state);
+  scenario.threads = {{pair.first}, {pair.second}};
+  return scenario;
+}
+
+Scenario Generator::pair_test() { return with_pair(pairs_.pop()); }
+
+// Small shapes first, and always more often.
+Shape Generator::random_shape() {
+  const auto stage = static_cast<uint32_t>(std::min<uint64_t>(larger_tests_++ / kTestsPerStage, kMaxThreads));
+  Shape shape = {2, 1};
+  do {
+    (random_.chance(0.5) ? shape.threads : shape.calls) += 1;
+  } while (shape.threads + shape.calls < 5 + stage && random_.chance(0.6));
+  // The limits themselves, which a user may have set far above these.
+  if (stage > 4 && random_.chance(0.03)) shape = most_;
+  if (owns_threads_ && random_.chance(0.5))
+    shape = {1, 1 + static_cast<uint32_t>(random_.below(most_.calls))};
+  return {std::min(shape.threads, most_.threads), std::min(shape.calls, most_.calls)};
+}
+
+Scenario Generator::larger_test() {
+  if (!corpus_.empty() && random_.chance(0.2)) {
+    Scenario scenario = random_.pick(corpus_);
+    composer_.mutate(scenario, most_);
+    return scenario;
+  }
+  const CallPair* pair = random_.chance(0.2) ? nullptr : pairs_.sample(random_);
+  Scenario scenario = tree_.scenario(random_.pick(probed_));
+  if (pair != nullptr) {
+    // Mostly where the pair was found, and otherwise in another state, or from the start.
+    Scenario around = with_pair(*pair);
+    if (random_.chance(0.3) && around.objects.size() == scenario.objects.size()) {
+      scenario.threads = std::move(around.threads);
+    } else {
+      scenario = std::move(around);
+    }
+  } else if (!focus_.empty()) {
+    const uint32_t method = *std::next(focus_.begin(), static_cast<ptrdiff_t>(random_.below(focus_.size())));
+    scenario.threads = {
+        {values_.random_call(method, static_cast<uint32_t>(scenario.objects.size()), random_)}};
+  }
+  if (random_.chance(0.2)) scenario.prefix.resize(random_.below(scenario.prefix.size() + 1));
+  composer_.fill(scenario, random_shape());
+  return scenario;
+}
+
+Scenario Generator::blind_test() {
+  Scenario scenario;
+  const bool takes_object = std::ranges::any_of(subject_.model().operations, &Operation::takes_object);
+  for (uint32_t object = 0; object < (takes_object ? 2U : 1U); ++object) {
+    scenario.objects.emplace_back(random_.pick(tree_.constructors())).object = object;
+  }
+  composer_.fill_blindly(scenario, random_shape());
+  return scenario;
+}
+
+Plan Generator::plan_for(const Scenario& scenario, uint64_t most_executions) {
+  Plan plan = subject_.plan(++plans_);
+  plan.coverage = guidance_ == Guidance::Guided;
+  const uint64_t calls = concurrent_calls(scenario);
+  uint64_t executions = calls <= 2 ? kPairExecutions : kExecutionsPerCall * calls;
+  // Now and then much longer, for what needs many preemptions.
+  while (larger_tests_ > kTestsPerStage && executions < kTestWork && random_.chance(0.25)) executions *= 2;
+  executions = std::min(executions, std::max(kLeastExecutions, kTestWork / work_per_execution_));
+  plan.executions = std::min(executions, most_executions);
+  return plan;
+}
+
+}  // namespace heddle

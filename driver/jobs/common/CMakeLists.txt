@@ -1,0 +1,1 @@
+heddle_library(jobs_common heddle_analysis heddle_frontend heddle_report heddle_scenario)

@@ -1,0 +1,61 @@
+#include "jobs/common/class_replay.h"
+
+#include <utility>
+
+#include "jobs/common/confirm.h"
+#include "jobs/common/scenario_search.h"
+#include "scenario/text.h"
+#include "support/error.h"
+
+namespace heddle {
+namespace {
+
+class ClassReplay final : public Replayable {
+ public:
+  ClassReplay(const Schedule& schedule, const ClassRecipe& recipe, const SearchOptions& options,
+              Budget& budget)
+      : schedule_(schedule),
+        subject_(recipe, options, budget),
+        scenario_(load_scenario(subject_.model(), schedule.scenario)) {}
+
+  Explorer& explorer() override { return subject_.explorer(); }
+
+  Request request() override {
+    Request request = replay_of(schedule_);
+    request.scenario = encode(subject_.model(), scenario_);
+    return request;
+  }
+
+  std::vector<Finding> judge(const ExecutionPtr& execution) override {
+    std::vector<Finding> findings = findings_of(subject_, explorer().worker(), scenario_, execution);
+    // The search may have named the fault under options, such as --ignore, that a replay does not have.
+    if (!findings.empty() && findings.front().kind == schedule_.kind &&
+        !findings.front().execution->divergence.diverged && schedule_.kind != FindingKind::DataRace &&
+        !schedule_.id.empty()) {
+      findings.front().id = schedule_.id;
+    }
+    return findings;
+  }
+
+  void search(Reporter& reporter) override {
+    subject_.learn_points(schedule_.plan.points);
+    Triage triage(subject_, reporter);
+    explorer().budget().count_tests();
+    reporter.report().exhaustive = search_scenario(subject_, scenario_, triage, reporter);
+  }
+
+ private:
+  Schedule schedule_;
+  ClassUnderTest subject_;
+  Scenario scenario_;
+};
+
+}  // namespace
+
+std::unique_ptr<Replayable> open_class_replay(const Schedule& schedule, const SearchOptions& options,
+                                              Budget& budget) {
+  if (!schedule.recipe) throw Error("the schedule names no class");
+  return std::make_unique<ClassReplay>(schedule, *schedule.recipe, options, budget);
+}
+
+}  // namespace heddle

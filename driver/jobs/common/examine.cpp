@@ -1,0 +1,172 @@
+#include "jobs/common/examine.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/predict.h"
+#include "report/describe.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr uint64_t kWorkPerRequest = 4000;
+constexpr uint64_t kWorkPerExecution = 300;
+constexpr int kMostReruns = 4;
+// A class with threads of its own has many serial results, and one that was missed would be a false alarm.
+constexpr uint64_t kSecondLookSchedules = 1024;
+
+void keep_simplest(std::vector<Symptom>& symptoms, Symptom symptom) {
+  const std::string signature = signature_of(symptom);
+  for (Symptom& known : symptoms) {
+    if (signature_of(known) != signature) continue;
+    const uint64_t count = known.outcome.count + symptom.outcome.count;
+    if (count_preemptions(symptom.replay.plan.choices) < count_preemptions(known.replay.plan.choices)) {
+      known = std::move(symptom);
+    }
+    known.outcome.count = count;
+    return;
+  }
+  symptoms.push_back(std::move(symptom));
+}
+
+bool breaks_invariant(const ClassModel& model, const Scenario& scenario, const Outcome& outcome) {
+  size_t index = scenario.first_call_of(scenario.threads.size());
+  return std::ranges::any_of(scenario.suffix, [&](const Call& call) {
+    const CallResult& result = outcome.calls[index++];
+    return model.operations[call.operation].kind == OperationKind::Invariant && result.text == "false";
+  });
+}
+
+void judge_response(const ClassModel& model, const Scenario& scenario, const Request& request,
+                    const TestRules& rules, const Runner& runner, Examination& result) {
+  const Response& response = result.response;
+  Judge judge(rules, request.plan, runner);
+  std::optional<Judge> second_look;
+  judge.prepare(response.outcomes);
+  for (const Outcome& outcome : response.outcomes) {
+    Verdict verdict = judge.judge(outcome);
+    if (verdict.is_fault() && rules.owns_threads && verdict.ruling != Ruling::Fails) {
+      TestRules patient = rules;
+      patient.schedules = kSecondLookSchedules;
+      if (!second_look) second_look.emplace(patient, request.plan, runner);
+      verdict = second_look->judge(outcome);
+    }
+    result.undecided |= verdict.ruling == Ruling::Undecided;
+    result.fails_serially |= verdict.ruling == Ruling::CallersFault;
+    if (result.fails_serially) return;
+    if (verdict.ruling == Ruling::Fine) result.broke_invariant |= breaks_invariant(model, scenario, outcome);
+    if (!verdict.is_fault()) continue;
+    keep_simplest(result.symptoms, {kind_of(verdict, outcome), scenario, replay_of(request, outcome.choices),
+                                    outcome, std::move(verdict), std::nullopt});
+  }
+  if (response.races.empty()) return;
+  result.fails_serially = judge.fails_serially();
+  if (result.fails_serially) return;
+  for (const Race& race : response.races) {
+    keep_simplest(result.symptoms,
+                  {FindingKind::DataRace, scenario, replay_of(request, race.choices), {}, {}, race});
+  }
+}
+
+}  // namespace
+
+uint64_t work_of(const Response& response) {
+  return kWorkPerRequest + (kWorkPerExecution * response.executions) + response.events +
+         (4 * response.steps) + (4 * response.trace.events.size());
+}
+
+TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
+  const ClassModel& model = subject.model();
+  const ConsistencyModel consistency = subject.contract().consistency();
+  TestRules rules;
+  rules.scenario = encode(model, scenario);
+  if (model.has_reference) rules.reference = encode(model, scenario, Target::Reference);
+  rules.quiescent = consistency == ConsistencyModel::Quiescent;
+  for (const Call& call : all_calls(model, scenario)) {
+    const Promise& promise = subject.contract().of(call.operation);
+    const OperationKind kind = model.operations[call.operation].kind;
+    const bool uncompared = (consistency == ConsistencyModel::Safety && kind != OperationKind::Invariant) ||
+                            (model.has_reference && kind == OperationKind::Destructor);
+    rules.calls.push_back({.approximate = promise.approximate || uncompared, .may_fail = promise.may_fail});
+  }
+  return rules;
+}
+
+bool shows_own_threads(const Scenario& scenario, const Outcome& outcome) {
+  return outcome.threads > scenario.threads.size();
+}
+
+FindingKind kind_of(const Verdict& verdict, const Outcome& outcome) {
+  switch (verdict.ruling) {
+    case Ruling::Fails: return kind_of(outcome).value_or(FindingKind::Crash);
+    case Ruling::Hangs: return FindingKind::Deadlock;
+    case Ruling::Throws: return FindingKind::Exception;
+    default: return FindingKind::NonLinearizable;
+  }
+}
+
+Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario, Plan plan) {
+  Examination result;
+  const Runner runner = [&](const Request& request) {
+    const bool predicts = subject.options().strategy == Strategy::Predict && request.serial_orders.empty() &&
+                          request.plan.strategy == StrategyKind::Auto;
+    Response response = predicts ? predict(worker, subject.sites(), request) : worker.run(request);
+    result.work += work_of(response);
+    return response;
+  };
+  TestRules rules = rules_of(subject, scenario);
+  Request request = {.plan = std::move(plan), .scenario = rules.scenario, .serial_orders = {}};
+  for (int rerun = 0;; ++rerun) {
+    result.response = runner(request);
+    for (const Outcome& outcome : result.response.outcomes)
+      rules.owns_threads |= shows_own_threads(scenario, outcome);
+    judge_response(subject.model(), scenario, request, rules, runner, result);
+    result.points = request.plan.points;
+    const bool grew = add_points(result.points, result.response.new_points);
+    if (grew) result.response.finished = result.response.exhaustive = false;
+    if (!grew || result.fails_serially || request.plan.strategy == StrategyKind::Replay ||
+        rerun == kMostReruns)
+      break;
+    request.plan.points = result.points;
+    request.plan.continuation.clear();
+  }
+  if (result.fails_serially) result.symptoms.clear();
+  result.plan = std::move(request.plan);
+  return result;
+}
+
+Examination examine_thoroughly(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,
+                               Plan plan) {
+  if (plan.strategy != StrategyKind::Auto || subject.options().strategy == Strategy::Predict)
+    return examine(subject, worker, scenario, std::move(plan));
+  plan.strategy = StrategyKind::Dpor;
+  Examination systematic = examine(subject, worker, scenario, plan);
+  if (systematic.response.finished || systematic.fails_serially) return systematic;
+  plan.strategy = StrategyKind::Auto;
+  plan.points = systematic.points;
+  Examination result = examine(subject, worker, scenario, std::move(plan));
+  result.work += systematic.work;
+  for (Symptom& symptom : systematic.symptoms) keep_simplest(result.symptoms, std::move(symptom));
+  return result;
+}
+
+std::string signature_of(const Symptom& symptom) {
+  if (symptom.race) {
+    const auto [low, high] = std::minmax(symptom.race->earlier.site, symptom.race->later.site);
+    return concat("race ", low, ' ', high);
+  }
+  const bool placed = symptom.verdict.ruling == Ruling::Fails && !symptom.outcome.stack.empty();
+  return concat(name_of(symptom.kind), ' ', placed ? symptom.outcome.stack.front() : kNoSite);
+}
+
+std::vector<std::string> concurrent_methods(const ClassModel& model, const Scenario& scenario) {
+  std::vector<std::string> names;
+  for (const std::vector<Call>& thread : scenario.threads) {
+    for (const Call& call : thread) names.push_back(model.operations[call.operation].name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace heddle

@@ -1,0 +1,166 @@
+#include "jobs/common/explain.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "scenario/text.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kSerialResultsShown = 4;
+
+// The calls whose results a reader needs: those of the threads, and the observations that are left.
+Sequence telling_calls(const ClassModel& model, const Symptom& symptom) {
+  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  Sequence telling;
+  for (uint32_t index = 0; index < calls.size(); ++index) {
+    const CallResult& result = symptom.outcome.calls[index];
+    const bool blamed = std::ranges::find(symptom.verdict.blamed, index) != symptom.verdict.blamed.end();
+    const bool shows = !result.text.empty() || result.status == CallStatus::Unfinished;
+    if (blamed || (shows && index >= symptom.scenario.first_call_of(0))) telling.push_back(index);
+  }
+  return telling;
+}
+
+std::string tuple_of(const std::vector<std::string>& parts) {
+  return parts.size() == 1 ? parts.front() : concat('(', join(parts, ", "), ')');
+}
+
+std::string results_of(const Sequence& calls, const Outcome& outcome) {
+  std::vector<std::string> parts;
+  for (const uint32_t call : calls) parts.push_back(result_text(outcome.calls[call]));
+  return tuple_of(parts);
+}
+
+std::vector<std::string> texts_of(const ClassModel& model, const Scenario& scenario, const Sequence& calls) {
+  const std::vector<std::string> all = describe_calls(model, scenario);
+  std::vector<std::string> texts;
+  for (const uint32_t call : calls) texts.push_back(all[call]);
+  return texts;
+}
+
+std::string toml_line(const std::string& key, const std::string& method) {
+  std::string quoted;
+  for (const char letter : method)
+    quoted += letter == '"' || letter == '\\' ? concat('\\', letter) : concat(letter);
+  return concat(key, " = [\"", quoted, "\"]");
+}
+
+// Tries the contracts that only change the judgement, the narrowest first.
+std::string weaker_judgement(const ClassModel& model, const Symptom& symptom, const TestRules& rules,
+                             const Runner& runner) {
+  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  const auto name_at = [&](size_t index) { return model.operations[calls[index].operation].name; };
+  const auto is_fine = [&](const TestRules& weaker) {
+    return Judge(weaker, symptom.replay.plan, runner).judge(symptom.outcome).ruling == Ruling::Fine;
+  };
+  for (const auto& [key, rule] :
+       {std::pair("may-fail", &CallRule::may_fail), {"approximate", &CallRule::approximate}}) {
+    // A wrong result after the threads have ended is damage, and no approximation.
+    for (size_t index = symptom.scenario.first_call_of(0);
+         index < symptom.scenario.first_call_of(symptom.scenario.threads.size()); ++index) {
+      const Operation& operation = model.operations[calls[index].operation];
+      const CallResult& result = symptom.outcome.calls[index];
+      if (result.status != CallStatus::Returned || !operation.observes()) continue;
+      if (operation.is_const != (rule == &CallRule::approximate)) continue;
+      TestRules weaker = rules;
+      for (size_t other = 0; other < calls.size(); ++other)
+        weaker.calls[other].*rule |= name_at(other) == name_at(index);
+      if (is_fine(weaker)) return toml_line(key, name_at(index));
+    }
+  }
+  TestRules quiescent = rules;
+  quiescent.quiescent = true;
+  return is_fine(quiescent) ? "model = \"quiescent\"" : "";
+}
+
+// The contracts that would rule the test out: a method that overlaps itself, or one that only configures.
+std::string narrower_use(const ClassModel& model, const Scenario& scenario) {
+  std::set<std::string> on_earlier_threads;
+  std::string setter;
+  for (const std::vector<Call>& thread : scenario.threads) {
+    std::set<std::string> here;
+    for (const Call& call : thread) here.insert(model.operations[call.operation].name);
+    for (const std::string& name : here) {
+      for (const char* pattern : {"set_*", "init*", "config*", "reserve*", "reset*", "register*"}) {
+        if (glob_matches(pattern, name)) setter = name;
+      }
+      if (name.starts_with("set") && name.size() > 3 &&
+          std::isupper(static_cast<unsigned char>(name[3])) != 0)
+        setter = name;
+      if (setter != name && !on_earlier_threads.insert(name).second) return toml_line("one-thread", name);
+    }
+  }
+  return setter.empty() || scenario.threads.size() < 2 ? "" : toml_line("setup-only", setter);
+}
+
+}  // namespace
+
+std::string result_text(const CallResult& call) {
+  switch (call.status) {
+    case CallStatus::Returned: return call.text.empty() ? "returns" : call.text;
+    case CallStatus::Threw: return call.text.starts_with("throw") ? call.text : concat("throws ", call.text);
+    case CallStatus::Unfinished: return "blocks";
+    default: return "not made";
+  }
+}
+
+std::string headline_of(const ClassModel& model, const Symptom& symptom) {
+  const Sequence& blamed = symptom.verdict.blamed;
+  if (blamed.empty()) return "no serial order of the calls gives these results";
+  const std::vector<std::string> texts = texts_of(model, symptom.scenario, blamed);
+  if (symptom.verdict.ruling == Ruling::Hangs) {
+    return concat(join(texts, " and "), texts.size() == 1 ? " never returns" : " never return");
+  }
+  const Call call = all_calls(model, symptom.scenario)[blamed.front()];
+  if (model.operations[call.operation].kind == OperationKind::Invariant) return "the invariant is broken";
+  const CallResult& result = symptom.outcome.calls[blamed.front()];
+  const bool gives = result.status == CallStatus::Returned && !result.text.empty();
+  return concat(texts.front(), gives ? " gives " : " ", result_text(result),
+                ", which it does in no serial order");
+}
+
+std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom& symptom, Judge& judge) {
+  if (symptom.verdict.ruling == Ruling::Hangs) {
+    return {concat(headline_of(model, symptom), ". One call after the other, no order leaves it so.")};
+  }
+  const Sequence calls =
+      symptom.verdict.ruling == Ruling::Throws ? symptom.verdict.blamed : telling_calls(model, symptom);
+  const std::string seen = results_of(calls, symptom.outcome);
+  std::set<std::string> serial;
+  for (const auto& [order, outcomes] : judge.every_order().runs()) {
+    for (const Outcome& outcome : outcomes) {
+      if (std::ranges::none_of(outcome.calls, &CallResult::was_stuck))
+        serial.insert(results_of(calls, outcome));
+    }
+  }
+  const std::string start = concat(tuple_of(texts_of(model, symptom.scenario, calls)), " → ", seen, ". ");
+  const std::string who = model.has_reference ? "The reference class" : "One call after the other";
+  if (serial.contains(seen)) {
+    return {
+        concat(start, who, " gives that only if a call takes effect before one that had already returned.")};
+  }
+  if (serial.empty()) return {concat(start, who, " always leaves a call waiting.")};
+  std::vector<std::string> shown(serial.begin(), serial.end());
+  if (shown.size() > kSerialResultsShown) {
+    shown.resize(kSerialResultsShown);
+    shown.back() = concat(serial.size() - kSerialResultsShown + 1, " more");
+  }
+  return {concat(start, who, " can only give ", join(shown, " or "), ".")};
+}
+
+std::vector<std::string> contract_hints(const ClassUnderTest& subject, const Symptom& symptom,
+                                        const TestRules& rules, const Runner& runner) {
+  const ClassModel& model = subject.model();
+  std::string line;
+  if (symptom.verdict.ruling == Ruling::WrongResults) line = weaker_judgement(model, symptom, rules, runner);
+  if (line.empty()) line = narrower_use(model, symptom.scenario);
+  if (line.empty()) return {};
+  return {"If the class documents this, say so in heddle.toml:", concat("  [class.\"", model.name, "\"]"),
+          concat("  ", line)};
+}
+
+}  // namespace heddle
