@@ -10,7 +10,6 @@
 namespace heddle::rt {
 namespace {
 
-constexpr size_t kMaxStackFrames = 128;
 alignas(ThreadSets) char thread_sets_storage[sizeof(ThreadSets)];
 
 }  // namespace

@@ -124,6 +124,8 @@ inline Thread& self() { return *run.current; }
 // The site of an intercepted call: the innermost call that instrumented code has made.
 inline SiteId caller_site() { return __heddle_frame[-1]; }
 
+inline constexpr size_t kMaxStackFrames = 128;
+
 // The innermost frames of a thread that is at `site`, in memory that lasts for this execution.
 std::span<const SiteId> stack_of(const Thread& thread, SiteId site);
 // The calls that lead to `site`, outermost first.

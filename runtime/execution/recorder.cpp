@@ -9,7 +9,8 @@
 namespace heddle::rt {
 
 ContextId Recorder::context_of(SiteId site) {
-  const std::span<const SiteId> callers = callers_of(self(), site);
+  std::span<const SiteId> callers = callers_of(self(), site);
+  callers = callers.last(std::min(callers.size(), kMaxStackFrames - 1));
   size_t shared = 0;
   while (shared < std::min(path_.size(), callers.size()) &&
          trace_.contexts[path_[shared] - 1].site == callers[shared]) {

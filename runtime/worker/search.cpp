@@ -36,7 +36,7 @@ bool Search::is_out_of_time() {
   constexpr uint64_t kEventsBetweenLooks = 4096;
   const Response& response = results_.response();
   const uint64_t events = response.events + 16 * response.executions;
-  if (deadline_ == 0 || response.executions == 0) return false;
+  if (deadline_ == 0 || events == 0) return false;
   if (events - events_at_last_look_ < kEventsBetweenLooks && !is_isolated()) return false;
   events_at_last_look_ = events;
   return real_nanoseconds() >= deadline_;
@@ -63,6 +63,8 @@ bool Search::start_next_order() {
 bool Search::begin_execution() {
   const Plan& plan = request_.plan;
   if ((plan.stop_at_failure && results_.has_failure()) || results_.is_full() || is_out_of_time()) return false;
+  // Pruned executions are not counted, but a request has to end all the same.
+  if (pruned_ / kPrunedPerExecution > plan.executions) return false;
   const bool is_serial = !request_.serial_orders.empty();
   for (;;) {
     settings.strategy = strategy_.get();
@@ -80,7 +82,7 @@ void Search::end_execution() {
   if (conclusion.exit == Exit::Ended || conclusion.exit == Exit::Pruned) {
     strategy_->end();
     results_.add_execution(order_);
-    executions_of_order_ += conclusion.exit == Exit::Ended;
+    ++(conclusion.exit == Exit::Ended ? executions_of_order_ : pruned_);
     // A serial order without any choice would only repeat itself.
     order_has_options_ = run.had_options || request_.serial_orders.empty();
     if (recorder_) keep_trace();

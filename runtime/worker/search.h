@@ -32,6 +32,8 @@ class Search {
   Response& finish();
 
  private:
+  static constexpr uint64_t kPrunedPerExecution = 4;
+
   bool is_out_of_time();
   bool start_next_order();
   void collect_strategy();
@@ -45,6 +47,7 @@ class Search {
 
   uint32_t order_ = 0;
   uint64_t executions_of_order_ = 0;
+  uint64_t pruned_ = 0;
   bool order_has_options_ = true;
   bool all_finished_ = true;
   bool all_exhaustive_ = true;
