@@ -16,6 +16,8 @@ foreach(folder IN LISTS folders)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
   # Compiling the tests takes far longer than running them.
   target_compile_options(${folder}_tests PRIVATE -O0)
+  # Where libc++abi is installed, LLVM's include folder has a <cxxabi.h> that would hide libstdc++'s.
+  target_compile_definitions(${folder}_tests PRIVATE GTEST_HAS_CXXABI_H_=0)
   target_link_libraries(${folder}_tests PRIVATE GTest::gtest_main heddle_abi $<TARGET_NAME_IF_EXISTS:heddle_${folder}>)
   add_dependencies(unit_tests ${folder}_tests)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
