@@ -52,20 +52,6 @@ Methods overlapping_methods(const ClassModel& model, const Symptom& symptom) {
   return methods;
 }
 
-void point_at_throw(Finding& finding, const Execution& execution, uint32_t call) {
-  const std::vector<Event>& events = execution.trace.events;
-  bool inside = false;
-  for (size_t index = 0; index < events.size(); ++index) {
-    const Event& event = events[index];
-    if (event.thread != execution.outcome.calls[call].thread) continue;
-    if (event.kind == EventKind::CallBegin) inside = event.value == call;
-    if (!inside || event.kind != EventKind::Throw) continue;
-    finding.stack = execution.sites->frames(stack_of(event, execution.trace));
-    finding.stack_label = "thrown at";
-    finding.key_events = {index};
-  }
-}
-
 // Where the call was last preempted, which is where a suppression or an annotation should point.
 void point_at_culprit(Finding& finding, const Execution& execution) {
   const std::vector<Event>& events = execution.trace.events;
@@ -166,6 +152,20 @@ std::optional<Symptom> find_again(std::vector<Symptom> symptoms, const Symptom& 
 }
 
 }  // namespace
+
+void point_at_throw(Finding& finding, const Execution& execution, uint32_t call) {
+  const std::vector<Event>& events = execution.trace.events;
+  bool inside = false;
+  for (size_t index = 0; index < events.size(); ++index) {
+    const Event& event = events[index];
+    if (event.thread != execution.outcome.calls[call].thread) continue;
+    if (event.kind == EventKind::CallBegin) inside = event.value == call;
+    if (!inside || event.kind != EventKind::Throw) continue;
+    finding.stack = execution.sites->frames(stack_of(event, execution.trace));
+    finding.stack_label = "thrown at";
+    finding.key_events = {index};
+  }
+}
 
 bool withstands_patience(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom) {
   if (symptom.race) return true;

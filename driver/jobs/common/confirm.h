@@ -19,6 +19,9 @@ std::optional<Finding> confirm_symptom(const ClassUnderTest& subject, Worker& wo
 std::vector<Finding> findings_of(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,
                                  const ExecutionPtr& execution);
 
+// Sets the stack to where this call last threw.
+void point_at_throw(Finding& finding, const Execution& execution, uint32_t call);
+
 // Fills in what any finding about a scenario has: the counts, the texts of the calls, and the schedule.
 void attach_scenario(Finding& finding, const ClassUnderTest& subject, const Scenario& scenario);
 

@@ -58,7 +58,8 @@ bool Probe::is_usable() const {
   return made && (ending == Ending::Completed || ending == Ending::Blocked);
 }
 
-Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Call& call) {
+Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Call& call,
+            Response* whole) {
   const bool constructs = subject.model().operations[call.operation].kind == OperationKind::Constructor;
   Scenario scenario = state;
   (constructs ? scenario.objects : scenario.prefix).push_back(call);
@@ -72,7 +73,8 @@ Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state
   request.plan.fingerprint = true;
   request.plan.trace = !constructs;
   request.plan.trace_limit = kProbeTraceLimit;
-  const Response response = worker.run(request);
+  Response own;
+  const Response& response = (whole != nullptr ? *whole : own) = worker.run(request);
 
   Probe made;
   made.call = call;

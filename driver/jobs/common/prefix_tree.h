@@ -38,7 +38,9 @@ struct Probe {
 };
 
 // `state` has objects and a prefix only. With `call` a constructor, it is empty. For tasks too.
-Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Call& call);
+// `whole` receives the response, with its trace.
+Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Call& call,
+            Response* whole = nullptr);
 
 class PrefixTree {
  public:

@@ -6,6 +6,7 @@
 #include "explore/names.h"
 #include "jobs/common/class_replay.h"
 #include "jobs/regress/regress.h"
+#include "jobs/reproduce/sequential_failure.h"
 #include "jobs/run/program_replay.h"
 #include "report/describe.h"
 #include "report/event_names.h"
@@ -145,6 +146,7 @@ Schedule load_schedule(const ReplayOptions& options) {
 
 std::unique_ptr<Replayable> open_replay(const Schedule& schedule, const SearchOptions& options,
                                         Budget& budget) {
+  if (is_sequential_failure(schedule)) return open_sequential_replay(schedule, options, budget);
   if (schedule.kind == FindingKind::Atomicity) return open_atomicity_replay(schedule, options, budget);
   if (schedule.recipe && !schedule.program) return open_class_replay(schedule, options, budget);
   return open_program_replay(schedule, options, budget);

@@ -1,0 +1,77 @@
+#include "jobs/reproduce/code_index.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <map>
+#include <unordered_map>
+
+#include "explore/names.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace heddle {
+
+CodeIndex::CodeIndex(const SiteTable& sites) : paths_(sites.size() + 1) {
+  std::unordered_map<const char*, bool> is_users_file;  // By the table's own strings.
+  std::unordered_map<const char*, std::optional<uint32_t>> by_linkage_name;
+  std::map<std::pair<std::string, std::string>, uint32_t> by_name;
+  const auto add_function = [&](const RawFrame& frame) -> std::optional<uint32_t> {
+    const std::string demangled = demangle(frame.function);
+    if (origin_of(demangled, frame.file) != Origin::User) return std::nullopt;
+    KnownFunction function{parse_function_name(demangled), file_name(std::string(frame.file)), {}};
+    const auto [entry, fresh] = by_name.try_emplace({function.name.text(), function.file}, functions_.size());
+    if (fresh) functions_.push_back(std::move(function));
+    return entry->second;
+  };
+  for (SiteId site = 1; site <= sites.size(); ++site) {
+    for (const RawFrame& frame : sites.raw_frames(site)) {
+      const auto [file, new_file] = is_users_file.try_emplace(frame.file.data());
+      if (new_file) file->second = origin_of("", frame.file) == Origin::User;
+      if (!file->second) continue;
+      const auto [entry, fresh] = by_linkage_name.try_emplace(frame.function.data());
+      if (fresh) entry->second = add_function(frame);
+      const std::optional<uint32_t> function = entry->second;
+      if (!function) continue;
+      functions_[*function].lines.insert(frame.line);
+      paths_[site].push_back({*function, frame.line});
+    }
+  }
+}
+
+std::optional<uint32_t> CodeIndex::find(const PastedFrame& frame) const {
+  const std::string file = file_name(frame.file);
+  std::optional<uint32_t> best;
+  int best_score = 0;
+  for (uint32_t index = 0; index < functions_.size(); ++index) {
+    const KnownFunction& known = functions_[index];
+    const bool same_file = llvm::StringRef(file).equals_insensitive(known.file);
+    const bool same_line = same_file && frame.line != 0 && known.lines.contains(frame.line);
+    const bool named = same_function(frame.function, known.name);
+    // A bare `read` in another file is the C library's. A frame without a name has only its line.
+    const bool sure =
+        frame.function.parts.size() > 1 || same_file || (file.empty() && frame.function == known.name);
+    if (frame.function.empty() ? !same_line : !named || !sure) continue;
+    const int score =
+        1 + (same_file ? 1 : 0) + (same_line ? 2 : 0) + (frame.function.lambda == known.name.lambda ? 1 : 0);
+    if (score <= best_score) continue;
+    best = index;
+    best_score = score;
+  }
+  return best;
+}
+
+CodePath CodeIndex::path_of(const std::vector<SiteId>& stack) const {
+  CodePath path;
+  for (const SiteId site : stack) {
+    if (site < paths_.size()) path.insert(path.end(), paths_[site].begin(), paths_[site].end());
+  }
+  return path;
+}
+
+std::string CodeIndex::describe(CodePlace place) const {
+  const KnownFunction& function = functions_[place.function];
+  return place.line == 0 ? concat(function.name.text(), " in ", function.file)
+                         : concat(function.name.text(), " at ", function.file, ":", place.line);
+}
+
+}  // namespace heddle

@@ -1,0 +1,265 @@
+#include "jobs/reproduce/generator.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "analysis/events.h"
+#include "scenario/text.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kPlainCallsOfAMethod = 6;
+constexpr size_t kRandomCallsOfAMethod = 2;
+constexpr size_t kStatesInStrictOrder = 48;
+constexpr size_t kMostQueuedTests = 300'000;
+constexpr uint32_t kDefaultThreads = 3;
+constexpr uint32_t kDefaultCalls = 2;
+constexpr uint32_t kMostDumpThreads = 4;
+constexpr size_t kVariantsOfATest = 3;
+
+// The work spent on looking for a better test before a doubtful one is explored, and before a pruned one is.
+constexpr uint64_t kLookAheadWork = 2'000'000;
+constexpr uint64_t kLongLookAheadWork = 12'000'000;
+// After this many tests, some turns go to pruned ones even while others are left.
+constexpr uint64_t kTestsBeforePrunedOnes = 24;
+
+}  // namespace
+
+TestGenerator::TestGenerator(const Quest& quest, ClassUnderTest& subject, Pruning& pruning, bool ranks)
+    : quest_(quest),
+      subject_(subject),
+      pruning_(pruning),
+      ranks_(ranks),
+      random_(subject.plan(0).seed),
+      values_(subject.model()),
+      tree_(subject, values_, random_) {
+  for (PrefixTree::StateId root = 0; root < tree_.size(); ++root) level_.push_back(root);
+}
+
+std::vector<QueuedTest> TestGenerator::next(size_t count) {
+  const Budget& budget = subject_.explorer().budget();
+  while (!budget.exhausted() && should_visit()) {
+    visit_state();
+    if (queue_.empty()) break;
+  }
+  std::vector<QueuedTest> tests;
+  while (tests.size() < count) {
+    std::optional<QueuedTest> test = take(taken_ >= kTestsBeforePrunedOnes && taken_ % 3 == 0);
+    if (!test) break;
+    if (!subject_.contract().allows(scenario(*test))) continue;
+    ++taken_;
+    tests.push_back(std::move(*test));
+  }
+  return tests;
+}
+
+bool TestGenerator::should_visit() const {
+  if (queue_.empty()) return true;
+  const uint32_t penalty = queue_.begin()->first;
+  if (penalty == 0) return 4 * probe_work_ < test_work_;
+  const bool has_new_states = !level_.empty() || !next_level_.empty() || !next_level_rest_.empty();
+  const uint64_t allowance = penalty < kPrunedPenalty || reached_point_ ? kLookAheadWork : kLongLookAheadWork;
+  return probe_work_ < test_work_ + (has_new_states ? allowance : 0);
+}
+
+PrefixTree::StateId TestGenerator::next_state() {
+  if (level_.empty()) {
+    level_ = std::exchange(next_level_, {});
+    std::ranges::copy(std::exchange(next_level_rest_, {}), std::back_inserter(level_));
+  }
+  if (level_.empty() || (visits_.size() >= kStatesInStrictOrder && visits_.size() % 2 == 0))
+    return tree_.next();
+  const PrefixTree::StateId state = level_.front();
+  level_.pop_front();
+  return state;
+}
+
+void TestGenerator::visit_state() {
+  const PrefixTree::StateId state = next_state();
+  const Scenario prefix = tree_.scenario(state);
+  const std::vector<Call> calls = calls_for(prefix, visited_.insert(state).second);
+  std::vector<SequentialRun> runs;
+  const auto run = [&](size_t index, Worker& worker) {
+    return run_alone(quest_, worker, prefix, calls[index]);
+  };
+  for (std::optional<SequentialRun>& made : subject_.explorer().map(calls.size(), run)) {
+    if (!made) continue;
+    probe_work_ += made->probe.work;
+    best_depth_ = std::max(best_depth_, made->depth);
+    for (const auto& [left, right] : made->probe.footprint.comparisons) {
+      values_.add_integer(static_cast<int64_t>(left));
+      values_.add_integer(static_cast<int64_t>(right));
+    }
+    values_.add_result(made->probe.result.text);
+    const Resemblance best = sequential_ ? sequential_->likeness.resemblance : Resemblance::SameFunction;
+    if (made->failure.resemblance > best) {
+      sequential_ = {prefix, made->failure};
+      sequential_->scenario.threads = {{made->probe.call}};
+    }
+    if (made->probe.is_usable()) runs.push_back(std::move(*made));
+  }
+  digest(state, runs);
+}
+
+std::vector<Call> TestGenerator::calls_for(const Scenario& state, bool first_visit) {
+  const ClassModel& model = subject_.model();
+  const auto objects = static_cast<uint32_t>(state.objects.size());
+  std::vector<Call> calls;
+  const auto add = [&](Call call) {
+    if (std::ranges::find(calls, call) == calls.end()) calls.push_back(std::move(call));
+  };
+  for (const uint32_t operation : model.methods()) {
+    const bool has_receiver = model.operations[operation].kind == OperationKind::Method;
+    for (uint32_t object = 0; object < (has_receiver ? objects : 1); ++object) {
+      const size_t limit = first_visit ? kPlainCallsOfAMethod : 1;
+      std::ranges::for_each(values_.plain_calls(operation, object, objects, limit), add);
+    }
+    for (size_t drawn = 0; drawn < (first_visit ? 1 : 2) * kRandomCallsOfAMethod; ++drawn) {
+      Call call = values_.random_call(operation, objects, random_);
+      if (!state.prefix.empty() && random_.chance(0.5))
+        values_.collide(call, random_.pick(state.prefix), random_);
+      add(std::move(call));
+    }
+  }
+  return calls;
+}
+
+bool TestGenerator::may_crash(const Call& call) const {
+  return std::ranges::any_of(quest_.target.stacks, [&](const TargetStack& stack) {
+    return stack.operations.empty() || std::ranges::count(stack.operations, call.operation) > 0;
+  });
+}
+
+void TestGenerator::digest(PrefixTree::StateId state, const std::vector<SequentialRun>& runs) {
+  const auto visit = static_cast<uint32_t>(visits_.size());
+  Visit& made = visits_.emplace_back(Visit{state, {}, {}});
+  std::vector<const SequentialRun*> overlapping;
+  for (const SequentialRun& run : runs) {
+    if (!subject_.contract().may_overlap(run.probe.call.operation)) continue;
+    if (!run.changed.empty()) made.mutators.push_back(static_cast<uint32_t>(made.calls.size()));
+    made.calls.push_back(run.probe.call);
+    overlapping.push_back(&run);
+  }
+  const bool hang = quest_.target.is_hang();
+  std::set<const SequentialRun*> interfering;
+  for (uint32_t first = 0; first < overlapping.size(); ++first) {
+    if (!may_crash(made.calls[first])) continue;
+    reached_point_ |= overlapping[first]->reaches_point;
+    for (uint32_t second = 0; second < overlapping.size(); ++second) {
+      const RunPair pair{*overlapping[first], *overlapping[second], hang};
+      if (interferes(pair)) interfering.insert(overlapping[second]);
+      ++candidates_;
+      enqueue({visit,
+               {{first}, {second}},
+               pruning_.penalty(pair) + (ranks_ ? rank_penalty(pair, quest_.target) : 0)});
+    }
+  }
+  if (hang) add_dump_test(visit, visit == 0);
+  for (const SequentialRun& run : runs) grow(state, run, interfering.contains(&run));
+}
+
+void TestGenerator::grow(PrefixTree::StateId state, const SequentialRun& run, bool interferes) {
+  const std::optional<PrefixTree::StateId> child = tree_.grow(state, run.probe);
+  if (!child) return;
+  const uint64_t route =
+      combine(routes_.try_emplace(state, tree_.scenario(state).objects.size()).first->second, run.coverage);
+  routes_[*child] = route;
+  // One that differs from an earlier state only in its values is left to the tree's own order.
+  if (!known_routes_.insert(route).second) return;
+  const bool allocates = std::ranges::count(quest_.target.allocating, run.probe.call.operation) > 0;
+  (interferes || allocates ? next_level_ : next_level_rest_).push_back(*child);
+}
+
+// One thread for each that the dump shows in the class, each making its call twice.
+void TestGenerator::add_dump_test(uint32_t visit, bool plainest) {
+  const ClassOptions& limits = subject_.recipe().options;
+  const std::vector<Call>& calls = visits_[visit].calls;
+  std::vector<TargetStack> stacks = quest_.target.stacks;
+  if (!plainest) random_.shuffle(stacks);
+  QueuedTest test{visit, {}, plainest ? 1 : kPrunedPenalty - 1};
+  for (const TargetStack& stack : stacks) {
+    std::vector<uint32_t> fitting;
+    for (uint32_t call = 0; call < calls.size(); ++call) {
+      if (std::ranges::count(stack.operations, calls[call].operation) > 0) fitting.push_back(call);
+    }
+    if (fitting.empty() || test.threads.size() == (limits.threads != 0 ? limits.threads : kMostDumpThreads))
+      continue;
+    test.threads.emplace_back(limits.calls == 1 ? 1 : kDefaultCalls,
+                              plainest ? fitting[0] : random_.pick(fitting));
+  }
+  if (test.threads.size() > 1) enqueue(std::move(test));
+}
+
+void TestGenerator::enqueue(QueuedTest test) {
+  if (queue_.size() == kMostQueuedTests) {
+    if (test.penalty >= queue_.rbegin()->first) return;
+    queue_.erase(std::prev(queue_.end()));
+  }
+  const uint32_t penalty = test.penalty;
+  queue_.emplace(penalty, std::move(test));
+}
+
+std::optional<QueuedTest> TestGenerator::take(bool pruned_first) {
+  while (!queue_.empty()) {
+    auto entry = pruned_first ? queue_.lower_bound(kPrunedPenalty) : queue_.begin();
+    if (entry == queue_.end()) entry = queue_.begin();
+    QueuedTest test = std::move(queue_.extract(entry).mapped());
+    if (test.attempts > 0) return test;
+    // A second visit repeats tests of the first, and the threads' order does not matter.
+    Scenario unordered = scenario(test);
+    std::vector<std::string> threads;
+    for (const std::vector<Call>& calls : std::exchange(unordered.threads, {})) {
+      unordered.threads = {calls};
+      threads.push_back(store_scenario(subject_.model(), unordered));
+    }
+    std::ranges::sort(threads);
+    if (known_tests_.insert(stable_hash(join(threads, "|"))).second) return test;
+  }
+  return std::nullopt;
+}
+
+Scenario TestGenerator::scenario(const QueuedTest& test) const {
+  const Visit& visit = visits_[test.visit];
+  Scenario scenario = tree_.scenario(visit.state);
+  for (const std::vector<uint32_t>& thread : test.threads) {
+    std::vector<Call>& calls = scenario.threads.emplace_back();
+    for (const uint32_t call : thread) calls.push_back(visit.calls[call]);
+  }
+  drop_unused_objects(subject_.model(), scenario);
+  return scenario;
+}
+
+Scenario TestGenerator::parse(const std::string& text) const {
+  auto [scenario, unconstructed] = parse_scenario(subject_.model(), text);
+  for (const uint32_t object : unconstructed) {
+    scenario.objects[object] = tree_.constructors().front();
+    scenario.objects[object].object = object;
+  }
+  return scenario;
+}
+
+void TestGenerator::passed(QueuedTest test, bool finished, uint64_t work) {
+  test_work_ += work;
+  const ClassOptions& limits = subject_.recipe().options;
+  const Visit& visit = visits_[test.visit];
+  for (size_t variant = 0; variant < kVariantsOfATest && test.attempts == 0 && !visit.mutators.empty();
+       ++variant) {
+    QueuedTest larger{test.visit, test.threads, test.penalty + kPrunedPenalty};
+    const size_t thread = 1 + random_.below(larger.threads.size());
+    if (thread == larger.threads.size()) larger.threads.emplace_back();
+    larger.threads[thread].push_back(random_.pick(visit.mutators));
+    if (larger.threads.size() <= (limits.threads != 0 ? limits.threads : kDefaultThreads) &&
+        larger.threads[thread].size() <= (limits.calls != 0 ? limits.calls : kDefaultCalls)) {
+      enqueue(std::move(larger));
+    }
+  }
+  if (finished) return;
+  ++test.attempts;
+  test.penalty += kPrunedPenalty;
+  enqueue(std::move(test));
+}
+
+}  // namespace heddle

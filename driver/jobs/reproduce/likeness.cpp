@@ -1,0 +1,149 @@
+#include "jobs/reproduce/likeness.h"
+
+#include <algorithm>
+
+#include "report/describe.h"
+
+namespace heddle {
+namespace {
+
+// One fault shows differently under different tools: what is a use after free here may be a wild pointer
+// under gdb, or an abort in the allocator.
+bool shows_as(FindingKind kind, FailureSign sign, bool in_library) {
+  const bool bad_memory = kind == FindingKind::Crash || kind == FindingKind::MemoryError;
+  const bool hangs = kind == FindingKind::Deadlock || kind == FindingKind::Livelock;
+  switch (sign) {
+    case FailureSign::Hang: return hangs;
+    case FailureSign::Race: return kind == FindingKind::DataRace;
+    case FailureSign::Exception: return kind == FindingKind::Exception;
+    case FailureSign::Assertion: return kind == FindingKind::Assertion;
+    case FailureSign::Crash:
+    case FailureSign::UndefinedBehavior:
+    case FailureSign::MemoryError: return bad_memory || (kind == FindingKind::Assertion && in_library);
+    case FailureSign::Abort:
+      return bad_memory || kind == FindingKind::Assertion || kind == FindingKind::Exception;
+    case FailureSign::Unknown: return kind <= FindingKind::Exit;
+  }
+  return false;
+}
+
+Likeness compare_paths(const Quest& quest, const TargetStack& pasted, const std::vector<SiteId>& stack) {
+  Likeness likeness{Resemblance::None, quest.code.path_of(stack)};
+  const Agreement agreement = pasted.compare(likeness.path, quest.code);
+  likeness.other_lines = agreement.other_lines > 0;
+  if (!likeness.path.empty() && likeness.path[0].function == pasted.path[0].function) {
+    likeness.resemblance = Resemblance::SameFunction;
+  }
+  if (!agreement.complete) return likeness;
+  // A failure further in is the same only if the pasted line, or the lack of one, allows for lost frames.
+  const bool further_in = likeness.path[0].function != pasted.path[0].function;
+  if (agreement.doubtful_lines == 0 && !(further_in && likeness.other_lines)) {
+    likeness.resemblance = further_in && pasted.path[0].line == 0 ? Resemblance::Likely : Resemblance::Same;
+  } else if (!further_in && (quest.target.drifted || agreement.same_lines == 0)) {
+    likeness.resemblance = Resemblance::Likely;
+  }
+  return likeness;
+}
+
+Likeness at_most(Likeness likeness, Resemblance limit) {
+  likeness.resemblance = std::min(likeness.resemblance, limit);
+  return likeness;
+}
+
+Likeness failure_likeness(const Quest& quest, FindingKind kind, const std::vector<SiteId>& stack) {
+  const Stack innermost = stack.empty() ? Stack() : quest.subject.sites().frames(stack[0]);
+  const bool in_library = !innermost.empty() && innermost[0].origin == Origin::System;
+  const bool fits = shows_as(kind, quest.target.sign, in_library);
+  return at_most(compare_paths(quest, quest.target.stacks[0], stack),
+                 fits ? Resemblance::Same : Resemblance::SameFunction);
+}
+
+Likeness throw_likeness(const Quest& quest, const CallResult& result, const Trace& trace, uint32_t call) {
+  std::vector<SiteId> stack;
+  bool inside = false;
+  for (const Event& event : trace.events) {
+    if (event.thread != result.thread) continue;
+    if (event.kind == EventKind::CallBegin) inside = event.value == call;
+    if (inside && event.kind == EventKind::Throw) stack = stack_of(event, trace);
+  }
+  const std::string& type = quest.target.exception;
+  const bool same_type = result.text.find(type.substr(type.rfind(':') + 1)) != std::string::npos;
+  return at_most(failure_likeness(quest, FindingKind::Exception, stack),
+                 same_type ? Resemblance::Same : Resemblance::SameFunction);
+}
+
+// A dump also shows bystanders that merely queue up behind the hang, so a test need not have all its threads.
+// But no thread of the test may be stuck where none of the dump is.
+Likeness hang_likeness(const Quest& quest, const Trace& trace) {
+  std::vector<Likeness> stuck;
+  for (const ThreadReport& thread : trace.threads) {
+    if (thread.state == ThreadState::Finished || quest.code.path_of(thread.stack).empty()) continue;
+    std::vector<Likeness> options;
+    for (const TargetStack& pasted : quest.target.stacks)
+      options.push_back(compare_paths(quest, pasted, thread.stack));
+    stuck.push_back(std::ranges::max(options, {}, &Likeness::resemblance));
+  }
+  if (stuck.empty()) return {};
+  const auto [worst, best] = std::ranges::minmax(stuck, {}, &Likeness::resemblance);
+  if (!shows_as(FindingKind::Deadlock, quest.target.sign, false))
+    return at_most(best, Resemblance::SameFunction);
+  if (quest.target.stacks.size() == 1) return best;
+  return at_most(best, std::max(worst.resemblance, Resemblance::SameFunction));
+}
+
+// Which of the two accesses came first is chance.
+Likeness race_likeness(const Quest& quest, const Race& race) {
+  const FailureTarget& target = quest.target;
+  const auto compare = [&](const RaceAccess& first, const RaceAccess& second) {
+    Likeness likeness = compare_paths(quest, target.stacks[0], first.stack);
+    if (!target.other_access) return likeness;
+    const Resemblance other = compare_paths(quest, *target.other_access, second.stack).resemblance;
+    return at_most(likeness, std::max(other, Resemblance::SameFunction));
+  };
+  return std::ranges::max({compare(race.later, race.earlier), compare(race.earlier, race.later)}, {},
+                          &Likeness::resemblance);
+}
+
+}  // namespace
+
+Likeness likeness_of(const Quest& quest, Worker& worker, const Symptom& symptom) {
+  const FailureSign sign = quest.target.sign;
+  const Ruling ruling = symptom.verdict.ruling;
+  if (symptom.race && sign != FailureSign::Race)
+    return failure_likeness(quest, symptom.kind, symptom.race->later.stack);
+  if (ruling == Ruling::Fails && symptom.kind != FindingKind::Deadlock &&
+      symptom.kind != FindingKind::Livelock) {
+    return failure_likeness(quest, symptom.kind, symptom.outcome.stack);
+  }
+  if (!symptom.race && !shows_as(symptom.kind, sign, false)) return {};
+  Request traced = symptom.replay;
+  traced.plan.trace = true;
+  const Response response = worker.run(traced);
+  if (symptom.race) {
+    const auto race = std::ranges::find_if(
+        response.races, [&](const Race& other) { return same_sites(other, *symptom.race); });
+    return race == response.races.end() ? Likeness() : race_likeness(quest, *race);
+  }
+  if (ruling != Ruling::Throws) return hang_likeness(quest, response.trace);
+  std::vector<Likeness> throws{{}};
+  for (const uint32_t call : symptom.verdict.blamed) {
+    throws.push_back(throw_likeness(quest, symptom.outcome.calls[call], response.trace, call));
+  }
+  return std::ranges::max(throws, {}, &Likeness::resemblance);
+}
+
+Likeness sequential_likeness(const Quest& quest, const Outcome& outcome, const Trace& trace, uint32_t call) {
+  if (call >= outcome.calls.size()) return {};
+  if (outcome.calls[call].status == CallStatus::Threw)
+    return throw_likeness(quest, outcome.calls[call], trace, call);
+  if (outcome.ending == Ending::Blocked) {
+    // Waiting for another call is by design; waiting for a lock of one's own is not.
+    const bool locks_itself = !trace.threads.empty() && trace.threads[0].holder == 0;
+    return locks_itself ? hang_likeness(quest, trace) : Likeness();
+  }
+  const std::optional<FindingKind> kind = kind_of(outcome);
+  // With threads of the class's own, even one call is concurrent.
+  return kind && outcome.threads == 0 ? failure_likeness(quest, *kind, outcome.stack) : Likeness();
+}
+
+}  // namespace heddle

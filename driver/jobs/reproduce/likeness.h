@@ -1,0 +1,40 @@
+// Whether a failure that the search met is the one that was pasted.
+#pragma once
+
+#include <string>
+
+#include "jobs/common/examine.h"
+#include "jobs/reproduce/target.h"
+
+namespace heddle {
+
+enum class Resemblance : uint8_t {
+  None,
+  SameFunction,  // It fails where the pasted one does, but in another way, at another line or by another
+                 // route.
+  // The same but for lines that do hold code, so either they have drifted or it is a neighbouring fault.
+  // It counts if nothing better turns up.
+  Likely,
+  Same,
+};
+
+struct Likeness {
+  Resemblance resemblance = Resemblance::None;
+  CodePath path;
+  bool other_lines = false;
+};
+
+// What every part of the search works with.
+struct Quest {
+  const ClassUnderTest& subject;
+  const CodeIndex& code;
+  const FailureTarget& target;
+};
+
+// Replays the symptom with a trace if its outcome does not say enough. For tasks too.
+Likeness likeness_of(const Quest& quest, Worker& worker, const Symptom& symptom);
+
+// For a call that ran alone: `call` is its index, and the trace is that run's.
+Likeness sequential_likeness(const Quest& quest, const Outcome& outcome, const Trace& trace, uint32_t call);
+
+}  // namespace heddle

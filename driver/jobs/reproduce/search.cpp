@@ -1,0 +1,216 @@
+#include "jobs/reproduce/search.h"
+
+#include <algorithm>
+#include <map>
+
+#include "jobs/common/confirm.h"
+#include "jobs/common/shrink.h"
+#include "jobs/reproduce/generator.h"
+#include "jobs/reproduce/interleavings.h"
+#include "jobs/reproduce/sequential_failure.h"
+#include "scenario/text.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr uint64_t kTestsOneByOne = 6;
+constexpr size_t kTestsOfAWorker = 3;
+constexpr size_t kMostOtherFaults = 6;
+// How many more rounds a failure waits for a better one, if it has other lines or needs no second thread.
+constexpr uint64_t kRoundsOfPatience = 16;
+
+class FailureSearch {
+ public:
+  FailureSearch(const Quest& quest, ClassUnderTest& subject, Reporter& reporter,
+                const std::vector<std::string>& pruning, bool ranks)
+      : quest_(quest),
+        subject_(subject),
+        reporter_(reporter),
+        pruning_(pruning),
+        generator_(quest, subject, pruning_, ranks) {}
+
+  void run() {
+    for (uint64_t waited = 0; !delivered_ && waited < kRoundsOfPatience && !reporter_.should_stop();) {
+      explore_batch();
+      if (likely_ || generator_.sequential_failure()) ++waited;
+    }
+    subject_.explorer().worker().set_overtime(Overtime::Allowed);
+    const std::optional<SequentialFailure>& sequential = generator_.sequential_failure();
+    const bool sure_alone = sequential && sequential->likeness.resemblance == Resemblance::Same;
+    if (!delivered_ && likely_ && !sure_alone) deliver(*likely_, likely_test_);
+    if (sequential) report_sequential(*sequential);
+    list_other_faults();
+    if (!delivered_) say_how_close();
+    write_counts();
+  }
+
+ private:
+  void explore_batch() {
+    Explorer& explorer = subject_.explorer();
+    const std::vector<std::string>& given = subject_.recipe().options.scenarios;
+    std::vector<QueuedTest> tests;
+    std::vector<Scenario> scenarios;
+    if (given.empty()) {
+      tests = generator_.next(tests_ < kTestsOneByOne ? 1 : kTestsOfAWorker * explorer.jobs());
+      for (const QueuedTest& test : tests) scenarios.push_back(generator_.scenario(test));
+    }
+    for (const std::string& text : given) {
+      scenarios.push_back(generator_.parse(text));
+      tests.push_back({0, {}, 0, static_cast<uint32_t>(tests_ / given.size())});
+    }
+    auto results = explorer.map(tests.size(), [&](size_t index, Worker& worker) {
+      return explore_interleavings(quest_, worker, scenarios[index], subject_.plan(tests_ + index + 1),
+                                   tests[index].attempts);
+    });
+    for (size_t index = 0; index < tests.size(); ++index) {
+      std::optional<Exploration>& result = results[index];
+      if (!result) continue;
+      count(scenarios[index], *result);
+      for (const Sighting& sighting : result->sightings) take(sighting);
+      if (given.empty()) generator_.passed(std::move(tests[index]), result->finished, result->work);
+    }
+  }
+
+  void count(const Scenario& scenario, const Exploration& result) {
+    ++tests_;
+    queries_ += result.queries;
+    subject_.explorer().budget().count_tests();
+    subject_.learn_points(result.points);
+    Scope& scope = reporter_.report().scope;
+    scope.threads = std::max(scope.threads, static_cast<uint32_t>(scenario.threads.size()));
+    for (const std::vector<Call>& thread : scenario.threads)
+      scope.calls = std::max(scope.calls, static_cast<uint32_t>(thread.size()));
+    for (const std::string& method : concurrent_methods(subject_.model(), scenario)) {
+      if (std::ranges::count(scope.methods, method) == 0) scope.methods.push_back(method);
+    }
+  }
+
+  void take(const Sighting& sighting) {
+    const Resemblance resemblance = sighting.likeness.resemblance;
+    if (resemblance == Resemblance::Same) {
+      if (!delivered_) deliver(sighting, tests_);
+    } else if (resemblance == Resemblance::Likely && !likely_) {
+      likely_ = sighting;
+      likely_test_ = tests_;
+    } else if (resemblance != Resemblance::Likely) {
+      if (resemblance == Resemblance::SameFunction &&
+          (!closest_ || sighting.symptom.kind < closest_->symptom.kind))
+        closest_ = sighting;
+      const std::string signature = signature_of(sighting.symptom);
+      if (others_.size() < kMostOtherFaults * kMostOtherFaults)
+        others_.try_emplace({sighting.symptom.kind, signature}, sighting.symptom);
+    }
+  }
+
+  void deliver(const Sighting& sighting, uint64_t test) {
+    Worker& worker = subject_.explorer().worker();
+    if (!withstands_patience(subject_, worker, sighting.symptom)) return;
+    const Symptom small = shrink(subject_, worker, sighting.symptom, [&](const Symptom& other) {
+      return other.kind == sighting.symptom.kind &&
+             likeness_of(quest_, worker, other).resemblance >= sighting.likeness.resemblance;
+    });
+    std::optional<Finding> finding = confirm_symptom(subject_, worker, small);
+    if (!finding) finding = confirm_symptom(subject_, worker, sighting.symptom);
+    if (!finding) return;
+    warn_of_lines(sighting.likeness);
+    finding->found_in = concat("test ", test);
+    finding->details["found_by"] = std::string(sighting.by_solver ? "solver" : "search");
+    finding->details["needs_concurrency"] = true;
+    reporter_.add(std::move(*finding));
+    delivered_ = true;
+  }
+
+  void warn_of_lines(const Likeness& likeness) {
+    if (!likeness.other_lines) return;
+    reporter_.warn(concat("matched by function only: this fails in ", quest_.code.describe(likeness.path[0]),
+                          ", and the stack's lines differ. Is it from another version of the code?"));
+  }
+
+  void report_sequential(const SequentialFailure& failure) {
+    if (delivered_) {
+      reporter_.report().scope.notes.push_back("It also fails there without a second thread: " +
+                                               describe(subject_.model(), failure.scenario));
+      return;
+    }
+    std::optional<Finding> finding = confirm_sequential_failure(subject_, failure.scenario);
+    if (!finding) return;
+    warn_of_lines(failure.likeness);
+    reporter_.add(std::move(*finding));
+    delivered_ = true;
+  }
+
+  void list_other_faults() {
+    size_t tried = 0;
+    for (const auto& [key, symptom] : others_) {
+      if (reporter_.ignores(symptom.kind)) continue;
+      if (tried++ == kMostOtherFaults) break;
+      if (std::optional<Finding> finding = confirm_symptom(subject_, subject_.explorer().worker(), symptom)) {
+        reporter_.add_other(std::move(*finding), "met on the way");
+      }
+    }
+  }
+
+  void say_how_close() {
+    const CodePath& wanted = quest_.target.stacks[0].path;
+    const size_t depth = std::min(generator_.best_depth(), wanted.size());
+    std::string text;
+    if (closest_) {
+      text = concat("a ", name_of(closest_->symptom.kind), " in ",
+                    quest_.code.describe(closest_->likeness.path[0]), ", from ",
+                    describe(subject_.model(), closest_->symptom.scenario));
+    } else if (depth == wanted.size() || generator_.reached_point()) {
+      text = "calls reach the point of failure, but no schedule failed there";
+    } else if (depth > 0) {
+      text = concat("calls reach ", quest_.code.describe(wanted[wanted.size() - depth]), " but never ",
+                    quest_.code.describe(wanted[wanted.size() - depth - 1]),
+                    "; --argument or --construct may open the way");
+    } else {
+      text = concat("no call reaches ", quest_.code.describe(wanted.back()),
+                    "; --argument or --construct may open the way");
+    }
+    reporter_.report().details["closest"] = text;
+    reporter_.report().scope.notes.push_back(concat("Closest: ", text, "."));
+  }
+
+  void write_counts() {
+    Report& report = reporter_.report();
+    report.details["reproduced"] = delivered_;
+    report.counters["states"] = static_cast<int64_t>(generator_.states());
+    report.counters["candidates"] = static_cast<int64_t>(generator_.candidates());
+    report.counters["solver_queries"] = static_cast<int64_t>(queries_);
+    std::vector<std::string> removed;
+    for (const std::string& name : pruning_strategies()) {
+      const auto count = pruning_.removed().find(name);
+      if (count == pruning_.removed().end()) continue;
+      report.counters["pruned_" + name] = static_cast<int64_t>(count->second);
+      removed.push_back(concat(name, " ", with_commas(count->second)));
+    }
+    if (removed.empty() || generator_.candidates() == 0) return;
+    report.scope.notes.push_back(concat("Of ", counted(generator_.candidates(), "candidate test"),
+                                        ", pruned by ", join(removed, ", "), "."));
+  }
+
+  const Quest& quest_;
+  ClassUnderTest& subject_;
+  Reporter& reporter_;
+  Pruning pruning_;
+  TestGenerator generator_;
+
+  uint64_t tests_ = 0;
+  uint64_t queries_ = 0;
+  bool delivered_ = false;
+  std::optional<Sighting> likely_;
+  uint64_t likely_test_ = 0;
+  std::optional<Sighting> closest_;
+  std::map<std::pair<FindingKind, std::string>, Symptom> others_;  // The most severe first.
+};
+
+}  // namespace
+
+void search_for_failure(const Quest& quest, ClassUnderTest& subject, Reporter& reporter,
+                        const std::vector<std::string>& pruning, bool ranks) {
+  FailureSearch(quest, subject, reporter, pruning, ranks).run();
+}
+
+}  // namespace heddle

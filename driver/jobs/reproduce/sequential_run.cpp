@@ -1,0 +1,123 @@
+#include "jobs/reproduce/sequential_run.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "analysis/events.h"
+
+namespace heddle {
+namespace {
+
+constexpr uint64_t kWord = 8;
+constexpr uint64_t kWordsOfAFreedBlock = 64;
+
+void sort_words(std::vector<uint64_t>& words) {
+  std::ranges::sort(words);
+  words.erase(std::ranges::unique(words).begin(), words.end());
+}
+
+class RunReader {
+ public:
+  RunReader(const Quest& quest, const Trace& trace, SequentialRun& run)
+      : quest_(quest), trace_(trace), run_(run) {}
+
+  void read(uint32_t call) {
+    // A failure outside every public method is in a destructor, or on a thread of the class's own.
+    const bool anywhere = quest_.target.stacks[0].operations.empty();
+    bool inside = false;
+    for (const Event& event : trace_.events) {
+      if (event.kind == EventKind::CallBegin && event.value == call) inside = true;
+      if (event.kind == EventKind::CallEnd && event.value == call && !anywhere) break;
+      if (inside) {
+        follow_stack(event);
+        note_effect(event);
+      }
+      if (is_memory_access(event.kind)) memory_[event.address] = event.value;
+    }
+    for (std::vector<uint64_t>* words : {&run_.at_point, &run_.changed, &run_.removed}) sort_words(*words);
+  }
+
+ private:
+  void follow_stack(const Event& event) {
+    const auto [entry, fresh] = depths_.try_emplace({event.context, event.site});
+    if (fresh) entry->second = depth_of(quest_.code.path_of(stack_of(event, trace_)));
+    if (entry->second > run_.depth) run_.at_point.clear();
+    run_.depth = std::max(run_.depth, entry->second);
+    if (entry->second == run_.depth && (can_conflict(event.kind) || takes_lock(event.kind)))
+      run_.at_point.push_back(event.address / kWord);
+  }
+
+  size_t depth_of(const CodePath& path) {
+    const FailureTarget& target = quest_.target;
+    const auto depth_in = [&](const TargetStack& stack) {
+      const Agreement agreement = stack.compare(path, quest_.code);
+      return target.drifted && agreement.complete ? stack.path.size() : agreement.depth;
+    };
+    if (target.other_access)
+      run_.makes_other_access |= depth_in(*target.other_access) == target.other_access->path.size();
+    // The line of a throw or an abort does not run until it fails, so to call its function is enough.
+    const bool guarded = target.sign == FailureSign::Exception || target.sign == FailureSign::Assertion ||
+                         target.sign == FailureSign::Abort;
+    size_t deepest = 0;
+    for (const TargetStack& stack : target.stacks) {
+      const size_t depth = depth_in(stack);
+      run_.reaches_point |= depth + (guarded ? 1 : 0) >= stack.path.size();
+      deepest = std::max(deepest, depth);
+    }
+    return deepest;
+  }
+
+  void note_effect(const Event& event) {
+    if (event.kind == EventKind::Compare) return;
+    run_.coverage = combine(run_.coverage, event.site);
+    if (takes_lock(event.kind)) {
+      for (const uint64_t outer : held_) run_.nested_locks.emplace_back(outer, event.address);
+      held_.push_back(event.address);
+      run_.coverage = combine(run_.coverage, event.address);
+    }
+    if (drops_lock(event.kind)) std::erase(held_, event.address);
+    if (event.kind == EventKind::Notify) run_.changed.push_back(event.address / kWord);
+    if (event.kind == EventKind::Free) {
+      for (uint64_t word = 0; word < std::min((event.value + kWord - 1) / kWord, kWordsOfAFreedBlock);
+           ++word) {
+        run_.removed.push_back(event.address / kWord + word);
+      }
+    }
+    if (is_memory_access(event.kind) && modifies(event.kind)) note_write(event);
+  }
+
+  void note_write(const Event& event) {
+    const auto known = memory_.find(event.address);
+    const bool comparable = known != memory_.end() && event.size <= kWord;
+    if (comparable && known->second == event.value) return;
+    run_.changed.push_back(event.address / kWord);
+    if (!comparable) return;
+    if (event.value == 0 && event.size == kWord) run_.removed.push_back(event.address / kWord);
+    run_.coverage =
+        combine(run_.coverage, (event.value > known->second ? 1 : 0) + (event.value == 0 ? 2 : 0));
+  }
+
+  const Quest& quest_;
+  const Trace& trace_;
+  SequentialRun& run_;
+  std::map<std::pair<ContextId, SiteId>, size_t> depths_;
+  std::unordered_map<uint64_t, uint64_t> memory_;
+  std::vector<uint64_t> held_;
+};
+
+}  // namespace
+
+SequentialRun run_alone(const Quest& quest, Worker& worker, const Scenario& state, const Call& call) {
+  SequentialRun run;
+  Response response;
+  run.probe = probe(quest.subject, worker, state, call, &response);
+  run.coverage = combine(call.operation, call.object);
+  if (response.outcomes.empty()) return run;
+  const auto index = static_cast<uint32_t>(state.objects.size() + state.prefix.size());
+  RunReader(quest, response.trace, run).read(index);
+  run.failure = sequential_likeness(quest, response.outcomes[0], response.trace, index);
+  return run;
+}
+
+}  // namespace heddle

@@ -1,0 +1,32 @@
+// One call, made alone after a prefix: all that pruning and ranking know of it.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "jobs/common/prefix_tree.h"
+#include "jobs/reproduce/likeness.h"
+
+namespace heddle {
+
+struct SequentialRun {
+  Probe probe;
+  // The paper's sequential coverage, as a hash. It adds whether each write raises, lowers or clears its
+  // target.
+  uint64_t coverage = 0;
+  size_t depth = 0;            // The most frames of a pasted stack that it was ever in.
+  bool reaches_point = false;  // Of failure, by the pasted route.
+  bool makes_other_access = false;
+  Likeness failure;  // If it fails all by itself.
+
+  // Sorted words, as in Footprint.
+  std::vector<uint64_t> at_point;  // Touched at the point of failure, or as near to it as the call came.
+  std::vector<uint64_t> changed;   // Given another value.
+  std::vector<uint64_t> removed;   // Cleared or freed.
+  std::vector<std::pair<uint64_t, uint64_t>> nested_locks;  // The outer and the inner.
+};
+
+// For tasks too.
+SequentialRun run_alone(const Quest& quest, Worker& worker, const Scenario& state, const Call& call);
+
+}  // namespace heddle
