@@ -15,10 +15,11 @@ namespace {
 
 void*& outer_cleanup(void* buffer) { return static_cast<__pthread_unwind_buf_t*>(buffer)->__pad[0]; }
 
-// C++ cleanups run as the unwinder passes them. C's are jump buffers, each entered as its frame is reached; its
-// handler then calls __pthread_unwind_next.
+// C++ cleanups run as the unwinder passes them. C's are jump buffers, each entered as its frame is reached;
+// its handler then calls __pthread_unwind_next.
 _Unwind_Reason_Code visit_frame(int /*version*/, _Unwind_Action actions, _Unwind_Exception_Class /*class*/,
-                                _Unwind_Exception* /*exception*/, _Unwind_Context* context, void* /*unused*/) {
+                                _Unwind_Exception* /*exception*/, _Unwind_Context* context,
+                                void* /*unused*/) {
   const bool at_end = (actions & _UA_END_OF_STACK) != 0;
   void* buffer = extras_of(self()).cancel_buffers;
   if (buffer != nullptr && (at_end || _Unwind_GetCFA(context) > address_of(buffer))) {
@@ -59,7 +60,9 @@ void unwind_and_finish(void* result) {
   finish_thread(result);
 }
 
-void push_cleanup(void* buffer) { outer_cleanup(buffer) = std::exchange(extras_of(self()).cancel_buffers, buffer); }
+void push_cleanup(void* buffer) {
+  outer_cleanup(buffer) = std::exchange(extras_of(self()).cancel_buffers, buffer);
+}
 
 void pop_cleanup(void* buffer) { extras_of(self()).cancel_buffers = outer_cleanup(buffer); }
 

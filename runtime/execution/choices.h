@@ -12,7 +12,8 @@ inline constinit Choice* choice_log = nullptr;
 
 void start_choices();
 
-// Kept only if it departs from the default. Writing it anyway is cheaper than a branch that cannot be predicted.
+// Kept only if it departs from the default. Writing it anyway is cheaper than a branch that cannot be
+// predicted.
 inline void log_choice(ChoiceKind kind, uint16_t value, SiteId site, bool departs, bool could_go_on) {
   choice_log[run.choice_count] = {run.steps, site, value, kind, could_go_on};
   run.choice_count += departs;

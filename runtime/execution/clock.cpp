@@ -11,7 +11,7 @@ namespace {
 
 constexpr Time kMicrosecond = 1000;
 constexpr Time kLatest = 100LL * 365 * 24 * 3600 * kSecond;  // A deadline beyond it is no deadline.
-constexpr Time kWatchdog = kSecond - kSecond / 100;          // A second, less the steps since it was computed.
+constexpr Time kWatchdog = kSecond - kSecond / 100;  // A second, less the steps since it was computed.
 
 // How long busy threads can hold up a timer. A long time-out is most likely a watchdog, and gets more.
 constexpr uint32_t kPatienceSteps = 20'000;
@@ -46,7 +46,8 @@ void set_alarm(const Timer& timer) {
 }
 
 void expire(Thread& thread, bool others_were_busy) {
-  if (others_were_busy && thread.timer.is_long) (thread.timer.is_sleep ? thread.overslept : run.rushed) = true;
+  if (others_were_busy && thread.timer.is_long)
+    (thread.timer.is_sleep ? thread.overslept : run.rushed) = true;
   sets().timed.remove(thread.id);
   sets().dozing.remove(thread.id);
   sets().enabled.add(thread.id);
@@ -78,7 +79,9 @@ Time read_clock(SiteId site) {
   return now();
 }
 
-timespec to_timespec(Time time, clockid_t clock) { return {epoch_of(clock) + time / kSecond, time % kSecond}; }
+timespec to_timespec(Time time, clockid_t clock) {
+  return {epoch_of(clock) + time / kSecond, time % kSecond};
+}
 
 bool is_valid(const timespec& time) { return time.tv_nsec >= 0 && time.tv_nsec < kSecond; }
 
@@ -88,7 +91,9 @@ Time deadline_at(const timespec& time, clockid_t clock) {
 
 Time deadline_after(Time duration) { return duration >= kLatest ? kNever : now() + duration; }
 
-Time deadline_after(const timespec& duration) { return deadline_after(to_time(duration.tv_sec, duration.tv_nsec)); }
+Time deadline_after(const timespec& duration) {
+  return deadline_after(to_time(duration.tv_sec, duration.tv_nsec));
+}
 
 void start_timer(Thread& thread, Time deadline, bool is_sleep) {
   const bool is_long = deadline - now() >= kWatchdog;

@@ -9,12 +9,13 @@
 
 #include "execution/layout.h"
 #include "execution/recorder.h"
-#include "outside/trap.h"
 #include "oracle/crashes.h"
+#include "outside/trap.h"
 #include "support/modules.h"
 
 // For a debugger to stop at. The arguments are the step and the thread that is about to run.
-extern "C" [[gnu::visibility("default"), gnu::noinline]] void __heddle_on_switch(uint32_t step, uint32_t thread) {
+extern "C" [[gnu::visibility("default"), gnu::noinline]] void __heddle_on_switch(uint32_t step,
+                                                                                 uint32_t thread) {
   asm volatile("" : : "r"(step), "r"(thread) : "memory");
 }
 
@@ -92,9 +93,10 @@ void park_host(ThreadId id) {
 
   Host& host = hosts[id];
   host.control_block = pointer_to<char>(handle);
-  host.fresh_thread_locals = pointer_to<char>(layout::slot(id) + layout::kStackTop + 20 * layout::kMegabyte +
-                                              layout::colour(id));
-  std::memcpy(host.fresh_thread_locals, host.control_block - static_thread_local_bytes, static_thread_local_bytes);
+  host.fresh_thread_locals =
+      pointer_to<char>(layout::slot(id) + layout::kStackTop + 20 * layout::kMegabyte + layout::colour(id));
+  std::memcpy(host.fresh_thread_locals, host.control_block - static_thread_local_bytes,
+              static_thread_local_bytes);
 }
 
 [[gnu::noinline]] void switch_kernel_thread(Thread& from, Thread& to) {
@@ -126,7 +128,8 @@ void start_contexts(bool kernel_threads) {
     static_thread_local_bytes =
         std::max(static_thread_local_bytes, address_of(thread_pointer()) - module.thread_locals.start);
   }
-  if (static_thread_local_bytes > 12 * layout::kMegabyte) fatal("thread-local variables take more than 12 MB");
+  if (static_thread_local_bytes > 12 * layout::kMegabyte)
+    fatal("thread-local variables take more than 12 MB");
 }
 
 bool uses_kernel_threads() { return on_kernel_threads; }
@@ -147,7 +150,8 @@ ThreadId thread_with(uintptr_t control_block) {
 void prepare_context(Thread& thread, size_t stack_bytes, void (*entry)()) {
   const Host& host = hosts[thread.id];
   if (stack_bytes > host.stack_bytes) open_stack(thread.id, std::min(stack_bytes, layout::kMaxStackBytes));
-  std::memcpy(host.control_block - static_thread_local_bytes, host.fresh_thread_locals, static_thread_local_bytes);
+  std::memcpy(host.control_block - static_thread_local_bytes, host.fresh_thread_locals,
+              static_thread_local_bytes);
   thread.control_block = host.control_block;
   thread.frame = pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1;
   thread.stack_pointer = prepare_stack(pointer_to<void>(layout::stack_top(thread.id)), entry);

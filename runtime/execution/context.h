@@ -1,9 +1,9 @@
 // How threads take turns on the processor.
 //
-// Every thread but the main one has a host: a real thread, parked, whose control block it uses. So thread_local,
-// errno, pthread_self and exceptions in flight need no help. As fibers, all threads run on one kernel thread,
-// and a switch changes the stack and the thread pointer. On kernel threads each runs on its host, at the same
-// addresses, which is what a debugger expects.
+// Every thread but the main one has a host: a real thread, parked, whose control block it uses. So
+// thread_local, errno, pthread_self and exceptions in flight need no help. As fibers, all threads run on one
+// kernel thread, and a switch changes the stack and the thread pointer. On kernel threads each runs on its
+// host, at the same addresses, which is what a debugger expects.
 #pragma once
 
 #include "execution/execution.h"

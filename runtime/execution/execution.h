@@ -48,27 +48,27 @@ struct ProcessState {
   struct PinnedOrder* pinned_orders = nullptr;
   uint64_t random_descriptors = 0;  // Bit set: open on /dev/urandom.
   uint8_t redirected_streams = 0;   // Bit set: standard output or error no longer goes to the capture.
-  int64_t outside_patience = 0;  // How long a child process or a socket may take to end a blocked call.
+  int64_t outside_patience = 0;     // How long a child process or a socket may take to end a blocked call.
 };
 
 inline constexpr int32_t kFuel = 4096;
 
 struct Execution {
   Thread* current = &threads[0];
-  int32_t fuel = kFuel;      // Plain accesses until the scheduler takes a look.
+  int32_t fuel = kFuel;         // Plain accesses until the scheduler takes a look.
   bool races_possible = false;  // Races are checked, and there has been a second thread.
-  bool progressed = false;   // Shared memory has changed since the last scheduling point.
-  bool passthrough = false;  // The runtime is using libc itself.
+  bool progressed = false;      // Shared memory has changed since the last scheduling point.
+  bool passthrough = false;     // The runtime is using libc itself.
   bool rushed = false;
   bool results_unreliable = false;
   bool had_options = false;
   uint8_t spurious_events = 0;
 
   uint32_t steps = 0;
-  uint32_t point_step = 0;  // The step of the last scheduling point.
+  uint32_t point_step = 0;    // The step of the last scheduling point.
   uint32_t alarm_step = 256;  // The next step at which a timer or a limit needs attention.
   uint32_t refuel_step = UINT32_MAX;
-  uint32_t streak = 0;      // Steps since the last switch.
+  uint32_t streak = 0;  // Steps since the last switch.
   uint32_t progress = 0;
   uint32_t pauses = 0;  // Yields and timed waits.
   uint32_t choice_count = 0;
@@ -135,7 +135,8 @@ std::span<const SiteId> callers_of(const Thread& thread, SiteId site);
 void reset_execution();
 
 // Every execution starts here. The first call takes the snapshot and, in a worker, returns once for each
-// execution; later calls do nothing. Must come before a second thread and before any change to the kernel's state.
+// execution; later calls do nothing. Must come before a second thread and before any change to the kernel's
+// state.
 void reach_snapshot();
 bool snapshot_is_reached();
 // Before a change that restoring memory cannot undo. `cause` names it.

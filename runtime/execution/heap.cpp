@@ -73,7 +73,8 @@ void* commission(BlockHeader* header, size_t size, size_t size_class) {
   constexpr uint8_t kHeaderStates[] = {kPadding, kPadding, kPadding, kLiveHeader};
   std::memcpy(granule_state(address_of(header)), kHeaderStates, sizeof kHeaderStates);
   if (size % 8 != 0) *granule_state(start + size) = size % 8;
-  if (const size_t slack = start + capacity_of(size_class) - padding; slack != 0) mark(padding, slack, kPadding);
+  if (const size_t slack = start + capacity_of(size_class) - padding; slack != 0)
+    mark(padding, slack, kPadding);
   heap.live_bytes += size;
   record(EventKind::Allocate, start, caller_site(), size);
   return pointer_to<void>(start);
@@ -140,7 +141,8 @@ void* allocate(size_t size, size_t alignment) {
   BlockHeader* header = nullptr;
   const size_t size_class = size_class_of(size);
   if (size < layout::kArenaBytes && heap.live_bytes + size <= settings.memory_limit) {
-    if (heap.quarantined_bytes + address_of(heap.free_lists) != 0 && alignment <= 16) header = recycle(size_class);
+    if (heap.quarantined_bytes + address_of(heap.free_lists) != 0 && alignment <= 16)
+      header = recycle(size_class);
     if (header == nullptr) header = carve(capacity_of(size_class), std::max<size_t>(alignment, 16));
   }
   if (header != nullptr) return commission(header, size, size_class);

@@ -1,5 +1,6 @@
-// The program's heap. Each thread allocates from its own arena, so addresses do not depend on the interleaving.
-// Memory beyond an arena's top is zero, and a freed block is kept from reuse for as long as possible.
+// The program's heap. Each thread allocates from its own arena, so addresses do not depend on the
+// interleaving. Memory beyond an arena's top is zero, and a freed block is kept from reuse for as long as
+// possible.
 #pragma once
 
 #include <array>

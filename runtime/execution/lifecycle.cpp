@@ -170,7 +170,8 @@ void abandon_other_threads() {
   for (Thread& thread : std::span(threads, run.slots_used)) {
     if (&thread == run.current || thread.finished) continue;
     if (Sync* sync = thread.waits_on) sync->waiter_count = 0;
-    if (thread.pending.kind == EventKind::Lock) sync_at(pointer_to<void>(thread.pending.address)).contenders = nullptr;
+    if (thread.pending.kind == EventKind::Lock)
+      sync_at(pointer_to<void>(thread.pending.address)).contenders = nullptr;
     thread.finished = thread.detached = true;
   }
   sets() = {};

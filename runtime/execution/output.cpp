@@ -30,7 +30,8 @@ void drain_stdout() {
 void start_capturing_output() { (void)std::setvbuf(stdout, stdout_buffer, _IOFBF, sizeof stdout_buffer); }
 
 bool is_captured(long descriptor) {
-  return (descriptor == 1 || descriptor == 2) && is_worker() && (process.redirected_streams >> descriptor & 1) == 0;
+  return (descriptor == 1 || descriptor == 2) && is_worker() &&
+         (process.redirected_streams >> descriptor & 1) == 0;
 }
 
 void capture_output(std::string_view text) {

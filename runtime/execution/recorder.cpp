@@ -53,7 +53,8 @@ void Recorder::settle_write() {
 }
 
 const Event& Recorder::event_before_last(size_t distance) const {
-  if (trace_.dropped == 0 || distance >= half_limit_) return trace_.events[trace_.events.size() - 1 - distance];
+  if (trace_.dropped == 0 || distance >= half_limit_)
+    return trace_.events[trace_.events.size() - 1 - distance];
   return trace_.events[half_limit_ + (trace_.dropped + half_limit_ - 1 - distance) % half_limit_];
 }
 

@@ -31,7 +31,7 @@ Word blend(unsigned condition, Word yes, Word no) {
 [[gnu::always_inline]] inline bool watch_for_spinning(Thread& thread, const Operation& operation) {
   run.progress += static_cast<unsigned>(std::exchange(run.progressed, false));
   SpinWatch& watch = thread.spin;
-  const uint64_t key = operation.address ^ uint64_t{operation.site} << 38;
+  const uint64_t key = operation.address ^ uint64_t { operation.site } << 38;
   const unsigned changed = std::exchange(watch.progress, run.progress) != run.progress;
   const unsigned repeats = static_cast<unsigned>(key == watch.marker) & ~changed;
   const uint32_t distance = blend(repeats, 0U, watch.since_marker + 1);
@@ -49,8 +49,8 @@ Word blend(unsigned condition, Word yes, Word no) {
   expire_timers();
 }
 
-// If all spin they take turns, of irregular length so that two threads that back off from each other do not stay
-// in step.
+// If all spin they take turns, of irregular length so that two threads that back off from each other do not
+// stay in step.
 [[gnu::noinline]] void prefer_after_idling(ThreadId current, ThreadSet& preferred) {
   pass_idle_step();
   preferred = sets().enabled;
@@ -99,7 +99,8 @@ ThreadId pick_thread(const Thread& current, const Operation& operation) {
 
 [[gnu::noinline]] void schedule_among_many(Thread& thread) {
   if (run.progressed) sets().spinning.clear();
-  watch_for_spinning(thread, thread.pending) ? sets().spinning.add(thread.id) : sets().spinning.remove(thread.id);
+  watch_for_spinning(thread, thread.pending) ? sets().spinning.add(thread.id)
+                                             : sets().spinning.remove(thread.id);
   schedule_in_general(thread);
 }
 

@@ -15,8 +15,9 @@ void schedule(Operation operation);
 // The same for an intercepted call on this object, which must not have been freed.
 void schedule_call(EventKind kind, const volatile void* object);
 
-// Before an operation that only lets other threads go on. It commutes with all that they can do, unless they try
-// the lock without waiting (Lipton, "Reduction", 1975), so it is a scheduling point only in such programs.
+// Before an operation that only lets other threads go on. It commutes with all that they can do, unless they
+// try the lock without waiting (Lipton, "Reduction", 1975), so it is a scheduling point only in such
+// programs.
 void schedule_unlock(const volatile void* lock);
 void note_try_lock();
 

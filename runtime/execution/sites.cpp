@@ -30,7 +30,8 @@ uint64_t applied_points_hash;
 bool coverage_applied;
 
 const SiteTableHeader* table_of(SiteId site) {
-  return std::ranges::upper_bound(site_tables, site_tables + site_table_count, site, {}, &RegisteredTable::first)[-1]
+  return std::ranges::upper_bound(site_tables, site_tables + site_table_count, site, {},
+                                  &RegisteredTable::first)[-1]
       .header;
 }
 
@@ -71,7 +72,8 @@ SiteId register_sites(const SiteTableHeader* table) {
   }
   const SiteId first = next_site;
   site_tables[site_table_count++] = {table, first};
-  for (uint32_t index = 0; index < table->site_count; ++index) site_records[next_site++] = sites_of(table) + index;
+  for (uint32_t index = 0; index < table->site_count; ++index)
+    site_records[next_site++] = sites_of(table) + index;
   if (plan_for_sites != nullptr) {
     mark_points(first);
     mark_coverage(first, coverage_applied);

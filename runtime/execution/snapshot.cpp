@@ -26,7 +26,8 @@ Range regions[kMaxRegions];
 size_t region_count;
 bool is_protected;
 
-// The first few are always restored: the main thread's stacks and thread-locals. The others are written pages.
+// The first few are always restored: the main thread's stacks and thread-locals. The others are written
+// pages.
 SavedRange* saved_ranges;
 size_t saved_count;
 size_t fixed_count;

@@ -1,8 +1,9 @@
 // Brings back the state that every execution starts from, without a fork.
 //
-// All writable data of every module but the runtime, and the heap as it then was, is made read-only. The first
-// write to a page saves it and lifts the protection for good; from then on that page is copied back after every
-// execution. So only pages that provably were never written are skipped, and no execution pays a system call.
+// All writable data of every module but the runtime, and the heap as it then was, is made read-only. The
+// first write to a page saves it and lifts the protection for good; from then on that page is copied back
+// after every execution. So only pages that provably were never written are skipped, and no execution pays a
+// system call.
 #pragma once
 
 #include <cstdint>

@@ -23,7 +23,8 @@ struct Operation {
   bool yields() const { return kind == EventKind::Yield || kind == EventKind::Sleep; }
 };
 
-// Reasons why an access cannot take the fast path. Sites and threads each have some; a hook tests both at once.
+// Reasons why an access cannot take the fast path. Sites and threads each have some; a hook tests both at
+// once.
 enum Attention : uint8_t {
   kIsPoint = 1,
   kUncovered = 2,
@@ -88,7 +89,7 @@ struct alignas(64) Thread {
   ThreadId parent = kNoThread;
   ThreadId joiner = kNoThread;
   ThreadId waker = kNoThread;
-  int32_t call = -1;  // The scenario's call that it is making.
+  int32_t call = -1;     // The scenario's call that it is making.
   uint32_t ordinal = 0;  // Among its parent's children, from 1.
   uint32_t children = 0;
   VectorClock acquirable;  // What its relaxed loads have read from: an acquire fence takes it.

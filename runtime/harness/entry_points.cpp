@@ -9,7 +9,8 @@ namespace rt = heddle::rt;
 
 void __heddle_run_harness(const HeddleThunk* thunks, size_t count) {
   rt::reach_snapshot();
-  if (rt::settings.scenario == nullptr) rt::fatal("this is a test harness, which only the heddle command can run");
+  if (rt::settings.scenario == nullptr)
+    rt::fatal("this is a test harness, which only the heddle command can run");
   rt::settings.scenario->run_on({thunks, count});
 }
 

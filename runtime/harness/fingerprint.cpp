@@ -18,7 +18,8 @@ class HeapWalk {
       for (const Range range : module->data) hash_words(range);
     }
     // The list grows as it is walked.
-    for (size_t next = 0; next < blocks_.size() && words_ < kMaxHashedWords; ++next) hash_words(blocks_[next]);
+    for (size_t next = 0; next < blocks_.size() && words_ < kMaxHashedWords; ++next)
+      hash_words(blocks_[next]);
     return hash_;
   }
 
@@ -33,7 +34,8 @@ class HeapWalk {
   uint64_t canonical(uintptr_t word) {
     if (!in_heap(word)) return word < kAddressLimit ? layout::portable(word) : word;
     // Most pointers lead into the block that the last one did, and looking a block up is a scan.
-    if (last_ == nullptr || word - last_->start() > last_->size) last_ = in_use(word) ? block_before(word) : nullptr;
+    if (last_ == nullptr || word - last_->start() > last_->size)
+      last_ = in_use(word) ? block_before(word) : nullptr;
     if (last_ == nullptr || word - last_->start() > last_->size) return word;
     if (granule_state(last_->start())[-1] == kFreedHeader) return kFreed;
 

@@ -23,7 +23,8 @@ void call_up(ThreadId thread) {
 
 }  // namespace
 
-ScenarioRun::ScenarioRun(const Request& request) : request_(request), lanes_(request.scenario.threads.size()) {
+ScenarioRun::ScenarioRun(const Request& request)
+    : request_(request), lanes_(request.scenario.threads.size()) {
   const auto append = [&](const std::vector<ScenarioCall>& calls) {
     for (const ScenarioCall& call : calls) script_.push_back(&call);
   };
@@ -61,7 +62,8 @@ void ScenarioRun::make_call(uint32_t index) {
   thread.call = static_cast<int32_t>(index);
   call.status = CallStatus::Unfinished;
   call.thread = thread.id;
-  thunks_[script.thunk](reinterpret_cast<const unsigned char*>(script.arguments.data()), script.arguments.size());
+  thunks_[script.thunk](reinterpret_cast<const unsigned char*>(script.arguments.data()),
+                        script.arguments.size());
   if (call.begin == 0) begin_call();
   if (call.end == 0) end_call();
   if (call.status == CallStatus::Unfinished) call.status = CallStatus::Returned;

@@ -27,8 +27,8 @@ class ScenarioRun {
   void prepare(const SerialOrder* order);
   [[noreturn]] void run_on(std::span<const HeddleThunk> thunks);
 
-  // A call begins as late, and ends as early, as the execution allows: at its first and last scheduling points.
-  // That leaves the fewest serial orders to explain it.
+  // A call begins as late, and ends as early, as the execution allows: at its first and last scheduling
+  // points. That leaves the fewest serial orders to explain it.
   void begin_call();
   void stamp_begin(Thread& thread);
   void end_call();

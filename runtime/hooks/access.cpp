@@ -17,7 +17,8 @@ namespace heddle::rt {
     schedule(operation);
     touch_memory(writes ? Touch::Write : Touch::Read, address, size);
   }
-  if ((self().attention & kTraced) != 0) settings.recorder->add_access(operation.kind, address, size, site, size <= 8);
+  if ((self().attention & kTraced) != 0)
+    settings.recorder->add_access(operation.kind, address, size, site, size <= 8);
   check_heap_range(address, size, writes ? "write" : "read", site);
   if (writes) note_write(address);
   if (run.races_possible) check_range(address, size, writes ? kPlainWrite : kPlainRead, site);
@@ -70,7 +71,9 @@ void __heddle_read_range(const void* address, size_t size, SiteId site) {
   rt::access_block(address, size, false, site);
 }
 
-void __heddle_write_range(void* address, size_t size, SiteId site) { rt::access_block(address, size, true, site); }
+void __heddle_write_range(void* address, size_t size, SiteId site) {
+  rt::access_block(address, size, true, site);
+}
 
 void __heddle_write_vtable(void** address, void* value, SiteId site) {
   *__heddle_frame = site;
@@ -78,5 +81,6 @@ void __heddle_write_vtable(void** address, void* value, SiteId site) {
 }
 
 void __heddle_compare(uint64_t left, uint64_t right, SiteId site) {
-  if (rt::self().attention == rt::kTraced) rt::settings.recorder->add(heddle::EventKind::Compare, left, site, right);
+  if (rt::self().attention == rt::kTraced)
+    rt::settings.recorder->add(heddle::EventKind::Compare, left, site, right);
 }

@@ -12,13 +12,12 @@ namespace heddle::rt {
 void access_range(uintptr_t address, size_t size, bool writes, SiteId site);
 
 // A write to the thread's own stack is most likely a loop counter, and ends no other thread's spin.
-inline void note_write(uintptr_t address) {
-  note_change(!layout::in_slot(self().id, address));
-}
+inline void note_write(uintptr_t address) { note_change(!layout::in_slot(self().id, address)); }
 
 template <bool kIsWrite>
 [[gnu::always_inline]] inline void access_word(uintptr_t address, uint32_t size, SiteId site) {
-  if ((site_attention[site] | self().attention) != 0 || run.fuel <= 1 || address % 8 + size > 8) [[unlikely]] {
+  if ((site_attention[site] | self().attention) != 0 || run.fuel <= 1 || address % 8 + size > 8)
+      [[unlikely]] {
     return access_range(address, size, kIsWrite, site);
   }
   if (in_heap(address)) {
@@ -30,7 +29,8 @@ template <bool kIsWrite>
   *__heddle_frame = site;
   --run.fuel;
   if (kIsWrite) note_write(address);
-  if (run.races_possible) check_granule(cell_of(address), address, size, kIsWrite ? kPlainWrite : kPlainRead, site);
+  if (run.races_possible)
+    check_granule(cell_of(address), address, size, kIsWrite ? kPlainWrite : kPlainRead, site);
 }
 
 // Between these the running thread's plain accesses are left alone. They nest.

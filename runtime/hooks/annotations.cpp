@@ -56,18 +56,20 @@ HEDDLE_ALIAS(__tsan_mutex_pre_divert, __tsan_ignore_thread_end);
 HEDDLE_ALIAS(AnnotateIgnoreReadsEnd, __tsan_ignore_thread_end);
 HEDDLE_ALIAS(AnnotateIgnoreWritesEnd, __tsan_ignore_thread_end);
 
-HEDDLE_INTERCEPT(void, AnnotateHappensBefore, const char* /*file*/, int /*line*/, const volatile void* address) {
+HEDDLE_INTERCEPT(void, AnnotateHappensBefore, const char* /*file*/, int /*line*/,
+                 const volatile void* address) {
   annotate_release(address);
 }
 HEDDLE_ALIAS(AnnotateRWLockReleased, AnnotateHappensBefore);
 
-HEDDLE_INTERCEPT(void, AnnotateHappensAfter, const char* /*file*/, int /*line*/, const volatile void* address) {
+HEDDLE_INTERCEPT(void, AnnotateHappensAfter, const char* /*file*/, int /*line*/,
+                 const volatile void* address) {
   annotate_acquire(address);
 }
 HEDDLE_ALIAS(AnnotateRWLockAcquired, AnnotateHappensAfter);
 
-HEDDLE_INTERCEPT(void, AnnotateBenignRaceSized, const char* /*file*/, int /*line*/, const volatile void* address,
-                 size_t size) {
+HEDDLE_INTERCEPT(void, AnnotateBenignRaceSized, const char* /*file*/, int /*line*/,
+                 const volatile void* address, size_t size) {
   declare_benign(address, size);
 }
 HEDDLE_INTERCEPT(void, AnnotateBenignRace, const char* /*file*/, int /*line*/, const volatile void* address) {

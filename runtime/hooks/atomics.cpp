@@ -68,7 +68,8 @@ class AtomicAccess {
     check_heap(address_, std::min<size_t>(size, 8), intent == EventKind::AtomicLoad ? "read" : "write", site);
   }
 
-  [[gnu::always_inline]] void performed(EventKind kind, MemoryOrder order, uint64_t previous, uint64_t value) const {
+  [[gnu::always_inline]] void performed(EventKind kind, MemoryOrder order, uint64_t previous,
+                                        uint64_t value) const {
     const bool writes = kind != EventKind::AtomicLoad;
     if (writes) note_change(previous != value);
     touch_memory(writes ? Touch::Write : Touch::Read, address_, size_);
@@ -79,7 +80,8 @@ class AtomicAccess {
     Cell& cell = cell_of(address_);
     if (kind != EventKind::AtomicStore) order_atomic_read(cell, address_, size_, order);
     // An atomic that is wider than a granule is known by its first.
-    check_granule(cell, address_, std::min(size_, 8 - address_ % 8), writes ? kAtomicWrite : kAtomicRead, site_);
+    check_granule(cell, address_, std::min(size_, 8 - address_ % 8), writes ? kAtomicWrite : kAtomicRead,
+                  site_);
     if (writes) order_atomic_write(cell, address_, size_, order, kind == EventKind::AtomicUpdate);
   }
 
@@ -98,14 +100,15 @@ class AtomicAccess {
 
 uint64_t digest(const void* bytes, size_t size) { return mix(0, {static_cast<const char*>(bytes), size}); }
 
-void replace_wide(const AtomicAccess& access, EventKind kind, MemoryOrder order, void* address, const void* value,
-                  size_t size) {
+void replace_wide(const AtomicAccess& access, EventKind kind, MemoryOrder order, void* address,
+                  const void* value, size_t size) {
   const uint64_t previous = digest(address, size);
   std::memmove(address, value, size);
   access.performed(kind, order, previous, digest(address, size));
 }
 
-void read_wide(const AtomicAccess& access, MemoryOrder order, const void* address, void* result, size_t size) {
+void read_wide(const AtomicAccess& access, MemoryOrder order, const void* address, void* result,
+               size_t size) {
   const uint64_t value = digest(address, size);
   std::memcpy(result, address, size);
   access.performed(EventKind::AtomicLoad, order, value, value);
@@ -133,8 +136,8 @@ void __heddle_atomic_store(void* address, uint32_t size, uint64_t value, MemoryO
   access.performed(EventKind::AtomicStore, order, previous, value);
 }
 
-uint64_t __heddle_atomic_update(void* address, uint32_t size, heddle::AtomicUpdate operation, uint64_t operand,
-                                MemoryOrder order, SiteId site) {
+uint64_t __heddle_atomic_update(void* address, uint32_t size, heddle::AtomicUpdate operation,
+                                uint64_t operand, MemoryOrder order, SiteId site) {
   const rt::AtomicAccess access(address, size, EventKind::AtomicUpdate, site);
   const uint64_t previous = rt::load_word(address, size);
   const uint64_t value = rt::apply_update(operation, previous, operand, size);
@@ -143,9 +146,10 @@ uint64_t __heddle_atomic_update(void* address, uint32_t size, heddle::AtomicUpda
   return previous;
 }
 
-heddle::CompareExchangeResult __heddle_atomic_compare_exchange(void* address, uint32_t size, uint64_t expected,
-                                                               uint64_t desired, MemoryOrder success,
-                                                               MemoryOrder failure, uint32_t weak, SiteId site) {
+heddle::CompareExchangeResult __heddle_atomic_compare_exchange(void* address, uint32_t size,
+                                                               uint64_t expected, uint64_t desired,
+                                                               MemoryOrder success, MemoryOrder failure,
+                                                               uint32_t weak, SiteId site) {
   const rt::AtomicAccess access(address, size, EventKind::AtomicUpdate, site);
   const uint64_t previous = rt::load_word(address, size);
   const bool fails_spuriously = previous == expected && weak != 0 && rt::run.threads_alive > 1 &&
@@ -160,26 +164,31 @@ heddle::CompareExchangeResult __heddle_atomic_compare_exchange(void* address, ui
   return {previous, 1};
 }
 
-void __heddle_atomic_load_wide(size_t size, const void* address, void* result, MemoryOrder order, SiteId site) {
+void __heddle_atomic_load_wide(size_t size, const void* address, void* result, MemoryOrder order,
+                               SiteId site) {
   rt::read_wide({address, size, EventKind::AtomicLoad, site}, order, address, result, size);
 }
 
-void __heddle_atomic_store_wide(size_t size, void* address, const void* value, MemoryOrder order, SiteId site) {
-  rt::replace_wide({address, size, EventKind::AtomicStore, site}, EventKind::AtomicStore, order, address, value, size);
+void __heddle_atomic_store_wide(size_t size, void* address, const void* value, MemoryOrder order,
+                                SiteId site) {
+  rt::replace_wide({address, size, EventKind::AtomicStore, site}, EventKind::AtomicStore, order, address,
+                   value, size);
 }
 
-void __heddle_atomic_exchange_wide(size_t size, void* address, const void* value, void* result, MemoryOrder order,
-                                   SiteId site) {
+void __heddle_atomic_exchange_wide(size_t size, void* address, const void* value, void* result,
+                                   MemoryOrder order, SiteId site) {
   const rt::AtomicAccess access(address, size, EventKind::AtomicUpdate, site);
   const uint64_t previous = rt::digest(address, size);
   // `result` may be `value`.
   std::memmove(result, value, size);
-  std::swap_ranges(static_cast<char*>(result), static_cast<char*>(result) + size, static_cast<char*>(address));
+  std::swap_ranges(static_cast<char*>(result), static_cast<char*>(result) + size,
+                   static_cast<char*>(address));
   access.performed(EventKind::AtomicUpdate, order, previous, rt::digest(address, size));
 }
 
-uint32_t __heddle_atomic_compare_exchange_wide(size_t size, void* address, void* expected, const void* desired,
-                                               MemoryOrder success, MemoryOrder failure, SiteId site) {
+uint32_t __heddle_atomic_compare_exchange_wide(size_t size, void* address, void* expected,
+                                               const void* desired, MemoryOrder success, MemoryOrder failure,
+                                               SiteId site) {
   const rt::AtomicAccess access(address, size, EventKind::AtomicUpdate, site);
   if (rt::digest(address, size) != rt::digest(expected, size) || std::memcmp(address, expected, size) != 0) {
     rt::read_wide(access, failure, address, expected, size);

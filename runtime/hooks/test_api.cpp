@@ -42,13 +42,16 @@ void drop_orders_with(uint64_t point) {
 
 }  // namespace
 
-HEDDLE_INTERCEPT(int, __heddle_explore, int (*body)(void*), void* context, uint64_t executions, uint64_t seed) {
+HEDDLE_INTERCEPT(int, __heddle_explore, int (*body)(void*), void* context, uint64_t executions,
+                 uint64_t seed) {
   return explore(body, context, executions, seed) ? 1 : 0;
 }
 
 HEDDLE_INTERCEPT(void, __heddle_name_thread, const char* name) { pthread_setname_np(pthread_self(), name); }
 
-HEDDLE_INTERCEPT(void, __heddle_benign_race, const volatile void* start, size_t size) { declare_benign(start, size); }
+HEDDLE_INTERCEPT(void, __heddle_benign_race, const volatile void* start, size_t size) {
+  declare_benign(start, size);
+}
 
 HEDDLE_INTERCEPT(void, __heddle_order, const char* first, const char* then) {
   process.pinned_orders = make_in_heap(PinnedOrder{mix(0, first), mix(0, then), process.pinned_orders});

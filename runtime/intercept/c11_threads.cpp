@@ -45,20 +45,25 @@ HEDDLE_INTERCEPT(int, mtx_timedlock, pthread_mutex_t* mutex, const timespec* tim
   return c11_result(pthread_mutex_timedlock(mutex, time));
 }
 
-HEDDLE_INTERCEPT(int, cnd_signal, pthread_cond_t* condition) { return c11_result(notify_condition(condition, 1)); }
+HEDDLE_INTERCEPT(int, cnd_signal, pthread_cond_t* condition) {
+  return c11_result(notify_condition(condition, 1));
+}
 HEDDLE_INTERCEPT(int, cnd_broadcast, pthread_cond_t* condition) {
   return c11_result(notify_condition(condition, UINT32_MAX));
 }
 HEDDLE_INTERCEPT(int, cnd_wait, pthread_cond_t* condition, pthread_mutex_t* mutex) {
   return c11_result(wait_for_condition(condition, mutex, kNever));
 }
-HEDDLE_INTERCEPT(int, cnd_timedwait, pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* time) {
+HEDDLE_INTERCEPT(int, cnd_timedwait, pthread_cond_t* condition, pthread_mutex_t* mutex,
+                 const timespec* time) {
   return c11_result(pthread_cond_timedwait(condition, mutex, time));
 }
 
 HEDDLE_INTERCEPT(void, call_once, once_flag* flag, void (*routine)()) { run_once(flag, routine); }
 
-HEDDLE_INTERCEPT(int, tss_create, tss_t* key, tss_dtor_t destructor) { return c11_result(create_key(key, destructor)); }
+HEDDLE_INTERCEPT(int, tss_create, tss_t* key, tss_dtor_t destructor) {
+  return c11_result(create_key(key, destructor));
+}
 HEDDLE_INTERCEPT(void, tss_delete, tss_t key) { delete_key(key); }
 HEDDLE_INTERCEPT(int, tss_set, tss_t key, void* value) { return c11_result(set_key_value(key, value)); }
 HEDDLE_INTERCEPT(void*, tss_get, tss_t key) { return key_value(key); }

@@ -4,7 +4,7 @@
 #include <cerrno>
 
 // Defines the symbol `name` without repeating, and so having to match, the declaration in libc's headers.
-#define HEDDLE_INTERCEPT(Result, name, ...)                                                          \
+#define HEDDLE_INTERCEPT(Result, name, ...)                                                      \
   extern "C" [[gnu::visibility("default")]] Result intercept_##name(__VA_ARGS__) __asm__(#name); \
   extern "C" Result intercept_##name(__VA_ARGS__)
 

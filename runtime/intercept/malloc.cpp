@@ -28,7 +28,8 @@ void* allocate_aside(size_t size, size_t alignment) {
 }
 
 void* allocate_or_fail(size_t size, size_t alignment = 16) {
-  void* block = run.passthrough ? allocate_aside(size, std::max<size_t>(alignment, 16)) : allocate(size, alignment);
+  void* block =
+      run.passthrough ? allocate_aside(size, std::max<size_t>(alignment, 16)) : allocate(size, alignment);
   if (block == nullptr) errno = ENOMEM;
   return block;
 }
@@ -85,6 +86,8 @@ HEDDLE_INTERCEPT(int, posix_memalign, void** block, size_t alignment, size_t siz
 }
 
 HEDDLE_INTERCEPT(void*, valloc, size_t size) { return allocate_or_fail(size, kPageSize); }
-HEDDLE_INTERCEPT(void*, pvalloc, size_t size) { return allocate_or_fail(round_up(size, kPageSize), kPageSize); }
+HEDDLE_INTERCEPT(void*, pvalloc, size_t size) {
+  return allocate_or_fail(round_up(size, kPageSize), kPageSize);
+}
 
 }  // namespace heddle::rt

@@ -17,7 +17,9 @@ namespace heddle::rt {
 namespace {
 
 // 0 would mean a plain try.
-Time lock_deadline(const timespec* time, clockid_t clock) { return std::max<Time>(deadline_at(*time, clock), 1); }
+Time lock_deadline(const timespec* time, clockid_t clock) {
+  return std::max<Time>(deadline_at(*time, clock), 1);
+}
 
 clockid_t clock_of(const pthread_cond_t* condition) {
   return (condition->__data.__wrefs & 2) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
@@ -28,7 +30,8 @@ clockid_t clock_of(const pthread_cond_t* condition) {
 HEDDLE_INTERCEPT(int, pthread_mutex_lock, pthread_mutex_t* mutex) { return lock_mutex(mutex); }
 HEDDLE_INTERCEPT(int, pthread_mutex_trylock, pthread_mutex_t* mutex) { return try_lock_mutex(mutex, 0); }
 HEDDLE_INTERCEPT(int, pthread_mutex_unlock, pthread_mutex_t* mutex) { return unlock_mutex(mutex); }
-HEDDLE_INTERCEPT(int, pthread_mutex_clocklock, pthread_mutex_t* mutex, clockid_t clock, const timespec* time) {
+HEDDLE_INTERCEPT(int, pthread_mutex_clocklock, pthread_mutex_t* mutex, clockid_t clock,
+                 const timespec* time) {
   return is_valid(*time) ? try_lock_mutex(mutex, lock_deadline(time, clock)) : EINVAL;
 }
 HEDDLE_INTERCEPT(int, pthread_mutex_timedlock, pthread_mutex_t* mutex, const timespec* time) {
@@ -49,15 +52,23 @@ HEDDLE_INTERCEPT(int, pthread_spin_unlock, pthread_spinlock_t* lock) {
   return 0;
 }
 
-HEDDLE_INTERCEPT(int, pthread_rwlock_rdlock, pthread_rwlock_t* lock) { return lock_rwlock(lock, true, kNever); }
-HEDDLE_INTERCEPT(int, pthread_rwlock_wrlock, pthread_rwlock_t* lock) { return lock_rwlock(lock, false, kNever); }
+HEDDLE_INTERCEPT(int, pthread_rwlock_rdlock, pthread_rwlock_t* lock) {
+  return lock_rwlock(lock, true, kNever);
+}
+HEDDLE_INTERCEPT(int, pthread_rwlock_wrlock, pthread_rwlock_t* lock) {
+  return lock_rwlock(lock, false, kNever);
+}
 HEDDLE_INTERCEPT(int, pthread_rwlock_tryrdlock, pthread_rwlock_t* lock) { return lock_rwlock(lock, true, 0); }
-HEDDLE_INTERCEPT(int, pthread_rwlock_trywrlock, pthread_rwlock_t* lock) { return lock_rwlock(lock, false, 0); }
+HEDDLE_INTERCEPT(int, pthread_rwlock_trywrlock, pthread_rwlock_t* lock) {
+  return lock_rwlock(lock, false, 0);
+}
 HEDDLE_INTERCEPT(int, pthread_rwlock_unlock, pthread_rwlock_t* lock) { return unlock_rwlock(lock); }
-HEDDLE_INTERCEPT(int, pthread_rwlock_clockrdlock, pthread_rwlock_t* lock, clockid_t clock, const timespec* time) {
+HEDDLE_INTERCEPT(int, pthread_rwlock_clockrdlock, pthread_rwlock_t* lock, clockid_t clock,
+                 const timespec* time) {
   return is_valid(*time) ? lock_rwlock(lock, true, lock_deadline(time, clock)) : EINVAL;
 }
-HEDDLE_INTERCEPT(int, pthread_rwlock_clockwrlock, pthread_rwlock_t* lock, clockid_t clock, const timespec* time) {
+HEDDLE_INTERCEPT(int, pthread_rwlock_clockwrlock, pthread_rwlock_t* lock, clockid_t clock,
+                 const timespec* time) {
   return is_valid(*time) ? lock_rwlock(lock, false, lock_deadline(time, clock)) : EINVAL;
 }
 HEDDLE_INTERCEPT(int, pthread_rwlock_timedrdlock, pthread_rwlock_t* lock, const timespec* time) {
@@ -67,15 +78,17 @@ HEDDLE_INTERCEPT(int, pthread_rwlock_timedwrlock, pthread_rwlock_t* lock, const 
   return intercept_pthread_rwlock_clockwrlock(lock, CLOCK_REALTIME, time);
 }
 
-HEDDLE_INTERCEPT(int, pthread_cond_signal, pthread_cond_t* condition) { return notify_condition(condition, 1); }
+HEDDLE_INTERCEPT(int, pthread_cond_signal, pthread_cond_t* condition) {
+  return notify_condition(condition, 1);
+}
 HEDDLE_INTERCEPT(int, pthread_cond_broadcast, pthread_cond_t* condition) {
   return notify_condition(condition, UINT32_MAX);
 }
 HEDDLE_INTERCEPT(int, pthread_cond_wait, pthread_cond_t* condition, pthread_mutex_t* mutex) {
   return wait_for_condition(condition, mutex, kNever);
 }
-HEDDLE_INTERCEPT(int, pthread_cond_clockwait, pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock,
-                 const timespec* time) {
+HEDDLE_INTERCEPT(int, pthread_cond_clockwait, pthread_cond_t* condition, pthread_mutex_t* mutex,
+                 clockid_t clock, const timespec* time) {
   return is_valid(*time) ? wait_for_condition(condition, mutex, deadline_at(*time, clock)) : EINVAL;
 }
 HEDDLE_INTERCEPT(int, pthread_cond_timedwait, pthread_cond_t* condition, pthread_mutex_t* mutex,

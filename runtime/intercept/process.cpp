@@ -40,7 +40,8 @@ int run_main(int count, char** words, char** environment) {
 
 void start_on_own_stack() {
   const StartArguments& start = start_arguments;
-  real_start_main(run_main, start.count, start.words, nullptr, nullptr, start.finalise_linker, start.stack_end);
+  real_start_main(run_main, start.count, start.words, nullptr, nullptr, start.finalise_linker,
+                  start.stack_end);
 }
 
 // The library is linked with -z initfirst, so this runs before any other constructor can call malloc.
@@ -54,11 +55,14 @@ void start_on_own_stack() {
   reset_execution();
   start_session(environment);
   if (!module_at(address_of(dlsym(RTLD_DEFAULT, "pthread_create")))->is_runtime) {
-    fatal("the runtime does not come before libc; link the program itself with heddle-c++ or `heddle flags --link`");
+    fatal(
+        "the runtime does not come before libc; link the program itself with heddle-c++ or `heddle flags "
+        "--link`");
   }
   real_start_main = next_definition<StartMain>("__libc_start_main");
   real_raise_exception = next_definition<_Unwind_Reason_Code(_Unwind_Exception*)>("_Unwind_RaiseException");
-  // The unwinder sets itself up under a once flag, which would otherwise order the first two threads that throw.
+  // The unwinder sets itself up under a once flag, which would otherwise order the first two threads that
+  // throw.
   _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_NORMAL_STOP; }, nullptr);
   catch_crashes();
   trap_system_calls();
@@ -73,7 +77,8 @@ HEDDLE_INTERCEPT(int, __libc_start_main, Main* main, int count, char** words, vo
 }
 
 HEDDLE_INTERCEPT(int, __cxa_atexit, void (*function)(void*), void* argument, void* module) {
-  if (!run.passthrough) process.finalisers = make_in_heap(Finaliser{function, argument, module, process.finalisers});
+  if (!run.passthrough)
+    process.finalisers = make_in_heap(Finaliser{function, argument, module, process.finalisers});
   return 0;
 }
 HEDDLE_INTERCEPT(void, __cxa_finalize, void* module) { run_process_finalisers(module); }
@@ -84,10 +89,11 @@ HEDDLE_INTERCEPT(void, abort, void) {
   abort_program(caller != nullptr && caller->is_instrumented);
 }
 
-HEDDLE_INTERCEPT(void, __assert_fail, const char* condition, const char* file, unsigned line, const char* function) {
+HEDDLE_INTERCEPT(void, __assert_fail, const char* condition, const char* file, unsigned line,
+                 const char* function) {
   if (!is_worker()) {
-    (void)std::fprintf(stderr, "%s: %s:%u: %s: Assertion `%s' failed.\n", program_invocation_short_name, file, line,
-                       function, condition);
+    (void)std::fprintf(stderr, "%s: %s:%u: %s: Assertion `%s' failed.\n", program_invocation_short_name, file,
+                       line, function, condition);
   }
   fail_assertion(condition);
 }

@@ -39,8 +39,8 @@ int join_until(pthread_t handle, void** result, Time deadline, int error) {
 
 }  // namespace
 
-HEDDLE_INTERCEPT(int, pthread_create, pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*),
-                 void* argument) {
+HEDDLE_INTERCEPT(int, pthread_create, pthread_t* handle, const pthread_attr_t* attributes,
+                 void* (*routine)(void*), void* argument) {
   size_t stack_bytes = 0;
   int detach_state = PTHREAD_CREATE_JOINABLE;
   if (attributes != nullptr) {
@@ -53,11 +53,14 @@ HEDDLE_INTERCEPT(int, pthread_create, pthread_t* handle, const pthread_attr_t* a
   return 0;
 }
 
-HEDDLE_INTERCEPT(int, pthread_join, pthread_t handle, void** result) { return join_until(handle, result, kNever, 0); }
+HEDDLE_INTERCEPT(int, pthread_join, pthread_t handle, void** result) {
+  return join_until(handle, result, kNever, 0);
+}
 HEDDLE_INTERCEPT(int, pthread_tryjoin_np, pthread_t handle, void** result) {
   return join_until(handle, result, 0, EBUSY);
 }
-HEDDLE_INTERCEPT(int, pthread_clockjoin_np, pthread_t handle, void** result, clockid_t clock, const timespec* time) {
+HEDDLE_INTERCEPT(int, pthread_clockjoin_np, pthread_t handle, void** result, clockid_t clock,
+                 const timespec* time) {
   return join_until(handle, result, time != nullptr ? deadline_at(*time, clock) : kNever, ETIMEDOUT);
 }
 HEDDLE_INTERCEPT(int, pthread_timedjoin_np, pthread_t handle, void** result, const timespec* time) {
@@ -65,7 +68,8 @@ HEDDLE_INTERCEPT(int, pthread_timedjoin_np, pthread_t handle, void** result, con
 }
 
 HEDDLE_INTERCEPT(int, pthread_detach, pthread_t handle) {
-  return with_thread(handle, [](Thread& thread) { return std::exchange(thread.detached, true) ? EINVAL : 0; });
+  return with_thread(handle,
+                     [](Thread& thread) { return std::exchange(thread.detached, true) ? EINVAL : 0; });
 }
 
 HEDDLE_INTERCEPT(void, pthread_exit, void* result) { unwind_and_finish(result); }
@@ -114,7 +118,8 @@ HEDDLE_INTERCEPT(int, pthread_getattr_np, pthread_t handle, pthread_attr_t* attr
   return with_thread(handle, [&](Thread& thread) {
     const uintptr_t bottom = layout::slot(thread.id) + layout::kStackTop - layout::kDefaultStackBytes;
     pthread_attr_init(attributes);
-    pthread_attr_setdetachstate(attributes, thread.detached ? PTHREAD_CREATE_DETACHED : PTHREAD_CREATE_JOINABLE);
+    pthread_attr_setdetachstate(attributes,
+                                thread.detached ? PTHREAD_CREATE_DETACHED : PTHREAD_CREATE_JOINABLE);
     return pthread_attr_setstack(attributes, pointer_to<void>(bottom), layout::stack_top(thread.id) - bottom);
   });
 }
@@ -124,7 +129,9 @@ HEDDLE_INTERCEPT(int, pthread_key_create, pthread_key_t* key, void (*destructor)
 }
 HEDDLE_ALIAS(__pthread_key_create, pthread_key_create);
 HEDDLE_INTERCEPT(int, pthread_key_delete, pthread_key_t key) { return delete_key(key); }
-HEDDLE_INTERCEPT(int, pthread_setspecific, pthread_key_t key, const void* value) { return set_key_value(key, value); }
+HEDDLE_INTERCEPT(int, pthread_setspecific, pthread_key_t key, const void* value) {
+  return set_key_value(key, value);
+}
 HEDDLE_INTERCEPT(void*, pthread_getspecific, pthread_key_t key) { return key_value(key); }
 
 HEDDLE_INTERCEPT(int, __cxa_thread_atexit_impl, void (*destructor)(void*), void* object, void* module) {

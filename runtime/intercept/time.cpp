@@ -36,7 +36,8 @@ HEDDLE_INTERCEPT(int, timespec_get, timespec* time, int base) {
 
 HEDDLE_INTERCEPT(clock_t, clock, void) { return read_clock(caller_site()) / (kSecond / CLOCKS_PER_SEC); }
 
-HEDDLE_INTERCEPT(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time, timespec* /*remaining*/) {
+HEDDLE_INTERCEPT(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time,
+                 timespec* /*remaining*/) {
   return -sleep_on_clock(clock, flags, time);
 }
 

@@ -29,7 +29,8 @@ Text describe_signal(const siginfo_t& info, const Interrupted& crashed) {
   Text text;
   if (info.si_code <= 0) return text << "raised signal " << info.si_signo;
   if (info.si_signo == SIGFPE) return text << "division by zero, or its overflow";
-  if (info.si_signo == SIGILL || info.si_signo == SIGTRAP) return text << "reached a trap or unreachable code";
+  if (info.si_signo == SIGILL || info.si_signo == SIGTRAP)
+    return text << "reached a trap or unreachable code";
   if (info.si_code == SI_KERNEL) return text << "access through an invalid pointer";
   if (address == crashed.program_counter()) {
     return text << "call through " << (address < kNullPages ? "a null" : "an invalid") << " function pointer";
@@ -40,7 +41,8 @@ Text describe_signal(const siginfo_t& info, const Interrupted& crashed) {
 }
 
 void on_crash(int signal, siginfo_t* info, void* context) {
-  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && note_first_write(address_of(info->si_addr))) return;
+  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && note_first_write(address_of(info->si_addr)))
+    return;
   if (run.passthrough) die_by_signal(signal);
   const Interrupted crashed(context);
   if (settings.recorder != nullptr) settings.recorder->forget_write();
@@ -63,7 +65,8 @@ std::string_view last_line_after(std::string_view text, std::string_view marker)
 // Only the C++ library can name an exception, and its terminate handler has just done so.
 Text describe_escaped_exception(std::string_view output) {
   Text text;
-  if (const auto type = last_line_after(output, "terminate called after throwing an instance of '"); !type.empty()) {
+  if (const auto type = last_line_after(output, "terminate called after throwing an instance of '");
+      !type.empty()) {
     text << type.substr(0, type.size() - 1);
     if (const auto what = last_line_after(output, "\n  what():  "); !what.empty()) text << ": " << what;
     return text;
@@ -86,7 +89,8 @@ void provide_signal_stack() {
 
 void catch_crashes() {
   provide_signal_stack();
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) handle_signal(signal, on_crash, SA_ONSTACK);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP})
+    handle_signal(signal, on_crash, SA_ONSTACK);
 }
 
 void note_throw(const void* exception) {

@@ -6,7 +6,9 @@
 
 namespace heddle::rt {
 
-inline bool acquires(MemoryOrder order) { return order != MemoryOrder::Relaxed && order != MemoryOrder::Release; }
+inline bool acquires(MemoryOrder order) {
+  return order != MemoryOrder::Relaxed && order != MemoryOrder::Release;
+}
 inline bool releases(MemoryOrder order) { return order >= MemoryOrder::Release; }
 
 inline void advance(Thread& thread) { thread.clock.set(thread.id, ++thread.tick); }
@@ -30,8 +32,8 @@ inline void order_atomic_read(const Cell& cell, uintptr_t address, size_t size, 
 }
 
 // An update continues a release sequence. So does a later store by the same thread, as it did before C++20.
-[[gnu::always_inline]] inline void order_atomic_write(Cell& cell, uintptr_t address, size_t size, MemoryOrder order,
-                                                      bool is_update) {
+[[gnu::always_inline]] inline void order_atomic_write(Cell& cell, uintptr_t address, size_t size,
+                                                      MemoryOrder order, bool is_update) {
   Thread& thread = self();
   Sync& sync = sync_at(cell, address);
   sync.size = std::min<size_t>(size, 8);

@@ -53,8 +53,9 @@ void check_freeable(uintptr_t block) {
     return;
   }
   if (state == kFreedHeader) {
-    fail_in_block(Text() << "double free of a block of " << static_cast<int64_t>(header_of(block)->size) << " bytes",
-                  caller_site(), header_of(block));
+    fail_in_block(
+        Text() << "double free of a block of " << static_cast<int64_t>(header_of(block)->size) << " bytes",
+        caller_site(), header_of(block));
   }
   fail_in_block(Text() << "free of a pointer that malloc did not return", caller_site(),
                 in_heap(block) ? block_before(block) : nullptr);

@@ -9,7 +9,8 @@ namespace heddle::rt {
 void check_heap_range(uintptr_t address, size_t size, const char* action, SiteId site);
 
 // For at most eight bytes.
-[[gnu::always_inline]] inline void check_heap(uintptr_t address, size_t size, const char* action, SiteId site) {
+[[gnu::always_inline]] inline void check_heap(uintptr_t address, size_t size, const char* action,
+                                              SiteId site) {
   if (in_heap(address) && (*granule_state(address) | *granule_state(address + size - 1)) != kUsable)
       [[unlikely]] {
     check_heap_range(address, size, action, site);

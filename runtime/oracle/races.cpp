@@ -76,8 +76,10 @@ void check_deallocation(uintptr_t address, size_t size, SiteId site) {
   const uintptr_t end = address + std::min(size, kMaxCheckedDeallocation);
   for (; address < end; address += 8) {
     Cell& cell = cell_of(address);
-    for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next) touch(Touch::Write, sync->address);
-    report_races(cell, CellCheck(cell, 0xff, kPlainWrite).races(), {{self().id, 0xff, kPlainWrite}, site}, address);
+    for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next)
+      touch(Touch::Write, sync->address);
+    report_races(cell, CellCheck(cell, 0xff, kPlainWrite).races(), {{self().id, 0xff, kPlainWrite}, site},
+                 address);
   }
 }
 

@@ -1,7 +1,7 @@
 // Data races: two accesses to one byte, at least one a write and at most one atomic, that happens-before does
-// not order. Each access is an epoch, as in FastTrack (Flanagan and Freund, PLDI 2009). Where FastTrack widens
-// concurrent reads to a vector, a cell keeps four accesses as ThreadSanitizer does, so a fifth can hide a race
-// in one execution, but never invent one.
+// not order. Each access is an epoch, as in FastTrack (Flanagan and Freund, PLDI 2009). Where FastTrack
+// widens concurrent reads to a vector, a cell keeps four accesses as ThreadSanitizer does, so a fifth can
+// hide a race in one execution, but never invent one.
 #pragma once
 
 #include <bit>
@@ -44,7 +44,8 @@ class CellCheck {
   // One bit for each access that races with this one.
   [[gnu::always_inline]] unsigned races() const {
     const Lanes old = vector(cell_.accesses);
-    return lanes_of(is_unordered_ & ((old & bytes_) != 0) & ((old & shifted(kinds_conflicting_with(kind_))) != 0));
+    return lanes_of(is_unordered_ & ((old & bytes_) != 0) &
+                    ((old & shifted(kinds_conflicting_with(kind_))) != 0));
   }
 
   [[gnu::always_inline]] void remember(SiteId site) const {
@@ -52,12 +53,14 @@ class CellCheck {
     const auto tick = static_cast<int32_t>(self().tick);
     const int32_t who_and_how = self().id | shifted(kind_);
     // A loop over the bytes of a granule needs only one entry.
-    const Lanes continues = (vector(cell_.sites) == static_cast<int32_t>(site)) & (vector(cell_.ticks) == tick) &
-                            ((old & ~kBytesMask) == who_and_how);
+    const Lanes continues = (vector(cell_.sites) == static_cast<int32_t>(site)) &
+                            (vector(cell_.ticks) == tick) & ((old & ~kBytesMask) == who_and_how);
     const int32_t not_covered = (kBytesMask & ~bytes_) | shifted(15 & ~kinds_superseded_by(kind_));
-    const unsigned replaceable = lanes_of(~is_live_ | continues | (~is_unordered_ & ((old & not_covered) == 0)));
+    const unsigned replaceable =
+        lanes_of(~is_live_ | continues | (~is_unordered_ & ((old & not_covered) == 0)));
     // Failing that, any but a plain write, since everything races with one of those.
-    const unsigned evictable = lanes_of((old & shifted(kPlainWrite)) == 0) & (15 << (run.steps + run.fuel) % 4);
+    const unsigned evictable =
+        lanes_of((old & shifted(kPlainWrite)) == 0) & (15 << (run.steps + run.fuel) % 4);
     const int home = std::countr_zero(replaceable | evictable << 4 | 1U << 8) % 4;
 
     const Lanes is_home = Lanes{0, 1, 2, 3} == home;
@@ -70,7 +73,9 @@ class CellCheck {
   static constexpr int kBytesShift = 8 * offsetof(Access, bytes);
   static constexpr int32_t kBytesMask = 0xff << kBytesShift;
 
-  static constexpr int32_t shifted(uint32_t kinds) { return static_cast<int32_t>(kinds << 8 * offsetof(Access, kind)); }
+  static constexpr int32_t shifted(uint32_t kinds) {
+    return static_cast<int32_t>(kinds << 8 * offsetof(Access, kind));
+  }
   static Lanes& vector(void* array) { return *static_cast<Lanes*>(array); }
 
   Cell& cell_;

@@ -43,7 +43,8 @@ void forget_range(uintptr_t start, size_t size) {
   const uintptr_t end = round_up(start + size, 8);
   while (start < end) {
     const uintptr_t stop = std::min(end, round_down(start, kChunkBytes) + kChunkBytes);
-    if (shadow_chunks[start >> kChunkBits] != nullptr) wipe(&cell_of(start), (stop - start) / 8 * sizeof(Cell));
+    if (shadow_chunks[start >> kChunkBits] != nullptr)
+      wipe(&cell_of(start), (stop - start) / 8 * sizeof(Cell));
     start = stop;
   }
 }

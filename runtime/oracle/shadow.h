@@ -1,7 +1,7 @@
 // Shadow memory: for every eight bytes of the program, its latest accesses and its synchronisation objects.
 //
-// Ticks keep rising from one execution to the next, so whatever an earlier one left here is recognisably old and
-// nothing has to be cleared between them.
+// Ticks keep rising from one execution to the next, so whatever an earlier one left here is recognisably old
+// and nothing has to be cleared between them.
 #pragma once
 
 #include <cstddef>

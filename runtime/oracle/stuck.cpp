@@ -3,10 +3,10 @@
 #include <string>
 
 #include "execution/clock.h"
-#include "outside/descriptors.h"
 #include "execution/scheduler.h"
 #include "execution/sync.h"
 #include "harness/scenario_run.h"
+#include "outside/descriptors.h"
 #include "support/text.h"
 
 namespace heddle::rt {
@@ -21,7 +21,8 @@ Thread& first_stuck_thread() {
   const auto rank = [](const Thread& thread) {
     if (thread.finished) return 0;
     return 1 + (thread.call >= 0 ? 8 : 0) + (sets().spinning.contains(thread.id) ? 4 : 0) +
-           (thread.pending.kind == EventKind::Lock ? 2 : 0) + (thread.pending.kind != EventKind::Join ? 1 : 0);
+           (thread.pending.kind == EventKind::Lock ? 2 : 0) +
+           (thread.pending.kind != EventKind::Join ? 1 : 0);
   };
   return *std::ranges::max_element(threads, threads + run.slots_used, {}, rank);
 }
@@ -117,7 +118,8 @@ ThreadReport describe_thread(Thread& thread) {
   const bool failed_here = thread.id == conclusion.thread && !conclusion.stack.empty();
   const std::span<const SiteId> stack = failed_here ? conclusion.stack : stack_of(thread, pending.site);
   report.stack.assign(stack.begin(), stack.end());
-  if (sets().spinning.contains(thread.id) && (sets().enabled.contains(thread.id) || sets().timed.contains(thread.id))) {
+  if (sets().spinning.contains(thread.id) &&
+      (sets().enabled.contains(thread.id) || sets().timed.contains(thread.id))) {
     report.state = ThreadState::Spinning;
   } else if (sets().enabled.contains(thread.id)) {
     report.state = ThreadState::Runnable;

@@ -1,7 +1,7 @@
 // Vector clocks.
 //
-// Ticks keep rising from one execution to the next, so whatever an earlier execution has left in a clock's memory
-// already reads as "nothing is known". No clock is ever cleared, and all have the same width.
+// Ticks keep rising from one execution to the next, so whatever an earlier execution has left in a clock's
+// memory already reads as "nothing is known". No clock is ever cleared, and all have the same width.
 #pragma once
 
 #include <cstdint>
@@ -63,7 +63,8 @@ class VectorClock {
   // Takes the other's ticks, and keeps its own only if asked to.
   void replace(const VectorClock& other, bool keeps) {
     const Ticks kept = Ticks{} - static_cast<int32_t>(keeps);
-    combine(other, [kept](Ticks ours, Ticks theirs) { return __builtin_elementwise_max(ours & kept, theirs); });
+    combine(other,
+            [kept](Ticks ours, Ticks theirs) { return __builtin_elementwise_max(ours & kept, theirs); });
   }
 
   void clear() {

@@ -59,7 +59,8 @@ bool is_ready(void* request) { return kernel(SYS_poll, request, 1, 0) != 0; }
 
 void await_descriptor(long descriptor, short events) {
   pollfd request{static_cast<int>(descriptor), events, 0};
-  if (descriptor < 0 || is_ready(&request) || (kernel(SYS_fcntl, descriptor, F_GETFL) & O_NONBLOCK) != 0) return;
+  if (descriptor < 0 || is_ready(&request) || (kernel(SYS_fcntl, descriptor, F_GETFL) & O_NONBLOCK) != 0)
+    return;
   block_until(is_ready, &request, kNever);
 }
 
@@ -71,7 +72,7 @@ long transfer(long number, const SystemArguments& arguments, short events, long 
 
 // A pipe or a stream that is ready takes PIPE_BUF bytes for certain, and may block on more.
 long write_in_pieces(long number, SystemArguments arguments, long message_flags) {
-  struct stat status {};
+  struct stat status{};
   const long size = arguments[2];
   int type = SOCK_STREAM;
   socklen_t type_size = sizeof type;
@@ -92,32 +93,38 @@ long write_in_pieces(long number, SystemArguments arguments, long message_flags)
   return size;
 }
 
-long await_then(bool (*ready)(void*), void* argument, Time deadline, long number, const SystemArguments& at_once) {
+long await_then(bool (*ready)(void*), void* argument, Time deadline, long number,
+                const SystemArguments& at_once) {
   enter_kernel();
   block_until(ready, argument, deadline);
   return leave_kernel(raw_system_call(number, at_once));
 }
 
 Time after_milliseconds(long milliseconds) {
-  return static_cast<int>(milliseconds) < 0 ? kNever : deadline_after(static_cast<int>(milliseconds) * kMillisecond);
+  return static_cast<int>(milliseconds) < 0 ? kNever
+                                            : deadline_after(static_cast<int>(milliseconds) * kMillisecond);
 }
 
 Time after_timespec(long time) { return time == 0 ? kNever : deadline_after(*pointer_to<timespec>(time)); }
 
 long poll_descriptors(const SystemArguments& arguments, Time deadline) {
   SystemArguments at_once{arguments[0], arguments[1], 0};
-  const auto ready = [](void* call) { return raw_system_call(SYS_poll, *static_cast<SystemArguments*>(call)) != 0; };
+  const auto ready = [](void* call) {
+    return raw_system_call(SYS_poll, *static_cast<SystemArguments*>(call)) != 0;
+  };
   return await_then(ready, &at_once, deadline, SYS_poll, at_once);
 }
 
 long poll_events(const SystemArguments& arguments, Time deadline) {
   pollfd request{static_cast<int>(arguments[0]), POLLIN, 0};
-  return await_then(is_ready, &request, deadline, SYS_epoll_wait, {arguments[0], arguments[1], arguments[2], 0});
+  return await_then(is_ready, &request, deadline, SYS_epoll_wait,
+                    {arguments[0], arguments[1], arguments[2], 0});
 }
 
 long select_descriptors(const SystemArguments& arguments, Time deadline) {
   timeval no_time{};
-  SystemArguments at_once{arguments[0], arguments[1], arguments[2], arguments[3], static_cast<long>(address_of(&no_time))};
+  SystemArguments at_once{arguments[0], arguments[1], arguments[2], arguments[3],
+                          static_cast<long>(address_of(&no_time))};
   const auto ready = [](void* call) {
     // On copies, since select overwrites its sets.
     SystemArguments trial = *static_cast<SystemArguments*>(call);
@@ -195,7 +202,8 @@ std::optional<long> transfer_data(long number, const SystemArguments& arguments)
 void note_descriptor_change(long number, const SystemArguments& arguments, long result) {
   if (number == SYS_close) note_replaced(static_cast<int>(arguments[0]));
   if (number == SYS_dup2 || number == SYS_dup3) note_replaced(result);
-  if (number == SYS_connect) process.outside_patience = std::max(process.outside_patience, kConnectionPatience);
+  if (number == SYS_connect)
+    process.outside_patience = std::max(process.outside_patience, kConnectionPatience);
   if ((number == SYS_open || number == SYS_openat) && result < 64) {
     const std::string_view path = pointer_to<char>(arguments[number == SYS_open ? 0 : 1]);
     if (path == "/dev/urandom" || path == "/dev/random") process.random_descriptors |= uint64_t{1} << result;

@@ -1,4 +1,5 @@
-// Files, pipes and sockets. A call that would block waits in the scheduler instead, so that other threads run.
+// Files, pipes and sockets. A call that would block waits in the scheduler instead, so that other threads
+// run.
 #pragma once
 
 #include <optional>

@@ -57,7 +57,8 @@ long futex(const SystemArguments& arguments) {
     case FUTEX_WAKE: return futex_wake(word, value);
     // Waking more than was asked is a spurious wake-up, which every waiter has to allow.
     case FUTEX_WAKE_BITSET:
-      return futex_wake(word, static_cast<uint32_t>(arguments[5]) == FUTEX_BITSET_MATCH_ANY ? value : UINT32_MAX);
+      return futex_wake(word,
+                        static_cast<uint32_t>(arguments[5]) == FUTEX_BITSET_MATCH_ANY ? value : UINT32_MAX);
     case FUTEX_REQUEUE:
     case FUTEX_CMP_REQUEUE: return futex_wake(word, UINT32_MAX);
     default: refuse("priority-inheriting futexes and FUTEX_WAKE_OP");

@@ -22,7 +22,8 @@ int sleep_on_clock(clockid_t clock, int flags, const timespec* time) {
 
 void fill_randomly(void* buffer, size_t size) {
   touch(Touch::Write, &process.entropy);
-  for (unsigned char& byte : std::span(static_cast<unsigned char*>(buffer), size)) byte = process.entropy.next();
+  for (unsigned char& byte : std::span(static_cast<unsigned char*>(buffer), size))
+    byte = process.entropy.next();
 }
 
 }  // namespace heddle::rt

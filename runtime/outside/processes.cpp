@@ -41,7 +41,10 @@ long await_child(long number, const SystemArguments& arguments) {
   const long options = arguments[number == SYS_wait4 ? 2 : 3];
   SystemArguments peek{arguments[0], arguments[1], 0, options | WNOHANG | WNOWAIT};
   if (number == SYS_wait4) {
-    peek = {child > 0 ? P_PID : child == -1 ? P_ALL : P_PGID, child < 0 ? -child : child, 0, peek[3] | WEXITED};
+    peek = {child > 0     ? P_PID
+            : child == -1 ? P_ALL
+                          : P_PGID,
+            child < 0 ? -child : child, 0, peek[3] | WEXITED};
   }
   const auto has_changed = [](void* call) {
     const auto& asked = *static_cast<SystemArguments*>(call);

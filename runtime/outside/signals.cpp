@@ -30,7 +30,8 @@ long set_action(long signal, const KernelSignalAction* action, KernelSignalActio
                 heddle_return_from_signal, 0};
   }
   KernelSignalAction old{};
-  const long result = kernel(SYS_rt_sigaction, signal, action != nullptr ? &adjusted : nullptr, &old, sizeof old.mask);
+  const long result =
+      kernel(SYS_rt_sigaction, signal, action != nullptr ? &adjusted : nullptr, &old, sizeof old.mask);
   if (previous != nullptr) *previous = old;
   return result;
 }
@@ -38,7 +39,8 @@ long set_action(long signal, const KernelSignalAction* action, KernelSignalActio
 long set_mask(int how, const uint64_t* change, uint64_t* previous) {
   uint64_t& mask = extras_of(self()).signal_mask;
   const uint64_t old = mask;
-  if (change != nullptr) mask = how == SIG_BLOCK ? old | *change : how == SIG_UNBLOCK ? old & ~*change : *change;
+  if (change != nullptr)
+    mask = how == SIG_BLOCK ? old | *change : how == SIG_UNBLOCK ? old & ~*change : *change;
   if (previous != nullptr) *previous = old;
   return 0;
 }
@@ -52,7 +54,8 @@ long raise_here(int signal) {
 }
 
 long signal_thread(long thread, int signal) {
-  if (signal != 0 && static_cast<int>(thread) != thread_number(self())) refuse("a signal sent to another thread");
+  if (signal != 0 && static_cast<int>(thread) != thread_number(self()))
+    refuse("a signal sent to another thread");
   return raise_here(signal);
 }
 

@@ -1,5 +1,5 @@
-// Signals. A program may install handlers and raise signals in the calling thread; the signals of crashes stay
-// the runtime's, and masks are only remembered.
+// Signals. A program may install handlers and raise signals in the calling thread; the signals of crashes
+// stay the runtime's, and masks are only remembered.
 #pragma once
 
 #include <optional>

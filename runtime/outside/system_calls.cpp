@@ -68,7 +68,8 @@ Emulated emulate_machine(long number, const SystemArguments& arguments) {
       return 0;
     case SYS_getrandom: fill_randomly(pointer_to<void>(arguments[0]), arguments[1]); return arguments[1];
     case SYS_sched_getaffinity:
-      *static_cast<uint64_t*>(std::memset(pointer_to<void>(arguments[2]), 0, arguments[1])) = (1 << kProcessors) - 1;
+      *static_cast<uint64_t*>(std::memset(pointer_to<void>(arguments[2]), 0, arguments[1])) =
+          (1 << kProcessors) - 1;
       return sizeof(uint64_t);
     default: return std::nullopt;
   }

@@ -10,8 +10,8 @@ namespace heddle::rt {
 void trap_system_calls();
 void allow_system_calls(bool allowed);
 
-// Emulates the call, schedules round it, or refuses it. Returns -errno on failure. `caller` is null unless the
-// call was trapped.
+// Emulates the call, schedules round it, or refuses it. Returns -errno on failure. `caller` is null unless
+// the call was trapped.
 long system_call(long number, const SystemArguments& arguments, Interrupted* caller = nullptr);
 
 // The call that is in the kernel right now, or null.

@@ -1,5 +1,5 @@
-// Preemption bounding (Musuvathi and Qadeer, PLDI 2007): depth first through every schedule with at most so many
-// preemptions.
+// Preemption bounding (Musuvathi and Qadeer, PLDI 2007): depth first through every schedule with at most so
+// many preemptions.
 //
 // Departure: an early time-out, a spurious event or eager reuse of memory counts as a preemption too.
 #include <vector>
@@ -75,6 +75,7 @@ class Bounded final : public Strategy {
     const uint32_t taken = tree_.path[depth_++].taken % options;
     spent_ += others_cost && taken != 0;
     partition_.descend(taken);
+    partition_.prune_if_foreign();
     return taken;
   }
 

@@ -74,8 +74,9 @@ void StepLog::join(uint32_t* into, const uint32_t* from) const {
 
 void StepLog::collect_predecessors(uint32_t step) {
   predecessors_.clear();
+  taken_lock_ = {};
   const auto follow = [&](uint32_t earlier) {
-    if (earlier != 0 && thread_of(earlier) != thread_of(step)) predecessors_.push_back({earlier, earlier});
+    if (earlier != 0 && thread_of(earlier) != thread_of(step)) predecessors_.push_back(earlier);
   };
   follow(last_barrier_);
   for (const auto [address, how] : touches_of(step)) {
@@ -85,17 +86,14 @@ void StepLog::collect_predecessors(uint32_t step) {
     if (how > Touch::Unlock) continue;
 
     const Object& object = object_at(address);
-    if (how == Touch::Lock && object.locked_at != 0) {
-      // It cannot move into the critical section before it, only in front of the whole of it.
-      predecessors_.push_back({object.locked_at, object.last_write});
-    } else {
-      follow(object.last_write);
-    }
+    if (how == Touch::Lock) taken_lock_ = object;
+    follow(object.last_write);
     if (how == Touch::Read) continue;
-    for (uint32_t read = object.last_read; read != 0; read = reads_[read - 1].previous) follow(reads_[read - 1].step);
+    for (uint32_t read = object.last_read; read != 0; read = reads_[read - 1].previous)
+      follow(reads_[read - 1].step);
   }
   // Latest first, so that a conflict which another one implies is not taken for a race.
-  std::ranges::sort(predecessors_, std::greater(), &Predecessor::rival);
+  std::ranges::sort(predecessors_, std::greater());
 }
 
 void StepLog::apply_effects(uint32_t step) {
@@ -123,8 +121,8 @@ void StepLog::apply_effects(uint32_t step) {
   }
 }
 
-// Of the steps after `rival` that do not depend on it, and then `step`: the threads whose first one there depends
-// on no other.
+// Of the steps after `rival` that do not depend on it, and then `step`: the threads whose first one there
+// depends on no other.
 uint64_t StepLog::initials_between(uint32_t rival, uint32_t step, uint32_t end) {
   uint32_t first[kMaxReducedThreads];
   uint64_t seen = 0;
@@ -142,10 +140,31 @@ uint64_t StepLog::initials_between(uint32_t rival, uint32_t step, uint32_t end) 
     if (is_initial) initials |= thread_bit(thread);
   };
   for (uint32_t between = rival + 1; between < end; ++between) {
-    if (clock_of(between)[thread_of(rival)] < rival) consider(between);
+    if (!precedes(rival, between)) consider(between);
   }
   consider(step);
   return initials;
+}
+
+void StepLog::start_clock(uint32_t step) {
+  std::copy_n(thread_clock(thread_of(step)), width_, clock_of(step));
+  clock_of(step)[thread_of(step)] = step;
+}
+
+void StepLog::note_race(uint32_t rival, uint32_t step, uint32_t made) {
+  if (precedes(rival, step)) return;
+  reversals_.push_back({rival - 1, initials_between(rival, step, std::min(step, made + 1)), thread_of(step)});
+}
+
+// Taking a lock cannot move into the critical section before it, only in front of the whole of it. There it
+// is free of all that it shares with that section.
+void StepLog::note_lock_race(uint32_t step, uint32_t made) {
+  const uint32_t rival = taken_lock_.locked_at;
+  for (const uint32_t earlier : predecessors_) {
+    if (!precedes(rival, earlier)) join(clock_of(step), clock_of(earlier));
+  }
+  note_race(rival, step, made);
+  start_clock(step);
 }
 
 const std::vector<Reversal>& StepLog::find_reversals(uint32_t first_new, uint32_t first_attempt) {
@@ -160,16 +179,13 @@ const std::vector<Reversal>& StepLog::find_reversals(uint32_t first_new, uint32_
   last_barrier_ = 0;
 
   for (uint32_t step = 1; step <= steps_.size(); ++step) {
-    const ThreadId thread = thread_of(step);
-    uint32_t* clock = clock_of(step);
-    std::copy_n(thread_clock(thread), width_, clock);
-    clock[thread] = step;
+    start_clock(step);
     collect_predecessors(step);
-    for (const auto [rival, follows] : predecessors_) {
-      if (step > first_new && clock[thread_of(rival)] < rival) {
-        reversals_.push_back({rival - 1, initials_between(rival, step, std::min(step, first_attempt + 1)), thread});
-      }
-      join(clock, clock_of(follows));
+    const bool is_new = step > first_new;
+    if (is_new && taken_lock_.locked_at != 0) note_lock_race(step, first_attempt);
+    for (const uint32_t earlier : predecessors_) {
+      if (is_new && earlier != taken_lock_.last_write) note_race(earlier, step, first_attempt);
+      join(clock_of(step), clock_of(earlier));
     }
     if (step <= first_attempt) apply_effects(step);
   }

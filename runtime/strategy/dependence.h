@@ -46,8 +46,8 @@ class StepLog {
   void add(Touch touch, uintptr_t object) { touches_.push_back({object, touch}); }
   uint32_t size() const { return steps_.size(); }
 
-  // Those whose later step is `first_new` or after. Steps from `first_attempt` on never happened: they are the
-  // locks that threads were still waiting for.
+  // Those whose later step is `first_new` or after. Steps from `first_attempt` on never happened: they are
+  // the locks that threads were still waiting for.
   const std::vector<Reversal>& find_reversals(uint32_t first_new, uint32_t first_attempt);
 
  private:
@@ -69,10 +69,6 @@ class StepLog {
     uint32_t step;
     uint32_t previous;
   };
-  struct Predecessor {
-    uint32_t rival;    // The step that this one could be moved before.
-    uint32_t follows;  // The step that it comes after as it is.
-  };
 
   uint32_t* clock_of(uint32_t step) { return &clocks_[size_t{step} * width_]; }
   uint32_t* thread_clock(ThreadId thread) { return &thread_clocks_[size_t{thread} * width_]; }
@@ -82,6 +78,10 @@ class StepLog {
   void join(uint32_t* into, const uint32_t* from) const;
 
   void collect_predecessors(uint32_t step);
+  bool precedes(uint32_t earlier, uint32_t later) { return clock_of(later)[thread_of(earlier)] >= earlier; }
+  void start_clock(uint32_t step);
+  void note_race(uint32_t rival, uint32_t step, uint32_t made);
+  void note_lock_race(uint32_t step, uint32_t made);
   void apply_effects(uint32_t step);
   uint64_t initials_between(uint32_t rival, uint32_t step, uint32_t end);
 
@@ -96,7 +96,8 @@ class StepLog {
   std::vector<ReadLink> reads_;
   std::vector<uint32_t> last_step_, last_begin_, last_end_;  // By thread.
   uint32_t last_barrier_ = 0;
-  std::vector<Predecessor> predecessors_;
+  std::vector<uint32_t> predecessors_;
+  Object taken_lock_;  // As the step under analysis found it.
   std::vector<Reversal> reversals_;
 };
 

@@ -1,9 +1,10 @@
-// Source-DPOR with sleep sets (Abdulla, Aronis, Jonsson and Sagonas, POPL 2014): one complete execution for each
-// class of schedules that differ only in the order of commuting steps.
+// Source-DPOR with sleep sets (Abdulla, Aronis, Jonsson and Sagonas, POPL 2014): one complete execution for
+// each class of schedules that differ only in the order of commuting steps.
 //
-// Departures: races are found after each execution and not during it. A lock races with the previous acquisition,
-// not with its release. Choices that are not of threads are enumerated, with at most one spurious event in an
-// execution. A thread that keeps spinning is set aside, and the search is then no longer called exhaustive.
+// Departures: races are found after each execution and not during it. A lock races with the previous
+// acquisition, not with its release. Choices that are not of threads are enumerated, with at most one
+// spurious event in an execution. A thread that keeps spinning is set aside, and the search is then no longer
+// called exhaustive.
 #include <bit>
 #include <utility>
 #include <vector>
@@ -40,8 +41,11 @@ class Dpor final : public Strategy, Footprints {
 
   ThreadId pick_thread(const Candidates& candidates) override {
     close_step();
+    // Only now, since every worker has to know what the step into a foreign subtree touches.
+    partition_.prune_if_foreign();
     if (is_beyond_limits()) return candidates.by_default;
-    for (; next_sleeper_ < tree_.sleepers.size() && tree_.sleepers[next_sleeper_].node == depth_; ++next_sleeper_) {
+    for (; next_sleeper_ < tree_.sleepers.size() && tree_.sleepers[next_sleeper_].node == depth_;
+         ++next_sleeper_) {
       const Sleeper& sleeper = tree_.sleepers[next_sleeper_];
       asleep_ |= thread_bit(sleeper.thread);
       sleeping_steps_[sleeper.thread] = sleeper.step;
@@ -156,7 +160,8 @@ class Dpor final : public Strategy, Footprints {
     if (awake == 0) conclude({.exit = Exit::Pruned});
 
     Node node{.enabled = runnable, .asleep = asleep_};
-    node.taken = (awake & thread_bit(candidates.by_default)) != 0 ? candidates.by_default : std::countr_zero(awake);
+    node.taken =
+        (awake & thread_bit(candidates.by_default)) != 0 ? candidates.by_default : std::countr_zero(awake);
     // A thread's start touches nothing, so it comes first and shows what the thread wants to do.
     bool starts = false;
     for (uint64_t rest = awake; rest != 0 && !starts; rest &= rest - 1) {
@@ -180,7 +185,8 @@ class Dpor final : public Strategy, Footprints {
   void plan_reversals() {
     const uint32_t made = log_.size();
     for (const Thread& thread : std::span(threads, gave_up_ ? 0 : run.slots_used)) {
-      if (thread.finished || thread.pending.kind != EventKind::Lock || sets().enabled.contains(thread.id)) continue;
+      if (thread.finished || thread.pending.kind != EventKind::Lock || sets().enabled.contains(thread.id))
+        continue;
       log_.begin_step(thread.id);
       log_.add(Touch::Lock, thread.pending.address);
     }
@@ -191,7 +197,8 @@ class Dpor final : public Strategy, Footprints {
       if (possible == 0) {
         node.backtrack |= node.enabled;
       } else {
-        node.backtrack |= (possible & thread_bit(reversal.later)) != 0 ? thread_bit(reversal.later) : possible & -possible;
+        node.backtrack |=
+            (possible & thread_bit(reversal.later)) != 0 ? thread_bit(reversal.later) : possible & -possible;
       }
     }
   }

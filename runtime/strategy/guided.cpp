@@ -1,7 +1,7 @@
 // Steers through a wished-for order of operations, such as a solver's model or the trace of a larger test.
 //
-// The thread of the next waypoint runs until it has performed an operation at that place. While it cannot, the
-// others run, first of all the one that it waits for. Executions after the first take a few random turns.
+// The thread of the next waypoint runs until it has performed an operation at that place. While it cannot,
+// the others run, first of all the one that it waits for. Executions after the first take a few random turns.
 #include "execution/sites.h"
 #include "execution/sync.h"
 #include "strategy/strategy.h"
@@ -55,13 +55,15 @@ class Guided final : public Strategy {
   static bool has_finished(ThreadId thread) { return thread < run.slots_used && threads[thread].finished; }
 
   void miss_waypoint() {
-    if (!strays() && !divergence_.diverged) divergence_ = {true, next_, run.steps, self().id, self().pending.site};
+    if (!strays() && !divergence_.diverged)
+      divergence_ = {true, next_, run.steps, self().id, self().pending.site};
   }
 
   static ThreadId unblocker_of(const Thread& blocked, const Candidates& candidates) {
     ThreadId awaited = kNoThread;
     if (blocked.pending.kind == EventKind::Join) awaited = blocked.pending.address;
-    if (blocked.pending.kind == EventKind::Lock) awaited = sync_at(pointer_to<void>(blocked.pending.address)).releaser;
+    if (blocked.pending.kind == EventKind::Lock)
+      awaited = sync_at(pointer_to<void>(blocked.pending.address)).releaser;
     return candidates.preferred.contains(awaited) ? awaited : candidates.by_default;
   }
 

@@ -20,20 +20,23 @@ class Partition {
 
   bool is_shared_level() const { return level_ < levels_; }
 
-  // Takes a branch. Prunes the execution if that leads into another worker's subtree.
   void descend(uint32_t branch) {
     if (!is_shared_level()) return;
     path_ = mix(path_, branch);
-    if (++level_ == levels_ && !owns_path()) conclude({.exit = Exit::Pruned});
+    ++level_;
+  }
+
+  void prune_if_foreign() const {
+    if (!is_shared_level() && !owns_path()) conclude({.exit = Exit::Pruned});
   }
 
   // An execution that ends within the shared levels is made by every worker, and counted by one.
   void end() const {
-    if (is_shared_level() && !owns_path() && conclusion.exit == Exit::Ended) conclusion.exit = Exit::Pruned;
+    if (!owns_path() && conclusion.exit == Exit::Ended) conclusion.exit = Exit::Pruned;
   }
 
  private:
-  bool owns_path() const { return (path_ >> 32) % parts_ == part_; }
+  bool owns_path() const { return parts_ <= 1 || (path_ >> 32) % parts_ == part_; }
 
   uint32_t part_;
   uint32_t parts_;

@@ -20,7 +20,8 @@ ThreadId Pct::pick_thread(const Candidates& candidates) {
   const ThreadSet& choices = choices_of(candidates);
   const ThreadId current = candidates.current.id;
   if (has_run_too_long()) return pick_fairly(choices, candidates.current);
-  while (priorities_.size() < run.slots_used) priorities_.push_back(static_cast<int32_t>(random().below(INT32_MAX)));
+  while (priorities_.size() < run.slots_used)
+    priorities_.push_back(static_cast<int32_t>(random().below(INT32_MAX)));
 
   const bool is_change_point = !change_points_.empty() && change_points_.back() <= picks();
   if (is_change_point) change_points_.pop_back();

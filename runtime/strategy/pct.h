@@ -1,8 +1,8 @@
-// PCT (Burckhardt, Kothari, Musuvathi and Nagarakatte, ASPLOS 2010): the thread of the highest random priority
-// runs, and at depth - 1 random steps the running thread drops to the bottom.
+// PCT (Burckhardt, Kothari, Musuvathi and Nagarakatte, ASPLOS 2010): the thread of the highest random
+// priority runs, and at depth - 1 random steps the running thread drops to the bottom.
 //
-// Departures: the depth is drawn for each execution, from 1 to 6; the number of steps is that of the execution
-// before; a thread that yields or spins drops too.
+// Departures: the depth is drawn for each execution, from 1 to 6; the number of steps is that of the
+// execution before; a thread that yields or spins drops too.
 #pragma once
 
 #include <vector>

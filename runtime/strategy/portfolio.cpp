@@ -10,7 +10,11 @@ namespace {
 class Portfolio final : public Strategy {
  public:
   explicit Portfolio(const Plan& plan)
-      : random_(plan.seed), walk_(mix(plan.seed, 1)), pct_(mix(plan.seed, 2)), pos_(mix(plan.seed, 3)), hold_(plan) {}
+      : random_(plan.seed),
+        walk_(mix(plan.seed, 1)),
+        pct_(mix(plan.seed, 2)),
+        pos_(mix(plan.seed, 3)),
+        hold_(plan) {}
 
   bool begin() override {
     Strategy* const members[] = {&hold_, &hold_, &hold_, &pct_, &pct_, &pos_, &walk_, &walk_};
@@ -22,7 +26,9 @@ class Portfolio final : public Strategy {
   }
 
   ThreadId pick_thread(const Candidates& candidates) override { return member_->pick_thread(candidates); }
-  uint32_t pick_value(ChoiceKind kind, uint32_t options) override { return member_->pick_value(kind, options); }
+  uint32_t pick_value(ChoiceKind kind, uint32_t options) override {
+    return member_->pick_value(kind, options);
+  }
   void end() override { member_->end(); }
 
  private:

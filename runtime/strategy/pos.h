@@ -1,5 +1,5 @@
-// Partial order sampling (Yuan, Yang and Gu, CAV 2018): each pending operation has a random priority, the highest
-// runs, and those that conflict with it are given new ones.
+// Partial order sampling (Yuan, Yang and Gu, CAV 2018): each pending operation has a random priority, the
+// highest runs, and those that conflict with it are given new ones.
 //
 // Departure: operations conflict if they start at the same address, whatever their sizes.
 #pragma once

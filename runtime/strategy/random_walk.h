@@ -31,7 +31,8 @@ class RandomWalk final : public Randomised {
   }
 
   // The same on sets of one word, and without branches.
-  [[gnu::always_inline]] ThreadId pick_among_few(uint64_t enabled, uint64_t preferred, const Thread& current) {
+  [[gnu::always_inline]] ThreadId pick_among_few(uint64_t enabled, uint64_t preferred,
+                                                 const Thread& current) {
     const uint64_t indulged = count_pick((enabled & (enabled - 1)) != 0, enabled != preferred);
     uint64_t choices = preferred | (enabled & -indulged);
     const uint64_t starter = choices & uint64_t{current.just_started} << current.id;

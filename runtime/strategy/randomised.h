@@ -1,4 +1,5 @@
-// What the randomised strategies share: the choices that are not of threads, and staying fair in the long run.
+// What the randomised strategies share: the choices that are not of threads, and staying fair in the long
+// run.
 #pragma once
 
 #include "strategy/strategy.h"

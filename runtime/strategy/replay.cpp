@@ -40,7 +40,8 @@ class Replay final : public Strategy {
     while (is_following() && choices_[next_].step <= run.steps) {
       const Choice& choice = choices_[next_];
       const bool same_place = choice.place == 0 || choice.place == place_of_choice(self().pending.site);
-      const bool fits = choice.step == run.steps && choice.kind == kind && same_place && is_possible(choice.value);
+      const bool fits =
+          choice.step == run.steps && choice.kind == kind && same_place && is_possible(choice.value);
       // A choice without a place comes from an edited schedule, and is only a wish.
       if (!fits && choice.place != 0) {
         diverge();

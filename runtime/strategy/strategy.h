@@ -9,8 +9,8 @@ namespace heddle::rt {
 
 struct Candidates {
   const ThreadSet& enabled;
-  // Those that neither spin nor have just yielded; never empty. A strategy that does not keep to them, sooner or
-  // later, makes a fair program look like a livelock.
+  // Those that neither spin nor have just yielded; never empty. A strategy that does not keep to them, sooner
+  // or later, makes a fair program look like a livelock.
   const ThreadSet& preferred;
   const Thread& current;  // Every thread's `pending` is what it would do next.
   ThreadId by_default;

@@ -4,9 +4,9 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-// The switch ends in `ret`, not in a jump as Boost.Context's does: threads mostly stop at the same depth of the
-// scheduler, so the processor's return predictions stay right. The floating-point control words are slow to
-// load, and are loaded only if they differ.
+// The switch ends in `ret`, not in a jump as Boost.Context's does: threads mostly stop at the same depth of
+// the scheduler, so the processor's return predictions stay right. The floating-point control words are slow
+// to load, and are loaded only if they differ.
 asm(R"(
   .text
   .p2align 4

@@ -1,8 +1,8 @@
 // The runtime's own memory. It is never part of a snapshot.
 //
 // operator new serves from a mapping that forked executions share with their worker, so that what a strategy
-// learns and what an execution finds outlives the fork. A container must therefore itself live in that mapping,
-// never in a global.
+// learns and what an execution finds outlives the fork. A container must therefore itself live in that
+// mapping, never in a global.
 #pragma once
 
 #include <cstddef>

@@ -33,7 +33,8 @@ void read_dynamic_section(Module& module, uintptr_t bias, const ElfW(Dyn) * entr
   module.finalisers = {pointer_to<void (*const)()>(finalisers), finaliser_bytes / sizeof(void*)};
   for (const auto* entry = entries; entry->d_tag != DT_NULL; ++entry) {
     if (entry->d_tag != DT_NEEDED) continue;
-    module.is_instrumented |= std::strstr(pointer_to<char>(strings + entry->d_un.d_val), "heddle_rt") != nullptr;
+    module.is_instrumented |=
+        std::strstr(pointer_to<char>(strings + entry->d_un.d_val), "heddle_rt") != nullptr;
   }
 }
 
@@ -52,7 +53,8 @@ int add_module(dl_phdr_info* info, size_t /*size*/, void* /*unused*/) {
       read_dynamic_section(module, info->dlpi_addr, pointer_to<ElfW(Dyn)>(range_of(header).start));
     }
     if (header.p_type == PT_TLS && info->dlpi_tls_data != nullptr) {
-      module.thread_locals = {address_of(info->dlpi_tls_data), address_of(info->dlpi_tls_data) + header.p_memsz};
+      module.thread_locals = {address_of(info->dlpi_tls_data),
+                              address_of(info->dlpi_tls_data) + header.p_memsz};
     }
   }
   size_t segments = 0;

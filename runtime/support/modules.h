@@ -19,7 +19,7 @@ struct Range {
 
 struct Module {
   Range extent;
-  Range data[4];  // What stays writable after relocation. Unused entries are empty.
+  Range data[4];        // What stays writable after relocation. Unused entries are empty.
   Range thread_locals;  // The calling thread's block, if it is static.
   std::span<void (*const)()> finalisers;
   bool is_runtime = false;

@@ -1,4 +1,5 @@
-// A worker's search loop. It has a stack of its own, from which it starts every execution and to which each returns.
+// A worker's search loop. It has a stack of its own, from which it starts every execution and to which each
+// returns.
 #pragma once
 
 #include "heddle/abi/protocol.h"

@@ -52,8 +52,9 @@ std::optional<FoundFailure> first_failure(int socket, Request& request, const Re
   }
   if (response.races.empty()) return std::nullopt;
   const Race& race = response.races.front();
-  return FoundFailure{"data race between " + site_position(race.earlier.site) + " and " + site_position(race.later.site),
-                      race.choices};
+  return FoundFailure{
+      "data race between " + site_position(race.earlier.site) + " and " + site_position(race.later.site),
+      race.choices};
 }
 
 // Leaves in `request` the points that the failure's choices go with.
@@ -63,7 +64,8 @@ std::optional<FoundFailure> search_for_failure(int socket, Request& request, uin
     request.plan.seed = mix(request.plan.seed, made);
     const Response response = ask(socket, request);
     if (auto failure = first_failure(socket, request, response)) return failure;
-    request.plan.points.insert(request.plan.points.end(), response.new_points.begin(), response.new_points.end());
+    request.plan.points.insert(request.plan.points.end(), response.new_points.begin(),
+                               response.new_points.end());
   }
   return std::nullopt;
 }
@@ -90,7 +92,8 @@ bool explore(int (*body)(void*), void* context, uint64_t executions, uint64_t se
   reset_execution();
 
   int sockets[2];
-  if (kernel(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) fatal("cannot make a socket");
+  if (kernel(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+    fatal("cannot make a socket");
   const long worker = kernel(SYS_clone, 0, 0, 0, 0, 0);
   if (worker < 0) fatal("cannot fork; raise `ulimit -u`");
   kernel(SYS_close, sockets[worker == 0 ? 0 : 1]);

@@ -1,4 +1,5 @@
-// heddle::explore in a program that was started directly: the process is its own driver, and a fork of it the worker.
+// heddle::explore in a program that was started directly: the process is its own driver, and a fork of it the
+// worker.
 #pragma once
 
 #include <cstdint>

@@ -51,7 +51,8 @@ void Results::add_race(const SiteAccess& earlier, const SiteAccess& later, uintp
   if (response_.races.size() == kMaxRaces && race_ids_.find(pair) == IndexMap::kAbsent) return;
   const auto [index, is_new] = race_ids_.insert(pair);
   if (!is_new) {
-    response_.races[index].count += std::exchange(race_last_seen_[index], response_.executions) != response_.executions;
+    response_.races[index].count +=
+        std::exchange(race_last_seen_[index], response_.executions) != response_.executions;
     return;
   }
 
@@ -74,7 +75,8 @@ uint64_t Results::hash_of_failure() {
 
   // A test framework exits with 1 whichever check failed. Digits are left out, for the sake of timings.
   uint64_t words = 0;
-  for (const char letter : captured_output()) words = letter >= '0' && letter <= '9' ? words : words * 131 + letter;
+  for (const char letter : captured_output())
+    words = letter >= '0' && letter <= '9' ? words : words * 131 + letter;
   if (outputs_.size() < kMaxDistinctOutputs) outputs_.insert(words);
   return mix(hash, outputs_.find(words));
 }
@@ -100,7 +102,8 @@ void Results::describe(Outcome& outcome) const {
   outcome.fingerprint = settings.scenario->fingerprint();
   outcome.calls.clear();
   for (const ScenarioRun::Call& call : settings.scenario->finish()) {
-    outcome.calls.push_back({call.status, call.was_stuck, call.begin, call.end, call.thread, std::string(call.text)});
+    outcome.calls.push_back(
+        {call.status, call.was_stuck, call.begin, call.end, call.thread, std::string(call.text)});
   }
 }
 
@@ -137,10 +140,13 @@ void Results::add_execution(uint32_t serial_order) {
 void Results::add_lost_execution(int wait_status, uint32_t serial_order) {
   const auto [index, is_new] = outcome_ids_.insert(mix(UINT64_MAX, wait_status));
   if (is_new) {
-    Outcome outcome{.ending = Ending::Uncontrolled, .first_execution = response_.executions, .serial_order = serial_order};
+    Outcome outcome{.ending = Ending::Uncontrolled,
+                    .first_execution = response_.executions,
+                    .serial_order = serial_order};
     outcome.status = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-    outcome.message = Text() << "an execution ended " << (WIFSIGNALED(wait_status) ? "by signal " : "with status ")
-                             << outcome.status << ", outside the scheduler's control";
+    outcome.message = Text() << "an execution ended "
+                             << (WIFSIGNALED(wait_status) ? "by signal " : "with status ") << outcome.status
+                             << ", outside the scheduler's control";
     if (outcome.status == SIGKILL) outcome.ending = Ending::LimitReached;
     response_.outcomes.push_back(std::move(outcome));
     fewest_preemptions_.push_back(0);

@@ -11,7 +11,8 @@ namespace heddle::rt {
 Search::Search(const Request& request) : request_(request), strategy_(make_strategy(request.plan)) {
   const Plan& plan = request.plan;
   const EncodedScenario& scenario = request.scenario;
-  if (!scenario.prefix.empty() || !scenario.threads.empty() || !scenario.suffix.empty()) scenario_.emplace(request);
+  if (!scenario.prefix.empty() || !scenario.threads.empty() || !scenario.suffix.empty())
+    scenario_.emplace(request);
   if (plan.milliseconds != 0) deadline_ = real_nanoseconds() + plan.milliseconds * 1'000'000;
   apply_plan_to_sites(plan);
   set_stall_limit(plan.stall_seconds);
@@ -62,7 +63,8 @@ bool Search::start_next_order() {
 
 bool Search::begin_execution() {
   const Plan& plan = request_.plan;
-  if ((plan.stop_at_failure && results_.has_failure()) || results_.is_full() || is_out_of_time()) return false;
+  if ((plan.stop_at_failure && results_.has_failure()) || results_.is_full() || is_out_of_time())
+    return false;
   // Pruned executions are not counted, but a request has to end all the same.
   if (pruned_ / kPrunedPerExecution > plan.executions) return false;
   const bool is_serial = !request_.serial_orders.empty();

@@ -17,7 +17,8 @@
 #include "worker/watchdog.h"
 
 // For a debugger to stop at, on the stack of the thread that failed.
-extern "C" [[gnu::visibility("default"), gnu::noinline]] void __heddle_on_failure(const char* message, size_t size) {
+extern "C" [[gnu::visibility("default"), gnu::noinline]] void __heddle_on_failure(const char* message,
+                                                                                  size_t size) {
   asm volatile("" : : "r"(message), "r"(size) : "memory");
 }
 
@@ -58,7 +59,8 @@ void become_worker(int inherited) {
 void load_request(const char* path) {
   const auto file = static_cast<int>(kernel(SYS_open, path, O_RDONLY | O_CLOEXEC));
   next_request = new Request;
-  if (file < 0 || !receive_record(file, *next_request)) fatal("cannot read the file that HEDDLE_REQUEST names");
+  if (file < 0 || !receive_record(file, *next_request))
+    fatal("cannot read the file that HEDDLE_REQUEST names");
   kernel(SYS_close, file);
 }
 

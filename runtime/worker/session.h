@@ -20,7 +20,8 @@ bool is_isolated();
 // Returns, or starts the execution over, once there are this many.
 void provide_hosts(uint32_t count);
 
-// In a fork of a program that was started directly. Takes a new snapshot, and returns once for each execution.
+// In a fork of a program that was started directly. Takes a new snapshot, and returns once for each
+// execution.
 void become_forked_worker(int socket);
 
 // In a child that the program has forked: from here on it runs as if it had been started directly.

@@ -34,9 +34,10 @@ Symbol parse_symbol(uintptr_t address, std::string_view text) {
 void look_up(Trace& trace, uintptr_t native_frame) {
   void* library = dlopen(HEDDLE_SANITIZER_LIBRARY, RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return;
-  const auto name_code = reinterpret_cast<decltype(&__sanitizer_symbolize_pc)>(dlsym(library, "__sanitizer_symbolize_pc"));
-  const auto name_data =
-      reinterpret_cast<decltype(&__sanitizer_symbolize_global)>(dlsym(library, "__sanitizer_symbolize_global"));
+  const auto name_code =
+      reinterpret_cast<decltype(&__sanitizer_symbolize_pc)>(dlsym(library, "__sanitizer_symbolize_pc"));
+  const auto name_data = reinterpret_cast<decltype(&__sanitizer_symbolize_global)>(
+      dlsym(library, "__sanitizer_symbolize_global"));
   char text[8192] = {};
   if (native_frame != 0) {
     // It expects a return address, and gives one string for each inlined frame.
@@ -56,7 +57,8 @@ void look_up(Trace& trace, uintptr_t native_frame) {
 void symbolise(Response& response, uintptr_t native_frame) {
   std::vector<Symbol>& globals = response.trace.globals;
   for (const Race& race : response.races) {
-    if (module_at(race.address) != nullptr && std::ranges::count(globals, race.address, &Symbol::address) == 0 &&
+    if (module_at(race.address) != nullptr &&
+        std::ranges::count(globals, race.address, &Symbol::address) == 0 &&
         *site_object(race.later.site) == '\0' && *site_object(race.earlier.site) == '\0') {
       globals.push_back({.address = race.address});
     }

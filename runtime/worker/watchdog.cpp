@@ -23,7 +23,8 @@ uint64_t last_activity;
 // Ticks that fall while the process is not running merge into one, so a busy machine causes no false alarm.
 void on_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   const uint64_t activity = mix(stale_tick, run.events());
-  const bool is_stalled = std::exchange(last_activity, activity) == activity && is_watching && !run.passthrough;
+  const bool is_stalled =
+      std::exchange(last_activity, activity) == activity && is_watching && !run.passthrough;
   stalled_ticks = is_stalled ? stalled_ticks + 1 : 0;
   if (stalled_ticks < stall_limit * kTicksPerSecond) return;
 
@@ -34,8 +35,8 @@ void on_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   stalled_ticks = 0;
   const bool is_native = module == nullptr || !module->is_instrumented;
   fail(is_native ? Ending::Uncontrolled : Ending::LimitReached, is_native ? kNoSite : *__heddle_frame,
-       Text() << (is_native ? "code without instrumentation" : "a loop that touches no shared memory") << " ran for "
-              << stall_limit << " s",
+       Text() << (is_native ? "code without instrumentation" : "a loop that touches no shared memory")
+              << " ran for " << stall_limit << " s",
        {.native_frame = is_native ? place : 0});
 }
 

@@ -1,5 +1,5 @@
-// What the thunks of a generated harness are made of. It is compiled with the user's flags, from C++11 on, so it
-// only declares: the code is in libheddle_harness.a, optimised and not instrumented.
+// What the thunks of a generated harness are made of. It is compiled with the user's flags, from C++11 on, so
+// it only declares: the code is in libheddle_harness.a, optimised and not instrumented.
 #pragma once
 
 #include <stddef.h>

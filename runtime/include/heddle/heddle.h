@@ -82,10 +82,10 @@ struct PinnedOrders {
 
 }  // namespace detail
 
-// Searches the schedules of `body`, and then runs it once in this process: in a failing schedule if there is one.
-// A failure is a crash, an assertion, a deadlock, a data race, or a body that returns false. Returns whether all
-// is well. Call it from the main thread while no other runs. Under `heddle run` it only calls `body`, since the
-// whole program is being searched.
+// Searches the schedules of `body`, and then runs it once in this process: in a failing schedule if there is
+// one. A failure is a crash, an assertion, a deadlock, a data race, or a body that returns false. Returns
+// whether all is well. Call it from the main thread while no other runs. Under `heddle run` it only calls
+// `body`, since the whole program is being searched.
 template <class Body>
 bool explore(Body body, unsigned long executions = 10000, unsigned long seed = 1) {
 #ifdef __HEDDLE__
@@ -120,8 +120,8 @@ void benign_race(const Object& object) {
   benign_race(&object, sizeof(Object));
 }
 
-// The next thread to reach the point `then` waits there until one has passed the point `first`. If the code makes
-// that impossible, as a fix usually does, it goes on. The wait does not hide a data race.
+// The next thread to reach the point `then` waits there until one has passed the point `first`. If the code
+// makes that impossible, as a fix usually does, it goes on. The wait does not hide a data race.
 inline void order(const char* first, const char* then) {
 #ifdef __HEDDLE__
   __heddle_order(first, then);

@@ -61,10 +61,11 @@ uint64_t __heddle_atomic_load(const void* address, uint32_t size, heddle::Memory
                               heddle::SiteId site);
 void __heddle_atomic_store(void* address, uint32_t size, uint64_t value, heddle::MemoryOrder order,
                            heddle::SiteId site);
-uint64_t __heddle_atomic_update(void* address, uint32_t size, heddle::AtomicUpdate operation, uint64_t operand,
-                                heddle::MemoryOrder order, heddle::SiteId site);
-heddle::CompareExchangeResult __heddle_atomic_compare_exchange(void* address, uint32_t size, uint64_t expected,
-                                                               uint64_t desired, heddle::MemoryOrder success,
+uint64_t __heddle_atomic_update(void* address, uint32_t size, heddle::AtomicUpdate operation,
+                                uint64_t operand, heddle::MemoryOrder order, heddle::SiteId site);
+heddle::CompareExchangeResult __heddle_atomic_compare_exchange(void* address, uint32_t size,
+                                                               uint64_t expected, uint64_t desired,
+                                                               heddle::MemoryOrder success,
                                                                heddle::MemoryOrder failure, uint32_t weak,
                                                                heddle::SiteId site);
 
@@ -75,9 +76,9 @@ void __heddle_atomic_store_wide(size_t size, void* address, const void* value, h
                                 heddle::SiteId site);
 void __heddle_atomic_exchange_wide(size_t size, void* address, const void* value, void* result,
                                    heddle::MemoryOrder order, heddle::SiteId site);
-uint32_t __heddle_atomic_compare_exchange_wide(size_t size, void* address, void* expected, const void* desired,
-                                               heddle::MemoryOrder success, heddle::MemoryOrder failure,
-                                               heddle::SiteId site);
+uint32_t __heddle_atomic_compare_exchange_wide(size_t size, void* address, void* expected,
+                                               const void* desired, heddle::MemoryOrder success,
+                                               heddle::MemoryOrder failure, heddle::SiteId site);
 
 // Before inline assembly that updates this address atomically. The assembly itself still runs.
 void __heddle_atomic_assembly(void* address, uint32_t size, heddle::SiteId site);

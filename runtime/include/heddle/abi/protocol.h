@@ -1,8 +1,8 @@
 // What the driver and a worker say to each other.
 //
-// A worker is any instrumented program started with kWorkerVariable naming an inherited stream socket. It sends
-// a Hello as it loads, and then one Response for each Request, framed as in wire.h, until the socket closes.
-// A Response depends on its Request alone, never on what the worker ran before.
+// A worker is any instrumented program started with kWorkerVariable naming an inherited stream socket. It
+// sends a Hello as it loads, and then one Response for each Request, framed as in wire.h, until the socket
+// closes. A Response depends on its Request alone, never on what the worker ran before.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ inline constexpr const char* kContextVariable = "HEDDLE_CONTEXT";
 // is started directly, and calls __heddle_on_switch and __heddle_on_failure for a debugger to stop at.
 inline constexpr const char* kRequestVariable = "HEDDLE_REQUEST";
 
-inline constexpr uint32_t kMaxThreads = 2048;         // Alive at once.
+inline constexpr uint32_t kMaxThreads = 2048;        // Alive at once.
 inline constexpr uint64_t kMaxEvents = 250'000'000;  // In one execution.
 
 struct Hello {
@@ -97,7 +97,8 @@ struct Plan {
   std::vector<Waypoint> waypoints;
 
   // An execution ends as Livelock (or Blocked, in a scenario) after this many rounds in which every runnable
-  // thread spun and nothing changed. A long but finite loop looks the same, so confirm with a far higher limit.
+  // thread spun and nothing changed. A long but finite loop looks the same, so confirm with a far higher
+  // limit.
   uint32_t idle_limit = 2000;
   uint64_t event_limit = kMaxEvents;
   uint64_t memory_limit = uint64_t{4} << 30;  // Live heap bytes; beyond it malloc fails.
@@ -139,9 +140,9 @@ struct EncodedScenario {
   void fields(auto& visit) { visit(prefix, threads, suffix); }
 };
 
-// Indices into EncodedScenario::threads: each entry makes that thread's next call, on that thread. A call starts
-// once every earlier one has returned or can get no further; one that was stuck resumes if it is woken. Calls
-// that the order leaves out are not made, and then neither is the suffix. No races are reported.
+// Indices into EncodedScenario::threads: each entry makes that thread's next call, on that thread. A call
+// starts once every earlier one has returned or can get no further; one that was stuck resumes if it is
+// woken. Calls that the order leaves out are not made, and then neither is the suffix. No races are reported.
 using SerialOrder = std::vector<uint16_t>;
 
 struct Request {
@@ -208,14 +209,14 @@ struct Outcome {
   // spuriously, a timed lock gave up early, or a race showed that Plan::points is incomplete.
   bool results_unreliable = false;
   bool out_of_memory = false;  // An allocation was refused.
-  uint32_t threads = 0;        // Created, besides the main one. More than a scenario's: the class has its own.
+  uint32_t threads = 0;  // Created, besides the main one. More than a scenario's: the class has its own.
 
   std::vector<CallResult> calls;
   uint64_t fingerprint = 0;  // Of the harness's globals and all that they reach, after the prefix.
 
   void fields(auto& visit) {
-    visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread, stack,
-          other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint);
+    visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread,
+          stack, other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint);
   }
 };
 
@@ -275,8 +276,8 @@ struct Response {
   std::vector<std::string> site_tables;  // As in sites.h, in order of registration.
 
   void fields(auto& visit) {
-    visit(executions, steps, events, outcomes, races, new_points, finished, exhaustive, continuation, divergence,
-          isolated_by, trace, covered, site_tables);
+    visit(executions, steps, events, outcomes, races, new_points, finished, exhaustive, continuation,
+          divergence, isolated_by, trace, covered, site_tables);
   }
 };
 

@@ -57,13 +57,13 @@ struct Event {
   uint64_t previous;
   SiteId site;        // For an intercepted function, the innermost instrumented call.
   ContextId context;  // The calls that lead to `site`.
-  // The scheduling point that let this event's thread run: the Choice of this step decides who runs the events
-  // that carry it. Steps count from 1; events before the first point carry 0.
+  // The scheduling point that let this event's thread run: the Choice of this step decides who runs the
+  // events that carry it. Steps count from 1; events before the first point carry 0.
   uint32_t step;
   uint32_t size;
   ThreadId thread;
   EventKind kind;
-  uint8_t order;  // A MemoryOrder, for atomics and fences.
+  uint8_t order;          // A MemoryOrder, for atomics and fences.
   uint32_t in_own_stack;  // 1 if the address is on this thread's stack.
 };
 

@@ -1,0 +1,88 @@
+// A program that changes the kernel's state is forked for each execution, and a call that blocks there lets the
+// other threads run. What cannot be controlled is named.
+// RUN: %heddle_cc -O1 %s -o %t && %verdicts
+// RUN: for name in pipe large_write poll file mapping child handler stdio_lock; do EXECUTIONS=15 quiet $name; done
+// RUN: EXECUTIONS=15 finds deadlock no_writer
+// RUN: EXECUTIONS=40 finds assertion order_of_writes
+// RUN: refuses signal | FileCheck %s
+// CHECK: cannot control a signal sent to another thread
+
+// Random sources give the same bytes in every run.
+// RUN: %t random > first && %t random > second && cmp first second
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "Inputs/cases.h"
+
+int ends[2], data;
+char large[200000];
+volatile sig_atomic_t handled;
+
+void send_a(void) { data = 1; assert(write(ends[1], "a", 1) == 1); }
+void send_b(void) { assert(write(ends[1], "b", 1) == 1); }
+void receive_a(void) { char letter; assert(read(ends[0], &letter, 1) == 1 && letter == 'a' && data == 1); }
+void poll_for_a(void) { assert(poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, -1) == 1); receive_a(); }
+void send_large(void) { assert(write(ends[1], large, sizeof large) == sizeof large); close(ends[1]); }
+void receive_large(void) {
+  char part[30000];
+  size_t total = 0;
+  for (ssize_t size; (size = read(ends[0], part, sizeof part)) > 0;) total += size;
+  assert(total == sizeof large);
+}
+
+void use_file(void) {
+  FILE* file = tmpfile();
+  assert(fputs("text", file) >= 0 && ftell(file) == 4 && fclose(file) == 0);
+}
+
+// The second thread may be given the addresses that the first has just used.
+void use_mapping(void) {
+  volatile int* page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  assert(page[0]++ == 0);
+  munmap((void*)page, 4096);
+}
+
+void use_child(void) {
+  int status;
+  pid_t child = fork();
+  if (child == 0) both(use_file, use_mapping), exit(3);
+  assert(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 3);
+}
+void use_shell(void) { assert(WEXITSTATUS(system("exit 4")) == 4); }
+
+void on_signal(int signal) { handled = 1; }
+void use_handler(void) { signal(SIGUSR1, on_signal); raise(SIGUSR1); assert(handled); }
+
+void print_locked(void) {
+  flockfile(stdout);
+  sched_yield();
+  printf("%d\n", ++data);
+  funlockfile(stdout);
+}
+
+int main(int argc, char** argv) {
+  CASE(stdio_lock) return both(print_locked, print_locked), 0;
+  assert(pipe(ends) == 0);
+  CASE(pipe) both(receive_a, send_a);
+  CASE(poll) both(poll_for_a, send_a);
+  CASE(large_write) both(send_large, receive_large);
+  CASE(no_writer) both(receive_a, use_file);
+  CASE(order_of_writes) both(send_a, send_b), receive_a();
+  CASE(file) both(use_file, use_file);
+  CASE(mapping) both(use_mapping, use_mapping);
+  CASE(child) both(use_child, use_shell);
+  CASE(handler) both(use_handler, use_mapping);
+  CASE(signal) pthread_kill(start(receive_a), SIGUSR1);
+  CASE(random) {
+    long words[2];
+    assert(getrandom(&words[0], 8, 0) == 8 && read(open("/dev/urandom", O_RDONLY), &words[1], 8) == 8);
+    assert(words[0] != words[1]);
+    printf("%ld %ld %p %p\n", words[0], words[1], (void*)words, malloc(1));
+  }
+}
