@@ -99,7 +99,8 @@ void Rounds::record(const Responses& responses, bool complete) {
     (in_tree_ ? tree_parts_ : sampling_parts_)[parts_of_round_[task]] = {response->continuation,
                                                                          in_tree_ && response->finished};
     if (!in_tree_) continue;
-    tree_executions_ += response->executions;
+    // Pruned executions are not counted, but they take time too.
+    tree_executions_ += response->finished ? response->executions : request_size();
     tree_is_whole_ &= complete && (!response->finished || response->exhaustive);
   }
   // Choices mean nothing under other points, so the tree starts again.
