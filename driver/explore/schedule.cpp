@@ -267,6 +267,8 @@ std::string format_schedule(const Schedule& schedule, const std::string& folder)
 
 Schedule parse_schedule(std::string_view text, const std::string& path) {
   if (trim(text).empty()) throw Error(path + " is empty");
+  // Two of the three quotes that open the choices would read as none at all.
+  if (text.ends_with("= ''")) throw Error(path + " is cut off");
   if (text.find(kScheduleMark) == std::string_view::npos) {
     const char* advice =
         trim(text).starts_with('{') ? "; in a JSON report, each finding names its \"schedule\"" : "";

@@ -119,7 +119,8 @@ const Frame* user_frame(const Stack& stack) {
 Origin origin_of(std::string_view function, std::string_view file) {
   if (matches_any({"*heddle-harness.cpp", "*/include/heddle/*"}, file)) return Origin::Harness;
   if (matches_any({"*/include/c++/*", "*/include/*/c++/*", "*/lib/clang/*/include/*", "/usr/include/*bits/*",
-                   "*/heddle/shim/*", "*/compiler/shim/*"},
+                   "*/heddle/shim/*", "*/compiler/shim/*", "*/include/gtest/*", "*/include/gmock/*",
+                   "*/catch2/*", "*/catch.hpp", "*/doctest.h"},
                   file)) {
     return Origin::System;
   }

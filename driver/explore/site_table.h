@@ -13,7 +13,7 @@ namespace heddle {
 // Whose code a frame is.
 enum class Origin : uint8_t {
   User,     // Also a third-party library, wherever it is installed.
-  System,   // The C and C++ standard libraries and the compiler's headers.
+  System,   // The C and C++ standard libraries, the compiler's headers and test frameworks.
   Harness,  // Heddle's own headers and generated code.
 };
 

@@ -20,7 +20,7 @@ std::string kind_in_words(FindingKind kind) {
 std::string title_of(const Finding& finding) {
   const std::string kind = kind_in_words(finding.kind);
   if (!finding.methods.empty()) return concat(kind, ": ", join(finding.methods, " ∥ "));
-  const std::string message = finding.message.substr(0, finding.message.find('\n'));
+  const std::string message = join(split(finding.message, '\n'), " ");
   const std::string what = message.starts_with(kind) ? message : concat(kind, ": ", message);
   const Frame* frame = user_frame(finding.stack);
   return frame == nullptr || frame->function.empty() ? what

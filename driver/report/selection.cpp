@@ -62,14 +62,39 @@ class Selection {
  private:
   bool is_key(uint64_t event) const { return keys_.contains(event); }
 
-  // The threads' part of the execution. A race has been shown once its second access has.
+  // Where the main thread, having been alone, starts a thread: in a test suite, once for each test.
+  std::vector<uint64_t> phase_starts() const {
+    std::vector<uint64_t> starts;
+    int64_t unjoined = 0;
+    for (uint64_t index = 0; index < events_.size(); ++index) {
+      if (events_[index].kind == EventKind::Create && unjoined++ == 0) starts.push_back(index);
+      if (events_[index].kind == EventKind::Join) --unjoined;
+    }
+    return starts;
+  }
+
+  uint64_t first_event_of(uint32_t step) const {
+    return static_cast<uint64_t>(std::ranges::lower_bound(events_, step, {}, &Event::step) - events_.begin());
+  }
+
+  // The phases in which something was chosen, and what follows. A race has been shown once its second access
+  // has.
   std::pair<uint64_t, uint64_t> span() const {
-    uint64_t begin =
-        static_cast<uint64_t>(std::ranges::find(events_, EventKind::Create, &Event::kind) - events_.begin());
-    if (begin == events_.size()) begin = 0;
-    if (!keys_.empty()) begin = std::min(begin, *keys_.begin());
-    return {begin,
-            finding_.kind == FindingKind::DataRace && !keys_.empty() ? *keys_.rbegin() + 1 : events_.size()};
+    const std::vector<uint64_t> starts = phase_starts();
+    const std::vector<Choice>& choices = execution_.outcome.choices;
+    const bool is_program = execution_.outcome.calls.empty();
+    uint64_t begin = starts.empty() ? 0 : starts.front();
+    uint64_t end = events_.size();
+    if (is_program && !choices.empty()) {
+      const auto after_first = std::ranges::upper_bound(starts, first_event_of(choices.front().step));
+      const auto after_last = std::ranges::upper_bound(starts, first_event_of(choices.back().step));
+      if (after_first != starts.begin()) begin = *(after_first - 1);
+      // A framework runs the other tests before it exits.
+      if (after_last != starts.end() && execution_.outcome.ending == Ending::Exit) end = *after_last;
+    }
+    if (keys_.empty()) return {begin, end};
+    return {std::min(begin, *keys_.begin()),
+            finding_.kind == FindingKind::DataRace ? *keys_.rbegin() + 1 : events_.size()};
   }
 
   // An object is shared if one thread changes it and another uses it, other than by being handed it at its
@@ -215,13 +240,12 @@ class Selection {
     if (count_preemptions(execution_.outcome.choices) > kMostPreemptions) return;
     for (const Choice& choice : execution_.outcome.choices) {
       if (choice.preempts == 0) continue;
-      const auto first = std::ranges::lower_bound(events_, choice.step, {}, &Event::step);
-      if (first == events_.begin()) continue;
-      const auto is_preempted = [thread = (first - 1)->thread](const Event& event) {
+      const uint64_t first = first_event_of(choice.step);
+      if (first == 0) continue;
+      const auto is_preempted = [thread = events_[first - 1].thread](const Event& event) {
         return event.thread == thread;
       };
-      const auto next = std::ranges::lower_bound(entries_, static_cast<uint64_t>(first - events_.begin()), {},
-                                                 &Entry::event);
+      const auto next = std::ranges::lower_bound(entries_, first, {}, &Entry::event);
       size_t at = static_cast<size_t>(next - entries_.begin());
       weigh_last(at, 3, kAtPreemption, is_preempted);
       for (size_t after = 0; at < entries_.size() && after < 3; ++at) {

@@ -22,7 +22,8 @@ TEST(Tickets, LoadThenStore) {
   std::thread other([&] { next = next + 1; });
   next = next + 1;
   other.join();
-  // CHECK: heddle: assertion: Expected equality of these values: next Which is: 1 2 in Tickets.LoadThenStore
+  // CHECK: heddle: assertion: Expected equality of these values: next Which is: 1 2
+  // CHECK-NOT: update
   // CHECK: store  next ← 1
   // CHECK: store  next ← 1
   // CHECK: Tickets.LoadThenStore {{.*}}googletest.cpp:[[@LINE+1]]

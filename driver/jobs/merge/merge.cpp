@@ -121,7 +121,8 @@ class Merger {
 
   void add_stats(const Report& report) {
     Stats& total = merged_.stats;
-    total.tests += report.stats.tests;
+    // The shards of a program's search all run the one test.
+    total.tests += report.command == "run" && total.tests >= searches_.size() ? 0 : report.stats.tests;
     total.executions += report.stats.executions;
     total.steps += report.stats.steps;
     total.build_seconds += report.stats.build_seconds;

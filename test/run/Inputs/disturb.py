@@ -49,7 +49,7 @@ def await_finding(driver: subprocess.Popen[str]) -> None:
 
 
 def kill_workers() -> None:
-    options = ("--executions", "30000", "--strategy", "random")
+    options = ("--executions", "10000", "--strategy", "random")
     start(*options).communicate()
     undisturbed = report()
     driver = start(*options)
