@@ -26,7 +26,7 @@ class LaneWriter {
     size_t position_width = 0;
     for (const Row& row : rows) {
       if (row.thread != kNoThread) lanes_[row.thread] = 0;
-      position_width = std::max(position_width, std::min(kLongestPosition, width_of(row.position)));
+      position_width = std::max(position_width, width_of(short_position(row.position)));
     }
     position_column_ = kPageWidth - position_width;
     const size_t room = position_column_ - left_ - kMargin;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "explore/names.h"
 #include "report/console.h"
 #include "report/formats.h"
 #include "report/lanes.h"
@@ -73,7 +72,7 @@ int Reporter::conduct(const std::function<void()>& job) {
 bool Reporter::is_new(const Finding& sketch) {
   if (ignores(sketch.kind) || hidden_sketches_.contains(sketch.id)) return false;
   const auto known = id_of_sketch_.find(sketch.id);
-  if (known == id_of_sketch_.end()) return !hide(sketch, sketch.id);
+  if (known == id_of_sketch_.end()) return true;
   if (Finding* finding = cluster(known->second)) finding->count += sketch.count;
   return false;
 }
@@ -214,6 +213,11 @@ void Reporter::finish() {
   report_.interrupted = report_.interrupted || interrupted();
   if (report_.interrupted || !report_.error.empty()) report_.exhaustive = false;
   if (report_.command != "merge") report_.stats = budget_.stats();
+  // One execution may show a race at several pairs of sites.
+  for (std::vector<Finding>* list : {&report_.findings, &report_.other_findings}) {
+    for (Finding& finding : *list)
+      finding.count = std::min(finding.count, std::max<uint64_t>(report_.stats.executions, 1));
+  }
   report_.suppressed += hidden_ids_.size();
   if (report_.error.empty() || !report_.findings.empty())
     console_->print(summary_text(report_), Console::Style::Summary);

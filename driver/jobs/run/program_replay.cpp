@@ -37,7 +37,7 @@ class ProgramReplay : public Replayable {
  private:
   std::optional<Finding> judge_ending(const ExecutionPtr& execution) {
     const Outcome& outcome = execution->outcome;
-    if (outcome.ending == Ending::Uncontrolled) throw Error("cannot control the program: " + outcome.message);
+    if (outcome.ending == Ending::Uncontrolled) throw Error("cannot test the program: " + outcome.message);
     if (passed_event_limit(outcome) && kind_ == FindingKind::Livelock &&
         std::ranges::any_of(run_to_highest_limit(explorer_, execution->request).outcomes,
                             passed_event_limit)) {

@@ -103,7 +103,7 @@ void ProgramSearch::examine_outcome(const Request& request, const Outcome& outco
     const Stack stack = explorer_.sites().frames(outcome.stack);
     const Frame* frame = user_frame(stack);
     throw Error(
-        concat("cannot control ", display_path(explorer_.program().path), ": ", outcome.message,
+        concat("cannot test ", display_path(explorer_.program().path), ": ", outcome.message,
                frame == nullptr ? "" : concat(" (at ", display_path(frame->file), ':', frame->line, ')')));
   }
   if (outcome.ending == Ending::LimitReached) return examine_cut_off(request, outcome);
