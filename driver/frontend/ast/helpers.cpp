@@ -11,71 +11,70 @@ std::vector<Helper> fixed_helpers() {
   return {
       {"heddle_type", "template <class T>\nusing heddle_type = T;"},
       {"heddle_guarded", "volatile int heddle_guarded[64];  // For each object, what its lock protects."},
-      {"heddle_put", R"cpp(template <class T>
-                           void heddle_put(heddle_harness::Text& out, const T&, ...) {
-                             out.add("_");
-                           }
-                           template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value ||
-                                                                              std::is_enum<T>::value>::type>
-                           void heddle_put(heddle_harness::Text& out, const T& value, int) {
-                             out.real(static_cast<double>(value));
-                           }
-                           template <class T>
-                           auto heddle_put(heddle_harness::Text& out, const T& value, int)
-                               -> decltype(out.quoted(value.c_str(), value.size())) {
-                             out.quoted(value.c_str(), value.size());
-                           }
-                           template <class First, class Second>
-                           void heddle_put(heddle_harness::Text& out, const std::pair<First, Second>& value,
-                                           int) {
-                             heddle_put(out, value.first, 0);
-                             out.add(": ");
-                             heddle_put(out, value.second, 0);
-                           })cpp"},
-      {"heddle_note", R"cpp(template <class... Arguments>
-                            void heddle_note(unsigned made_in, const char* name, int id, const char* method,
-                                             const Arguments&... arguments) {
-                              heddle_harness::Note note(sizeof...(arguments) == 0 ? 0 : made_in);
-                              note.text.add(name);
-                              note.text.number(id);
-                              note.text.add(method);
-                              note.text.add("(");
-                              int count = 0;
-                              const int each[] = {0, (note.text.add(count++ ? ", " : ""), heddle_put(note.text, arguments, 0), 0)...};
-                              static_cast<void>(each), static_cast<void>(count);
-                              note.text.add(")");
-                            })cpp"},
-      {"heddle_callback", R"cpp(// Stands in for any function. It returns `answer`, and may note each call.
-                                template <class Result>
-                                struct heddle_callback {
-                                  heddle_callback(Result value, int number, bool note) : answer(std::move(value)), id(number), noted(note) {}
-                                  template <class... Arguments>
-                                  Result operator()(Arguments&&... arguments) const {
-                                    if (noted) heddle_note(made_in, "callback", id, "", arguments...);
-                                    return answer;
-                                  }
-                                  Result answer;
-                                  int id;
-                                  bool noted;
-                                  unsigned made_in = heddle_harness::current_call();
-                                };
+      {"heddle_put", R"code(template <class T>
+void heddle_put(heddle_harness::Text& out, const T&, ...) {
+  out.add("_");
+}
+template <class T,
+          class = typename std::enable_if<std::is_arithmetic<T>::value || std::is_enum<T>::value>::type>
+void heddle_put(heddle_harness::Text& out, const T& value, int) {
+  out.real(static_cast<double>(value));
+}
+template <class T>
+auto heddle_put(heddle_harness::Text& out, const T& value, int)
+    -> decltype(out.quoted(value.c_str(), value.size())) {
+  out.quoted(value.c_str(), value.size());
+}
+template <class First, class Second>
+void heddle_put(heddle_harness::Text& out, const std::pair<First, Second>& value, int) {
+  heddle_put(out, value.first, 0);
+  out.add(": ");
+  heddle_put(out, value.second, 0);
+})code"},
+      {"heddle_note", R"code(template <class... Arguments>
+void heddle_note(unsigned made_in, const char* name, int id, const char* method,
+                 const Arguments&... arguments) {
+  heddle_harness::Note note(sizeof...(arguments) == 0 ? 0 : made_in);
+  note.text.add(name);
+  note.text.number(id);
+  note.text.add(method);
+  note.text.add("(");
+  int count = 0;
+  const int each[] = {0, (note.text.add(count++ ? ", " : ""), heddle_put(note.text, arguments, 0), 0)...};
+  static_cast<void>(each), static_cast<void>(count);
+  note.text.add(")");
+})code"},
+      {"heddle_callback", R"code(// Stands in for any function. It returns `answer`, and may note each call.
+template <class Result>
+struct heddle_callback {
+  heddle_callback(Result value, int number, bool note) : answer(std::move(value)), id(number), noted(note) {}
+  template <class... Arguments>
+  Result operator()(Arguments&&... arguments) const {
+    if (noted) heddle_note(made_in, "callback", id, "", arguments...);
+    return answer;
+  }
+  Result answer;
+  int id;
+  bool noted;
+  unsigned made_in = heddle_harness::current_call();
+};
 
-                                template <>
-                                struct heddle_callback<void> {
-                                  heddle_callback(int number, bool note) : id(number), noted(note) {}
-                                  template <class... Arguments>
-                                  void operator()(Arguments&&... arguments) const {
-                                    if (noted) heddle_note(made_in, "callback", id, "", arguments...);
-                                  }
-                                  int id;
-                                  bool noted;
-                                  unsigned made_in = heddle_harness::current_call();
-                                };)cpp"},
-      {"heddle_keep", R"cpp(// Keeps an object alive after the call, for a callee that holds it only weakly.
-                            template <class Pointer>
-                            Pointer heddle_keep(Pointer pointer) {
-                              return *new Pointer(std::move(pointer));
-                            })cpp"},
+template <>
+struct heddle_callback<void> {
+  heddle_callback(int number, bool note) : id(number), noted(note) {}
+  template <class... Arguments>
+  void operator()(Arguments&&... arguments) const {
+    if (noted) heddle_note(made_in, "callback", id, "", arguments...);
+  }
+  int id;
+  bool noted;
+  unsigned made_in = heddle_harness::current_call();
+};)code"},
+      {"heddle_keep", R"code(// Keeps an object alive after the call, for a callee that holds it only weakly.
+template <class Pointer>
+Pointer heddle_keep(Pointer pointer) {
+  return *new Pointer(std::move(pointer));
+})code"},
   };
 }
 
