@@ -57,9 +57,8 @@ inline unsigned current_call() { return this_call; }
 struct Note {
   explicit Note(unsigned call) : made_in(call) {}
   ~Note() {
-    if (this_call != 0 && made_in == this_call) return own_notes->collect(text);
     std::lock_guard<std::mutex> lock(notes_mutex);
-    other_notes.collect(text);
+    (this_call != 0 && made_in == this_call ? *own_notes : other_notes).collect(text);
   }
   unsigned made_in;
   Text text;
