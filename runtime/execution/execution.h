@@ -70,7 +70,8 @@ struct Execution {
   uint32_t refuel_step = UINT32_MAX;
   uint32_t streak = 0;  // Steps since the last switch.
   uint32_t progress = 0;
-  uint32_t pauses = 0;  // Yields and timed waits.
+  uint32_t pauses = 0;         // Yields and timed waits.
+  uint32_t new_race_step = 0;  // When it showed a race that its request had not seen before.
   uint32_t choice_count = 0;
   uint32_t preemptions = 0;
   uint64_t idle_steps = 0;  // Consecutive steps in which every runnable thread was spinning.

@@ -19,7 +19,7 @@ namespace {
   *held = 1;
   sync.releaser = self().id;
   if (sync.contenders != nullptr) sets().enabled.remove(*sync.contenders);
-  acquire(sync);
+  acquire_mutex(sync);
   record(EventKind::Lock, held);
 }
 
@@ -87,10 +87,10 @@ void unlock_word(volatile int* held) {
   schedule_unlock(held);
   Sync& sync = sync_at(held);
   *held = 0;
-  sync.releaser = kNoThread;
   touch(Touch::Unlock, held);
   record(EventKind::Unlock, held);
-  release(sync);
+  sync.last_holder = kNoThread;
+  std::exchange(sync.releaser, kNoThread) == self().id ? release_mutex(sync) : release(sync);
   if (sync.contenders != nullptr) sets().enabled.add(*sync.contenders);
   if (sync.waiter_count > 0) wake(sync);
 }

@@ -14,8 +14,10 @@ struct Sync {
   Thread* first_waiter = nullptr;  // In order of arrival.
   Thread* last_waiter = nullptr;
   ThreadSet* contenders = nullptr;  // Threads that are about to take this mutex.
+  uint32_t released_tick = 0;       // Of a mutex: its last holder's tick just after the unlock.
   uint32_t waiter_count = 0;
   ThreadId releaser = kNoThread;  // The head of an atomic's release sequence, or a lock's holder.
+  ThreadId last_holder = kNoThread;
   uint8_t size = 1;
 };
 

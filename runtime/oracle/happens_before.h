@@ -23,6 +23,21 @@ inline void release(Sync& sync) {
   advance(self());
 }
 
+// A thread that takes a mutex back has nothing to learn from it. With many threads that saves a long join.
+inline void acquire_mutex(Sync& sync) {
+  if (clock_pool.width > ClockPool::kStep && sync.last_holder == self().id &&
+      sync.released_tick == self().tick)
+    return;
+  acquire(sync);
+}
+
+// By its holder, whose clock therefore covers the mutex's.
+inline void release_mutex(Sync& sync) {
+  release(sync);
+  sync.last_holder = self().id;
+  sync.released_tick = self().tick;
+}
+
 // Acquires from every overlapped location: shared_ptr reads its two counts in one load.
 inline void order_atomic_read(const Cell& cell, uintptr_t address, size_t size, MemoryOrder order) {
   VectorClock& into = acquires(order) ? self().clock : self().acquirable;

@@ -26,7 +26,8 @@ class RandomWalk final : public Randomised {
       return pick_fairly(choices, current);
     }
     // Choosing to start a thread was the choice of its first operation.
-    const bool goes_on = current.just_started || (stride_ > 1 && !random().one_in(stride_));
+    const uint32_t stride = stride_ + run.threads_alive / kThreadsPerStride;
+    const bool goes_on = current.just_started || (stride > 1 && !random().one_in(stride));
     return goes_on && choices.contains(current.id) ? current.id : any_of(choices);
   }
 
@@ -41,6 +42,9 @@ class RandomWalk final : public Randomised {
   }
 
  private:
+  // Among hundreds of threads a switch finds every cache cold, so the walk takes longer strides.
+  static constexpr uint32_t kThreadsPerStride = 65;
+
   uint32_t stride_ = 1;
 };
 

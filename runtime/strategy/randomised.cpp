@@ -28,9 +28,11 @@ uint32_t Randomised::pick_value(ChoiceKind kind, uint32_t options) {
   }
 }
 
-// With few switches, since each takes room in the schedule.
+// With few switches: each takes room in the schedule, and among many threads it finds the caches cold.
 ThreadId Randomised::pick_fairly(const ThreadSet& choices, const Thread& current) {
-  return choices.contains(current.id) && !random_.one_in(16 + picks_ / 8192) ? current.id : any_of(choices);
+  return choices.contains(current.id) && !random_.one_in(16 + run.threads_alive / 8 + picks_ / 8192)
+             ? current.id
+             : any_of(choices);
 }
 
 }  // namespace heddle::rt

@@ -11,7 +11,7 @@ class Randomised : public Strategy {
   explicit Randomised(uint64_t seed) : random_(seed) {}
 
   bool begin() override;
-  uint32_t pick_value(ChoiceKind kind, uint32_t options) final;
+  uint32_t pick_value(ChoiceKind kind, uint32_t options) override;
   void end() override { expected_picks_ = picks_; }
 
  protected:
@@ -42,7 +42,7 @@ class Randomised : public Strategy {
   uint32_t expected_picks() { return expected_picks_ != 0 ? expected_picks_ : 8U << random_.below(8); }
 
  private:
-  static constexpr uint32_t kFairAfter = 50'000;
+  static constexpr uint32_t kFairAfter = 20'000;
 
   Random random_;
   uint64_t temper_ = 0;  // Random bits that say how disturbed this execution is.

@@ -56,6 +56,7 @@ void Results::add_race(const SiteAccess& earlier, const SiteAccess& later, uintp
     return;
   }
 
+  run.new_race_step = run.steps;
   Race race{describe_access(earlier), describe_access(later), address, 1, response_.executions, {}};
   const std::span<const SiteId> stack = stack_of(self(), later.site);
   race.later.stack.assign(stack.begin(), stack.end());
