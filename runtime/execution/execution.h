@@ -36,6 +36,7 @@ struct Settings {
   bool disturb = false;
   bool unlock_is_point = false;
   bool obstruction_free = false;
+  bool stops_before_main = false;
 };
 
 // What a real process would keep in libc or in the kernel. It is part of the snapshot.

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 #include "execution/choices.h"
 #include "execution/context.h"
@@ -39,6 +40,8 @@ int run_main(int count, char** words, char** environment) {
 }
 
 void start_on_own_stack() {
+  // Otherwise the first localtime of every execution would open a file, and so need a fork.
+  tzset();
   const StartArguments& start = start_arguments;
   real_start_main(run_main, start.count, start.words, nullptr, nullptr, start.finalise_linker,
                   start.stack_end);

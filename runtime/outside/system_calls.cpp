@@ -14,6 +14,7 @@
 #include "execution/scheduler.h"
 #include "execution/waiting.h"
 #include "outside/descriptors.h"
+#include "outside/early_reads.h"
 #include "outside/futex.h"
 #include "outside/machine_model.h"
 #include "outside/processes.h"
@@ -151,7 +152,8 @@ long change_kernel_state(long number, const SystemArguments& arguments, Interrup
 
 long system_call(long number, const SystemArguments& arguments, Interrupted* caller) {
   if (run.passthrough) return raw_system_call(number, arguments);
-  for (const auto emulate : {emulate_threads, emulate_streams, emulate_machine, emulate_signals}) {
+  for (const auto emulate :
+       {emulate_threads, emulate_streams, emulate_machine, emulate_signals, read_early}) {
     if (const Emulated result = emulate(number, arguments)) return *result;
   }
   if (only_looks(number, arguments)) {

@@ -7,6 +7,7 @@
 
 #include "execution/context.h"
 #include "execution/snapshot.h"
+#include "outside/early_reads.h"
 #include "outside/trap.h"
 #include "worker/channel.h"
 #include "worker/search.h"
@@ -38,6 +39,7 @@ void execute_in_fork(Search& search) {
     kernel(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     kernel(SYS_close, driver_socket);
     unprotect_snapshot();
+    rewind_early_files();
     trap_system_calls();
     start_watchdog();
     execute(search);
@@ -68,7 +70,20 @@ bool run_executions(Search& search, bool verifies) {
   return true;
 }
 
+// After a snapshot among the libraries' constructors, only a fork gets far enough to know the executable's
+// sites.
+void serve_site_tables() {
+  forks_executions = true;
+  const Request request{.plan = {.site_tables = true}};
+  const auto search = std::make_unique<Search>(request);
+  settings.stops_before_main = true;
+  search->begin_execution();
+  execute_in_fork(*search);
+  send_record(driver_socket, Response{.site_tables = search->finish().site_tables});
+}
+
 void serve(const Request& request) {
+  if (request.plan.executions == 0 && !snapshot_is_restorable()) return serve_site_tables();
   std::string isolated_by = snapshot_is_restorable() ? "" : "a library's constructor";
   cool_snapshot();
   for (;;) {

@@ -4,7 +4,6 @@
 
 #include <charconv>
 #include <cstring>
-#include <ctime>
 
 #include "execution/clock.h"
 #include "execution/context.h"
@@ -64,6 +63,9 @@ void load_request(const char* path) {
   kernel(SYS_close, file);
 }
 
+// Not while the libraries' constructors run, which come before the executable's sites are known.
+bool main_stack_is_in_use() { return layout::in_slot(0, address_of(__builtin_frame_address(0))); }
+
 // Requests for the site tables alone are answered at once.
 void await_first_request() {
   set_watching(false);
@@ -111,6 +113,7 @@ void start_session(char** environment) {
 }
 
 void before_main() {
+  if (settings.stops_before_main) conclude({.exit = Exit::Pruned});
   if (is_worker() && !has_reached_snapshot) await_first_request();
 }
 
@@ -123,14 +126,9 @@ void reach_snapshot() {
   if (has_reached_snapshot) [[likely]] {
     return;
   }
-  before_main();
+  if (is_worker() && (mode != Mode::Search || main_stack_is_in_use())) await_first_request();
   has_reached_snapshot = true;
   process.skipped_time = now();
-  {
-    // Otherwise the first localtime of every execution would open a file, and so need a fork.
-    const Passthrough passthrough;
-    tzset();
-  }
   // A real second thread also stops libstdc++ from taking its single-threaded short cuts.
   park_hosts(mode == Mode::Search ? kFirstHosts : 2);
   if (mode == Mode::Search) return start_controller(worker_socket, next_request);
