@@ -284,10 +284,12 @@ std::optional<Reordering> OrderSolver::solve(const Goal& goal) {
 }
 
 std::vector<Waypoint> OrderSolver::waypoints(const std::vector<StepIndex>& steps) const {
+  const Events events = recording_.events;
+  const auto first_creation = std::ranges::find(events, EventKind::Create, &Event::kind) - events.begin();
   std::vector<Waypoint> waypoints;
   for (const StepIndex step : steps) {
     const Event& event = recording_.events[steps_[step].first];
-    if (event.step == 0) continue;  // No choice led to it.
+    if (steps_[step].first <= first_creation) continue;  // There was no other thread to choose.
     waypoints.push_back({static_cast<uint32_t>(recording_.sites.site(event.site).identity), event.thread, 0});
   }
   return waypoints;

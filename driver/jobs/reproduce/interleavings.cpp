@@ -14,6 +14,15 @@ constexpr uint64_t kFirstExecutions = 400;
 constexpr uint32_t kMostDoublings = 8;
 constexpr uint64_t kWorkOfAQuery = 100'000;
 
+// Interference that comes sooner than it must tends to make the call fail before the pasted point, or return.
+Goal as_late_as_possible(Goal goal, const Steps& steps) {
+  if (goal.orders.empty()) return goal;
+  const auto [interference, victim] = goal.orders.back();
+  const StepIndex previous = steps[steps.of(victim)].previous;
+  if (previous != kNoStep) goal.orders.push_back({steps[previous].first, interference});
+  return goal;
+}
+
 class InterleavingExplorer {
  public:
   InterleavingExplorer(const Quest& quest, Worker& worker, const Scenario& scenario, Plan plan)
@@ -79,7 +88,7 @@ class InterleavingExplorer {
       if (is_done()) return;
       ++result_.queries;
       result_.work += kWorkOfAQuery;
-      const std::optional<Reordering> order = solver.solve(goal);
+      const std::optional<Reordering> order = solver.solve(as_late_as_possible(goal, solver.steps()));
       if (!order || !tried.insert(order->steps).second) continue;
       const Plan guided = guided_request(request_, solver.waypoints(order->steps), 1).plan;
       take(examine(quest_.subject, worker_, scenario_, guided), true);

@@ -134,8 +134,11 @@ Likeness likeness_of(const Quest& quest, Worker& worker, const Symptom& symptom)
 
 Likeness sequential_likeness(const Quest& quest, const Outcome& outcome, const Trace& trace, uint32_t call) {
   if (call >= outcome.calls.size()) return {};
-  if (outcome.calls[call].status == CallStatus::Threw)
-    return throw_likeness(quest, outcome.calls[call], trace, call);
+  if (outcome.calls[call].status == CallStatus::Threw) {
+    // Methods throw by design, so one that throws at another line of the function proves nothing.
+    const Likeness likeness = throw_likeness(quest, outcome.calls[call], trace, call);
+    return likeness.other_lines ? Likeness() : likeness;
+  }
   if (outcome.ending == Ending::Blocked) {
     // Waiting for another call is by design; waiting for a lock of one's own is not.
     const bool locks_itself = !trace.threads.empty() && trace.threads[0].holder == 0;

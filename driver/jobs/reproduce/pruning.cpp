@@ -108,10 +108,12 @@ uint32_t rank_penalty(const RunPair& pair, const FailureTarget& target) {
   if (target.other_access && !other.makes_other_access) {
     penalty += std::ranges::count(target.other_access->operations, other.probe.call.operation) > 0 ? 2 : 4;
   }
+  const auto is_reached = [&](const TargetStack& stack) { return pair.crashing.depth >= stack.path.size(); };
+  if (std::ranges::none_of(target.stacks, is_reached)) penalty += 2;
   const bool removes = share_a_word(pair.crashing.at_point, other.removed);
   const bool changes = removes || share_a_word(pair.crashing.at_point, other.changed);
   const bool bad_memory = target.sign == FailureSign::Crash || target.sign == FailureSign::MemoryError;
-  if (!changes) return penalty + 3;
+  if (!changes) return std::min(penalty + 3, kPrunedPenalty - 1);
   return penalty + (pair.hang || (bad_memory && !removes) ? 1 : 0);
 }
 

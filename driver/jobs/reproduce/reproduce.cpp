@@ -85,11 +85,16 @@ class ReproduceJob {
   bool search_class(ClassUnderTest& subject) {
     const CodeIndex code(subject.sites());
     const std::optional<FailureTarget> target = find_target(reports_, code, subject.model());
+    const std::string uncallable = uncallable_method(subject.model());
+    if (!target && !uncallable.empty()) throw Error(uncallable);
     if (!target) return false;
+    if (!uncallable.empty()) reporter_.warn(uncallable);
+    for (const UncalledMethod& skipped : subject.model().skipped) {
+      reporter_.report().scope.skipped.push_back({skipped.name, skipped.reason});
+    }
     for (const std::string& warning : subject.warnings()) reporter_.warn(warning);
     reporter_.report().scope.subject = subject.model().name;
     say_what_was_understood(*target, code, subject.model());
-    list_skipped_methods(*target, code, subject.model());
     reporter_.set_activity(subject.model().name);
     search_for_failure({subject, code, *target}, subject, reporter_, options_.pruning, !options_.no_rank);
     return true;
@@ -109,16 +114,17 @@ class ReproduceJob {
     }
   }
 
-  // A private method or a callback needs no operation, but a public one that was skipped does.
-  void list_skipped_methods(const FailureTarget& target, const CodeIndex& code, const ClassModel& model) {
-    const TargetStack& stack = target.stacks[0];
-    const FunctionName& outermost = code[stack.path.back().function].name;
-    for (const auto& skipped : model.skipped) {
-      reporter_.report().scope.skipped.push_back({skipped.name, skipped.reason});
-      if (stack.operations.empty() && !outermost.empty() && skipped.name == outermost.parts.back()) {
-        reporter_.warn(concat("the crashing method ", skipped.name, " cannot be called: ", skipped.reason));
+  // Why a public method of the stack is left out of the harness; empty if none is.
+  std::string uncallable_method(const ClassModel& model) const {
+    for (const UncalledMethod& skipped : model.skipped) {
+      const FunctionName name = parse_function_name(concat(model.qualified_name, "::", skipped.name));
+      const auto is_it = [&](const PastedFrame& frame) { return frame.function == name; };
+      const auto has_it = [&](const PastedStack& stack) { return std::ranges::any_of(stack.frames, is_it); };
+      if (std::ranges::any_of(reports_[0].stacks, has_it)) {
+        return concat(skipped.signature, ", which is in the stack, is not called: ", skipped.reason);
       }
     }
+    return "";
   }
 
   std::string no_frame_message() const {

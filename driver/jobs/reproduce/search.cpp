@@ -18,7 +18,7 @@ constexpr uint64_t kTestsOneByOne = 6;
 constexpr size_t kTestsOfAWorker = 3;
 constexpr size_t kMostOtherFaults = 6;
 // How many more rounds a failure waits for a better one, if it has other lines or needs no second thread.
-constexpr uint64_t kRoundsOfPatience = 16;
+constexpr uint64_t kRoundsOfPatience = 32;
 
 class FailureSearch {
  public:

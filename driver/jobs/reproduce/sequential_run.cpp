@@ -94,8 +94,11 @@ class RunReader {
     run_.changed.push_back(event.address / kWord);
     if (!comparable) return;
     if (event.value == 0 && event.size == kWord) run_.removed.push_back(event.address / kWord);
-    run_.coverage =
-        combine(run_.coverage, (event.value > known->second ? 1 : 0) + (event.value == 0 ? 2 : 0));
+    run_.coverage = combine(run_.coverage, event.value == 0 ? 1 : 0);
+    for (const uint64_t address : {event.address - event.size, event.address, event.address + event.size}) {
+      const auto near = memory_.find(address);
+      run_.coverage = combine(run_.coverage, near != memory_.end() && event.value > near->second ? 1 : 0);
+    }
   }
 
   const Quest& quest_;

@@ -11,8 +11,8 @@ namespace heddle {
 
 struct SequentialRun {
   Probe probe;
-  // The paper's sequential coverage, as a hash. It adds whether each write raises, lowers or clears its
-  // target.
+  // The paper's sequential coverage, as a hash. It adds whether each write clears its target, and whether it
+  // exceeds the old value and the neighbouring members, as a bound that passes another does.
   uint64_t coverage = 0;
   size_t depth = 0;            // The most frames of a pasted stack that it was ever in.
   bool reaches_point = false;  // Of failure, by the pasted route.
