@@ -1,5 +1,6 @@
 #include "execution/snapshot.h"
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -8,6 +9,8 @@
 #include "execution/context.h"
 #include "execution/heap.h"
 #include "execution/output.h"
+
+extern "C" void* __libc_stack_end;
 
 namespace heddle::rt {
 namespace {
@@ -53,6 +56,9 @@ void add_regions(std::span<const Range> ranges) {
   }
 }
 
+// They lie on the process's first stack, below the name of its file. getopt and setenv write to them.
+Range arguments_and_environment() { return {address_of(__libc_stack_end), getauxval(AT_EXECFN)}; }
+
 Range pages_of(Range range) { return {round_down(range.start, kPageSize), round_up(range.end, kPageSize)}; }
 
 void set_protection(Range range, int protection) {
@@ -81,6 +87,7 @@ void take_snapshot() {
   main.frame = __heddle_frame;
   saved_main_thread = main;
   saved_process = process;
+  if (snapshot_is_restorable()) add_regions(std::array{arguments_and_environment()});
   const uintptr_t control_block = address_of(main.control_block);
   save({control_block - thread_local_bytes(), control_block});
   if (snapshot_is_restorable()) save({address_of(main.stack_pointer), address_of(main.frame + 1)});

@@ -19,6 +19,7 @@
 #include "execution/waiting.h"
 #include "oracle/happens_before.h"
 #include "outside/machine_model.h"
+#include "outside/timer_descriptors.h"
 #include "outside/trap.h"
 #include "worker/session.h"
 
@@ -46,6 +47,7 @@ void enter_kernel() {
   schedule_call(EventKind::SystemCall, &kKernel);
   touch(Touch::Write, &kKernel);
   release(sync_at(&kKernel));
+  fire_timer_descriptors();
 }
 
 long leave_kernel(long result) {
@@ -144,6 +146,7 @@ bool is_random_source(long descriptor) {
 }
 
 void note_replaced(long descriptor) {
+  forget_timer_descriptor(descriptor);
   if (descriptor < 0 || descriptor >= 64) return;
   process.random_descriptors &= ~(uint64_t{1} << descriptor);
   if (descriptor <= 2) process.redirected_streams |= 1 << descriptor;
@@ -169,6 +172,11 @@ std::optional<long> emulate_streams(long number, const SystemArguments& argument
   if ((number == SYS_write || number == SYS_writev) && (descriptor == 1 || descriptor == 2) &&
       (process.redirected_streams >> descriptor & 1) == 0) {
     return raw_system_call(number, arguments);
+  }
+  // The portable way to sleep for less than a second.
+  if ((number == SYS_poll && arguments[1] == 0) || (number == SYS_pselect6 && descriptor == 0)) {
+    sleep_until(number == SYS_poll ? after_milliseconds(arguments[2]) : after_timespec(arguments[4]));
+    return 0;
   }
   if (number == SYS_read && is_random_source(descriptor)) {
     fill_randomly(pointer_to<void>(arguments[1]), arguments[2]);
@@ -202,6 +210,7 @@ std::optional<long> transfer_data(long number, const SystemArguments& arguments)
 void note_descriptor_change(long number, const SystemArguments& arguments, long result) {
   if (number == SYS_close) note_replaced(static_cast<int>(arguments[0]));
   if (number == SYS_dup2 || number == SYS_dup3) note_replaced(result);
+  if (number == SYS_timerfd_settime) wake(sync_at(&kKernel));  // They wait for the old deadline.
   if (number == SYS_connect)
     process.outside_patience = std::max(process.outside_patience, kConnectionPatience);
   if ((number == SYS_open || number == SYS_openat) && result < 64) {
@@ -217,13 +226,14 @@ bool block_until(bool (*ready)(void*), void* argument, Time deadline) {
   ThreadExtras& extras = extras_of(self());
   extras.outside_ready = ready;
   extras.outside_argument = argument;
-  while (!ready(argument)) {
-    const Wakeup wakeup = wait_on(sync_at(&kKernel), {.deadline = deadline, .cancellable = true});
+  for (;;) {
+    const Time next_timer = fire_timer_descriptors();
+    if (ready(argument)) return true;
+    if (deadline <= now()) return false;
+    wait_on(sync_at(&kKernel), {.deadline = std::min(deadline, next_timer), .cancellable = true});
     honour_cancellation();
     touch(Touch::Write, &kKernel);
-    if (wakeup == Wakeup::TimedOut) return false;
   }
-  return true;
 }
 
 bool await_outside(Time longest) {

@@ -61,6 +61,7 @@ long futex(const SystemArguments& arguments) {
                         static_cast<uint32_t>(arguments[5]) == FUTEX_BITSET_MATCH_ANY ? value : UINT32_MAX);
     case FUTEX_REQUEUE:
     case FUTEX_CMP_REQUEUE: return futex_wake(word, UINT32_MAX);
+    case FUTEX_UNLOCK_PI: return -EPERM;  // How pthread_mutex_init asks whether the kernel has them.
     default: refuse("priority-inheriting futexes and FUTEX_WAKE_OP");
   }
 }

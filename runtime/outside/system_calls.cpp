@@ -19,6 +19,7 @@
 #include "outside/machine_model.h"
 #include "outside/processes.h"
 #include "outside/signals.h"
+#include "outside/timer_descriptors.h"
 #include "outside/trap.h"
 #include "support/text.h"
 #include "worker/session.h"
@@ -125,7 +126,6 @@ bool is_beyond_control(long number) {
     case SYS_rt_sigtimedwait:
     case SYS_signalfd4:
     case SYS_timer_create:
-    case SYS_timerfd_create:
     case SYS_io_setup:
     case SYS_io_uring_setup:
     case SYS_futex_waitv: return true;
@@ -141,7 +141,8 @@ long change_kernel_state(long number, const SystemArguments& arguments, Interrup
   if (const Emulated result = transfer_data(number, arguments)) return *result;
 
   call_in_kernel = system_call_name(number);
-  const long result = raw_system_call(number, arguments);
+  const Emulated of_timer = manage_timer_descriptors(number, arguments);
+  const long result = of_timer ? *of_timer : raw_system_call(number, arguments);
   call_in_kernel = nullptr;
   if (result >= 0) note_descriptor_change(number, arguments, result);
   if (number == SYS_munmap && result == 0) forget_range(arguments[0], arguments[1]);

@@ -42,6 +42,7 @@ int main(int argc, char** argv) {
   assert(++executions == 1 && on_stack++ == 0 && before_threads[2999]++ == 1);
   assert(rand() == 1804289383 && getenv("SPOILED") == nullptr && (std::cout.flags() & std::ios::hex) == 0);
   setenv("SPOILED", "1", 1);
+  assert(argv[0][0]++ == '/');
   before_threads = {};
   before_threads.shrink_to_fit();
   std::cout << 10 << ' ' << std::hex << 10 << '\n';

@@ -1,7 +1,7 @@
 // A program that changes the kernel's state is forked for each execution, and a call that blocks there lets the
 // other threads run. What cannot be controlled is named.
 // RUN: %heddle_cc -O1 %s -o %t && %verdicts
-// RUN: for name in pipe large_write poll file mapping child handler stdio_lock; do EXECUTIONS=15 quiet $name; done
+// RUN: for name in pipe large_write poll file mapping child handler stdio_lock timer; do EXECUTIONS=15 quiet $name; done
 // RUN: EXECUTIONS=15 finds deadlock no_writer
 // RUN: EXECUTIONS=40 finds assertion order_of_writes
 // RUN: refuses signal | FileCheck %s
@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,6 +57,15 @@ void use_child(void) {
 }
 void use_shell(void) { assert(WEXITSTATUS(system("exit 4")) == 4); }
 
+void await_timer(void) {
+  unsigned long expirations;
+  assert(read(data, &expirations, 8) == 8 && expirations == 1);
+}
+void set_timer(void) {
+  poll(NULL, 0, 5000);
+  assert(timerfd_settime(data, 0, &(struct itimerspec){.it_value = {3600, 0}}, NULL) == 0);
+}
+
 void on_signal(int signal) { handled = 1; }
 void use_handler(void) { signal(SIGUSR1, on_signal); raise(SIGUSR1); assert(handled); }
 
@@ -78,6 +88,12 @@ int main(int argc, char** argv) {
   CASE(mapping) both(use_mapping, use_mapping);
   CASE(child) both(use_child, use_shell);
   CASE(handler) both(use_handler, use_mapping);
+  CASE(timer) {
+    time_t before = time(NULL);
+    data = timerfd_create(CLOCK_MONOTONIC, 0);
+    both(await_timer, set_timer);
+    assert(time(NULL) - before >= 3605);
+  }
   CASE(signal) pthread_kill(start(receive_a), SIGUSR1);
   CASE(random) {
     long words[2];
