@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "jobs/common/batch.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -174,6 +175,15 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
                 counted(generator.tree().size(), "state"), "."));
     note(pairs_note(generator));
     note(lines_note(generator));
+  }
+  std::vector<std::string> batches;
+  for (const uint32_t method : subject_.model().methods()) {
+    const Operation& operation = subject_.model().operations[method];
+    if (is_batch(operation)) batches.push_back(operation.signature);
+  }
+  if (!batches.empty()) {
+    note(concat("Results were not compared where threads call these, which take several steps by design: ",
+                some_of(batches), "."));
   }
   if (serial_failures_ > 0) {
     note(concat("Left out for failing even when their calls run one after another: ",

@@ -13,13 +13,14 @@
 namespace heddle {
 namespace {
 
-// Below kPatientIdleLimit, since many serial orders may spin to it.
-constexpr uint32_t kSerialIdleLimit = 100'000;
+// Below kPatientIdleLimit, since many serial orders may spin to it too.
+constexpr uint32_t kJudgedIdleLimit = 200'000;
+constexpr uint64_t kJudgedEventLimit = 50'000'000;
 constexpr uint64_t kPatientSchedules = 4096;
 
 Plan with_patience(Plan plan) {
-  plan.idle_limit = std::max(plan.idle_limit, kSerialIdleLimit);
-  plan.event_limit = kMaxEvents;
+  plan.idle_limit = std::max(plan.idle_limit, kJudgedIdleLimit);
+  plan.event_limit = std::max(plan.event_limit, kJudgedEventLimit);
   plan.stall_seconds = Plan().stall_seconds;
   plan.trace = false;
   return plan;
@@ -59,8 +60,9 @@ void point_at_culprit(Finding& finding, const Execution& execution) {
     const auto after = std::ranges::lower_bound(events, choice.step, {}, &Event::step);
     if (choice.preempts == 0 || after == events.begin()) continue;
     const Stack stack = execution.sites->frames(stack_of(*std::prev(after), execution.trace));
-    if (std::ranges::find(stack, Origin::User, &Frame::origin) == stack.end()) continue;
-    finding.stack = stack;
+    const auto innermost = std::ranges::find(stack, Origin::User, &Frame::origin);
+    if (innermost == stack.end()) continue;
+    finding.stack.assign(innermost, stack.end());
     finding.stack_label = "preempted after";
     return;
   }
@@ -135,7 +137,6 @@ std::vector<Symptom> symptoms_of(const ClassUnderTest& subject, Worker& worker, 
   const bool stuck = outcome.ending == Ending::Blocked || outcome.ending == Ending::Livelock ||
                      outcome.ending == Ending::Obstructed;
   if (verdict.is_fault() && stuck) {
-    patient.plan.idle_limit = kPatientIdleLimit;
     const Response longer = worker.run(patient);
     const auto ends_alike = [&](const Outcome& again) { return again.ending == outcome.ending; };
     if (std::ranges::none_of(longer.outcomes, ends_alike)) verdict = {};

@@ -1,8 +1,8 @@
 #include "jobs/common/culprit.h"
 
 #include <algorithm>
-#include <optional>
 #include <set>
+#include <tuple>
 
 #include "explore/names.h"
 #include "report/describe.h"
@@ -17,25 +17,28 @@ class CulpritSearch {
   CulpritSearch(const ClassUnderTest& subject, const Trace& trace)
       : model_(subject.model()), sites_(subject.sites()), trace_(trace), events_(trace.events) {}
 
+  // Whether just one side lacks protection, which makes the race a fault of its own whatever came before.
+  bool is_one_sided(const Race& race) const { return is_protected(race.earlier) != is_protected(race.later); }
+
   // Empty if the race is one of the arguments' and not of the class.
   std::string of_race(const Race& race) const {
-    const int earlier = recklessness(race.earlier);
-    const int later = recklessness(race.later);
-    const std::string first = function_in(sites_.frames(race.earlier.stack));
-    const std::string second = function_in(sites_.frames(race.later.stack));
-    if (earlier == later) return std::min(first, second);
-    return earlier > later ? first : second;
+    const auto rank = [&](const RaceAccess& access) {
+      return std::tuple(is_protected(access), !access.writes, function_in(sites_.frames(access.stack)));
+    };
+    const RaceAccess& culprit = rank(race.earlier) < rank(race.later) ? race.earlier : race.later;
+    const auto [has_lock, reads, function] = rank(culprit);
+    // Both sides hold a lock, so it is the variable that lacks one of its own.
+    return has_lock ? object_in(culprit.stack, function) : function;
   }
 
+  // The first preemption opens the window; later ones only steer through it.
   Names preempted(const std::vector<Choice>& choices) const {
-    Names names;
     for (const Choice& choice : choices) {
-      if (choice.preempts == 0) continue;
       const auto after = std::ranges::lower_bound(events_, choice.step, {}, &Event::step);
-      if (after != events_.begin()) names.insert(interrupted_in(std::prev(after)));
+      if (choice.preempts == 0 || after == events_.begin()) continue;
+      if (std::string name = interrupted_in(std::prev(after)); !name.empty()) return {name};
     }
-    names.erase("");
-    return names;
+    return {};
   }
 
   // A lost wake-up is the fault of whatever is waited on, whichever of its waiters is left behind.
@@ -76,6 +79,7 @@ class CulpritSearch {
     return owner == model_.qualified_name || std::ranges::find(model_.bases, owner) != model_.bases.end();
   }
 
+  // As the innermost frame of the class that names one spells it.
   std::string object_in(const std::vector<SiteId>& stack, const std::string& otherwise) const {
     for (const SiteId id : stack) {
       const std::string_view object = sites_.site(id).object;
@@ -84,8 +88,7 @@ class CulpritSearch {
     return otherwise;
   }
 
-  // Higher for an access that nothing protects, and then for a write.
-  int recklessness(const RaceAccess& access) const {
+  bool is_protected(const RaceAccess& access) const {
     int locks = access.atomic ? 1 : 0;
     for (size_t index = 0; index < access.event && index < events_.size(); ++index) {
       const Event& event = events_[index];
@@ -94,7 +97,7 @@ class CulpritSearch {
       if (event.kind == EventKind::Unlock || (event.kind == EventKind::UnlockShared && !access.writes))
         --locks;
     }
-    return (locks > 0 ? 0 : 2) + (access.writes ? 1 : 0);
+    return locks > 0;
   }
 
   // The function that spans the thread's last event before a switch and its next one.
@@ -145,7 +148,7 @@ std::vector<std::string> culprits_of(const ClassUnderTest& subject, const Sympto
   if (symptom.race) {
     const auto same =
         std::ranges::find_if(races, [&](const Race& race) { return same_sites(race, *symptom.race); });
-    if (same != races.end()) names = culprit_of_first_race(search, {*same});
+    if (same != races.end() && search.is_one_sided(*same)) names = culprit_of_first_race(search, {*same});
   }
   // Races that the user ignores are there by design, and explain nothing.
   const std::vector<FindingKind>& ignored = subject.options().ignore;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/predict.h"
+#include "jobs/common/batch.h"
 #include "report/describe.h"
 #include "support/text.h"
 
@@ -78,7 +79,8 @@ uint64_t work_of(const Response& response) {
 
 TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
   const ClassModel& model = subject.model();
-  const ConsistencyModel consistency = subject.contract().consistency();
+  const ConsistencyModel consistency =
+      overlaps_batch(model, scenario) ? ConsistencyModel::Safety : subject.contract().consistency();
   TestRules rules;
   rules.scenario = encode(model, scenario);
   if (model.has_reference) rules.reference = encode(model, scenario, Target::Reference);

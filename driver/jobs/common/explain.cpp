@@ -14,12 +14,14 @@ constexpr size_t kSerialResultsShown = 4;
 
 // The calls whose results a reader needs: those of the threads, and the observations that are left.
 Sequence telling_calls(const ClassModel& model, const Symptom& symptom) {
+  if (symptom.verdict.ruling != Ruling::WrongResults) return symptom.verdict.blamed;
   const std::vector<Call> calls = all_calls(model, symptom.scenario);
   Sequence telling;
   for (uint32_t index = 0; index < calls.size(); ++index) {
     const CallResult& result = symptom.outcome.calls[index];
     const bool blamed = std::ranges::find(symptom.verdict.blamed, index) != symptom.verdict.blamed.end();
     const bool shows = !result.text.empty() || result.status == CallStatus::Unfinished;
+
     if (blamed || (shows && index >= symptom.scenario.first_call_of(0))) telling.push_back(index);
   }
   return telling;
@@ -31,7 +33,10 @@ std::string tuple_of(const std::vector<std::string>& parts) {
 
 std::string results_of(const Sequence& calls, const Outcome& outcome) {
   std::vector<std::string> parts;
-  for (const uint32_t call : calls) parts.push_back(result_text(outcome.calls[call]));
+  for (const uint32_t call : calls) {
+    const std::string text = result_text(outcome.calls[call]);
+    parts.push_back(calls.size() > 1 && glob_matches("*, * = *", text) ? concat('[', text, ']') : text);
+  }
   return tuple_of(parts);
 }
 
@@ -109,26 +114,25 @@ std::string result_text(const CallResult& call) {
 }
 
 std::string headline_of(const ClassModel& model, const Symptom& symptom) {
-  const Sequence& blamed = symptom.verdict.blamed;
-  if (blamed.empty()) return "no serial order of the calls gives these results";
-  const std::vector<std::string> texts = texts_of(model, symptom.scenario, blamed);
+  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  const Sequence telling = telling_calls(model, symptom);
+  const std::vector<std::string> texts = texts_of(model, symptom.scenario, telling);
   if (symptom.verdict.ruling == Ruling::Hangs) {
     return concat(join(texts, " and "), texts.size() == 1 ? " never returns" : " never return");
   }
-  const Call call = all_calls(model, symptom.scenario)[blamed.front()];
-  if (model.operations[call.operation].kind == OperationKind::Invariant) return "the invariant is broken";
-  const CallResult& result = symptom.outcome.calls[blamed.front()];
-  const bool gives = result.status == CallStatus::Returned && !result.text.empty();
-  return concat(texts.front(), gives ? " gives " : " ", result_text(result),
-                ", which it does in no serial order");
+  const bool breaks_invariant = std::ranges::any_of(symptom.verdict.blamed, [&](uint32_t call) {
+    return model.operations[calls[call].operation].kind == OperationKind::Invariant;
+  });
+  return concat(breaks_invariant ? "the invariant is broken: " : "", tuple_of(texts), " → ",
+                results_of(telling, symptom.outcome));
 }
 
 std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom& symptom, Judge& judge) {
+  const std::string start = headline_of(model, symptom) + ". ";
   if (symptom.verdict.ruling == Ruling::Hangs) {
-    return {concat(headline_of(model, symptom), ". One call after the other, no order leaves it so.")};
+    return {start + "No serial order of the same calls ends so."};
   }
-  const Sequence calls =
-      symptom.verdict.ruling == Ruling::Throws ? symptom.verdict.blamed : telling_calls(model, symptom);
+  const Sequence calls = telling_calls(model, symptom);
   const std::string seen = results_of(calls, symptom.outcome);
   std::set<std::string> serial;
   for (const auto& [order, outcomes] : judge.every_order().runs()) {
@@ -137,7 +141,6 @@ std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom&
         serial.insert(results_of(calls, outcome));
     }
   }
-  const std::string start = concat(tuple_of(texts_of(model, symptom.scenario, calls)), " → ", seen, ". ");
   const std::string who = model.has_reference ? "The reference class" : "One call after the other";
   if (serial.contains(seen)) {
     return {

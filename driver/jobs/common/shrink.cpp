@@ -11,9 +11,9 @@
 namespace heddle {
 namespace {
 
-constexpr uint64_t kShrinkWork = 150'000'000;
+constexpr uint64_t kShrinkWork = 50'000'000;
 constexpr uint64_t kLeastShrinkExecutions = 200;
-constexpr double kShrinkOvertimeSeconds = 2;
+constexpr double kShrinkOvertimeSeconds = 3;
 constexpr size_t kSimplerCallsTried = 6;
 
 // Greedy: each pass tries one kind of edit at every place, and the passes repeat until none helps.
@@ -29,6 +29,7 @@ class ScenarioShrinker {
       drop_calls();
       hoist_calls();
       merge_objects();
+      merge_threads();
       if (before == best_) simplify_values();
     }
     return best_;
@@ -86,6 +87,17 @@ class ScenarioShrinker {
         scenario.suffix.insert(scenario.suffix.begin(), scenario.threads[thread].back());
         scenario.threads[thread].pop_back();
       });
+    }
+  }
+
+  void merge_threads() {
+    for (size_t into = 0; into < best_.threads.size() && best_.threads.size() > 2; ++into) {
+      for (size_t from = 0; from < best_.threads.size() && into < best_.threads.size(); ++from) {
+        attempt([&](Scenario& scenario) {
+          const std::vector<Call> moved = std::exchange(scenario.threads[from], {});
+          scenario.threads[into].insert(scenario.threads[into].end(), moved.begin(), moved.end());
+        });
+      }
     }
   }
 

@@ -29,15 +29,14 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
   if (rejections_[rejection_key(subject_.model(), symptom)] >= kMostRejections) return false;
 
   Worker& worker = subject_.explorer().spare_worker();
+  // Most names do not depend on the size of the test, and a fault that is known need not be shrunk.
+  if (const std::string id = identify(subject_, worker, symptom); count_towards(id, symptom)) {
+    remember(symptom, id);
+    return false;
+  }
   if (!withstands_patience(subject_, worker, symptom)) {
     if (symptom.outcome.ending == Ending::Blocked) subject_.raise_limits();
     return reject(symptom);
-  }
-  // A race's name does not depend on the test, so one that is known need not be shrunk.
-  const std::string first_id = symptom.race ? identify(subject_, worker, symptom) : "";
-  if (symptom.race && count_towards(first_id, symptom)) {
-    remember(symptom, first_id);
-    return false;
   }
   const Symptom small = shrink(subject_, worker, symptom);
   if (const std::string id = identify(subject_, worker, small); count_towards(id, symptom)) {
