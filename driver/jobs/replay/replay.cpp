@@ -5,6 +5,7 @@
 
 #include "explore/names.h"
 #include "jobs/common/class_replay.h"
+#include "jobs/diff/diff_replay.h"
 #include "jobs/regress/regress.h"
 #include "jobs/reproduce/sequential_failure.h"
 #include "jobs/run/program_replay.h"
@@ -148,6 +149,9 @@ std::unique_ptr<Replayable> open_replay(const Schedule& schedule, const SearchOp
                                         Budget& budget) {
   if (is_sequential_failure(schedule)) return open_sequential_replay(schedule, options, budget);
   if (schedule.kind == FindingKind::Atomicity) return open_atomicity_replay(schedule, options, budget);
+  if (schedule.kind == FindingKind::Difference || schedule.kind == FindingKind::SequentialDifference) {
+    return open_diff_replay(schedule, options, budget);
+  }
   if (schedule.recipe && !schedule.program) return open_class_replay(schedule, options, budget);
   return open_program_replay(schedule, options, budget);
 }

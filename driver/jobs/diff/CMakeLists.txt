@@ -1,0 +1,1 @@
+heddle_library(jobs_diff heddle_analysis heddle_jobs_check heddle_llvm)

@@ -1,0 +1,231 @@
+#include "jobs/diff/comparison.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "jobs/diff/difference.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr uint64_t kDroppedTestsPerCheck = 16;
+constexpr uint64_t kFirstExecutions = 256;
+constexpr uint64_t kMostExecutions = 65'536;
+
+constexpr const char* kFilterCounters[] = {"", "filtered_no_conflict", "filtered_not_impacted",
+                                           "filtered_seen"};
+
+Both<const SerialRuns*> serial_runs_of(const ComparedTest& test) {
+  return {{&test.serial[Version::Old], &test.serial[Version::New]}};
+}
+
+}  // namespace
+
+Comparison::Comparison(Versions& versions, const ComparisonOptions& options, Reporter& reporter)
+    : versions_(versions),
+      options_(options),
+      reporter_(reporter),
+      matching_(versions[Version::Old].sites(), versions[Version::New].sites()),
+      old_results_(versions[Version::Old]) {}
+
+void Comparison::compare(std::vector<ComparedTest>& tests) {
+  const std::vector<ComparedTest*> alike = run_serially(tests);
+  check(options_.filter ? filter(alike) : alike);
+}
+
+bool Comparison::compare_to_the_end(const std::vector<Both<Scenario>>& scenarios) {
+  const Budget& budget = versions_[Version::New].explorer().budget();
+  for (uint64_t executions = kFirstExecutions; !reporter_.should_stop();
+       executions = std::min(2 * executions, kMostExecutions)) {
+    Plan plan = versions_[Version::New].plan(budget.stats().tests);
+    plan.executions = std::min(executions, budget.executions_left());
+    std::vector<ComparedTest> tests;
+    for (const Both<Scenario>& both : scenarios) tests.push_back({both, plan});
+    compare(tests);
+    const auto on_all = [&](bool Behaviours::* property) {
+      return std::ranges::all_of(tests, [&](const ComparedTest& test) {
+        return std::ranges::all_of(test.behaviours.values, property);
+      });
+    };
+    if (on_all(&Behaviours::finished) || std::ranges::none_of(tests, &ComparedTest::checked))
+      return on_all(&Behaviours::exhaustive);
+  }
+  return false;
+}
+
+// Returns those in which the versions agree, and work.
+std::vector<ComparedTest*> Comparison::run_serially(std::vector<ComparedTest>& tests) {
+  for (const Version version : kVersions) {
+    versions_[version].explorer().for_each(tests.size(), [&](size_t index, Worker& worker) {
+      tests[index].serial[version] =
+          heddle::run_serially(versions_[version], worker, tests[index].scenarios[version], options_.filter);
+    });
+  }
+  std::vector<ComparedTest*> alike;
+  for (ComparedTest& test : tests) {
+    if (test.serial[Version::Old].orders.empty() || test.serial[Version::New].orders.empty()) continue;
+    versions_[Version::New].explorer().budget().count_tests();
+    const TestRules rules = rules_of(versions_[Version::New], test.scenarios[Version::New]);
+    if (const std::optional<SequentialDifference> difference =
+            first_difference(serial_runs_of(test), rules)) {
+      ++counts_["differ_sequentially"];
+      take_sequential(test, *difference);
+    } else if (test.serial[Version::Old].fails || test.serial[Version::New].fails) {
+      ++counts_["fail_sequentially"];
+    } else {
+      alike.push_back(&test);
+    }
+  }
+  return alike;
+}
+
+std::vector<ComparedTest*> Comparison::filter(const std::vector<ComparedTest*>& tests) {
+  const auto screenings = versions_[Version::New].explorer().map(tests.size(), [&](size_t index, Worker&) {
+    const ComparedTest& test = *tests[index];
+    return screen(matching_, test.scenarios[Version::New],
+                  {{&test.serial[Version::Old].trace, &test.serial[Version::New].trace}});
+  });
+  std::vector<ComparedTest*> kept;
+  for (size_t index = 0; index < tests.size(); ++index) {
+    const std::optional<Screening>& screening = screenings[index];
+    if (!screening) continue;
+    const Filtered verdict = traces_.insert(screening->traces).second ? screening->verdict : Filtered::Seen;
+    const bool sampled = verdict > Filtered::NoConflict && ++dropped_ % kDroppedTestsPerCheck == 0;
+    if (verdict == Filtered::Kept || sampled) {
+      kept.push_back(tests[index]);
+    } else {
+      ++counts_[kFilterCounters[static_cast<size_t>(verdict)]];
+      tests[index]->compared = true;
+    }
+  }
+  return kept;
+}
+
+Behaviours Comparison::explore(Version version, Worker& worker, const ComparedTest& test) const {
+  Plan plan = versions_[version].plan(0);
+  plan.seed = test.plan.seed;
+  plan.executions = test.plan.executions;
+  plan.coverage = test.plan.coverage;
+  return explore_behaviours(versions_[version], worker, test.scenarios[version], std::move(plan));
+}
+
+void Comparison::check(std::vector<ComparedTest*> tests) {
+  for (const Version version : {Version::New, Version::Old}) {
+    auto results = versions_[version].explorer().map(tests.size(), [&](size_t index, Worker& worker) {
+      const ComparedTest& test = *tests[index];
+      // A kept result has no executions to show, so it serves only where there is nothing to show.
+      std::optional<Behaviours> kept =
+          version == Version::Old ? old_results_.find(test.scenarios[version]) : std::nullopt;
+      if (kept && kept->beyond(test.behaviours[Version::New]) == nullptr) return std::move(*kept);
+      return explore(version, worker, test);
+    });
+    std::vector<ComparedTest*> done;
+    for (size_t index = 0; index < tests.size(); ++index) {
+      if (std::optional<Behaviours>& result = results[index]) {
+        versions_[version].learn_points(result->points);
+        done.emplace_back(tests[index])->behaviours[version] = std::move(*result);
+      }
+    }
+    tests = std::move(done);
+  }
+  for (ComparedTest* test : tests) {
+    test->compared = test->checked = true;
+    ++counts_["behavioural_checks"];
+    counts_["old_results_reused"] += test->behaviours[Version::Old].executions == 0 ? 1 : 0;
+    old_results_.add(test->scenarios[Version::Old], test->behaviours[Version::Old]);
+    take_concurrent(*test, Version::New);
+    take_concurrent(*test, Version::Old);
+  }
+}
+
+void Comparison::take_sequential(const ComparedTest& test, const SequentialDifference& difference) {
+  const ClassModel& model = versions_[Version::New].model();
+  const Scenario& scenario = test.scenarios[Version::New];
+  const std::string& signature =
+      model.operations[all_calls(model, scenario)[difference.call].operation].signature;
+  differing_.insert(signature);
+  if (reporter_.ignores(FindingKind::SequentialDifference) || is_known(signature, {}, 1)) return;
+  std::optional<Finding> finding =
+      confirm_sequential_difference(versions_, shrink_sequential_difference(versions_, scenario));
+  known_[signature].push_back({{}, finding ? finding->id : ""});
+  if (finding) show(std::move(*finding));
+}
+
+void Comparison::take_concurrent(ComparedTest& test, Version side) {
+  const Behaviours& ours = test.behaviours[side];
+  const auto* found = ours.beyond(test.behaviours[other_than(side)]);
+  if (found == nullptr || reporter_.ignores(FindingKind::Difference)) return;
+  const auto& [behaviour, symptom] = *found;
+  // Where there is a fault, on either side, the results that only one version has mostly come with it.
+  const auto is_sound = [](const Behaviours& some) {
+    return some.seen.empty() || some.seen.begin()->first.sort == Sort::Results;
+  };
+  if (behaviour.sort == Sort::Results && !std::ranges::all_of(test.behaviours.values, is_sound) &&
+      !known_.empty())
+    return;
+
+  const ClassModel& model = versions_[side].model();
+  const std::string signature = concat(name_of(side), static_cast<int>(behaviour.sort));
+  if (is_known(signature, concurrent_methods(model, symptom.scenario), symptom.outcome.count)) return;
+  const std::optional<Symptom> small = shrink_difference(versions_, side, behaviour.sort, symptom);
+  if (!small) return;
+  const std::vector<std::string> methods = concurrent_methods(model, small->scenario);
+  if (is_known(signature, methods, symptom.outcome.count)) return;
+  std::optional<Finding> finding = confirm_difference(versions_, side, small->scenario, small->replay);
+  if (!finding) return;
+  known_[signature].push_back({methods, finding->id});
+  show(std::move(*finding));
+}
+
+// Whether a test with these methods is accounted for, or there is no time left to look into it.
+bool Comparison::is_known(const std::string& signature, const std::vector<std::string>& methods,
+                          uint64_t count) {
+  if (reporter_.should_stop() && !reporter_.report().findings.empty()) return true;
+  const auto alike = known_.find(signature);
+  if (alike == known_.end()) return false;
+  const auto known = std::ranges::find_if(
+      alike->second, [&](const Known& one) { return std::ranges::includes(methods, one.methods); });
+  if (known == alike->second.end()) return false;
+  Finding sketch;
+  sketch.kind = FindingKind::Difference;
+  sketch.id = known->id;
+  sketch.count = std::max<uint64_t>(count, 1);
+  reporter_.is_new(sketch);
+  return true;
+}
+
+void Comparison::show(Finding finding) {
+  finding.found_in = concat("test ", versions_[Version::New].explorer().budget().stats().tests);
+  if (options_.allow_fixes && is_fix(finding)) {
+    reporter_.add_other(std::move(finding), "fixed in the new version");
+  } else {
+    reporter_.add(std::move(finding));
+  }
+}
+
+void Comparison::drop_differing_observers(Version version, Scenario& scenario) const {
+  const ClassModel& model = versions_[version].model();
+  std::erase_if(scenario.suffix, [&](const Call& call) {
+    return differing_.contains(model.operations[call.operation].signature);
+  });
+}
+
+void Comparison::finish() {
+  old_results_.save();
+  const auto count = [&](const char* name) { return with_commas(static_cast<uint64_t>(counts_[name])); };
+  Report& report = reporter_.report();
+  report.scope.notes.push_back(concat("Tests whose schedules were compared: ", count("behavioural_checks"),
+                                      ". Filtered out: ", count("filtered_seen"),
+                                      " with traces seen before, ", count("filtered_not_impacted"),
+                                      " with no impacted access, ", count("filtered_no_conflict"),
+                                      " with no conflict."));
+  if (counts_["differ_sequentially"] + counts_["fail_sequentially"] > 0) {
+    report.scope.notes.push_back(
+        concat("Left out for what their calls do one after another: ", count("differ_sequentially"),
+               " that differ, ", count("fail_sequentially"), " that fail in both versions."));
+  }
+  for (const auto& [name, value] : counts_) report.counters[name] = value;
+}
+
+}  // namespace heddle

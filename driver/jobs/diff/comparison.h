@@ -1,0 +1,78 @@
+// Runs tests on both versions and reports what tells them apart: lines 6 to 24 of CONDIFF's figure 3
+// (Terragni and Cheung, Differential Testing of Concurrent Classes).
+//
+// The paper's filter trusts serial traces, which never show a retry loop or a woken waiter. So here a share
+// of the tests that it drops is checked all the same.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "jobs/diff/behaviours.h"
+#include "jobs/diff/filter.h"
+#include "jobs/diff/old_results.h"
+#include "jobs/diff/sequential.h"
+#include "report/reporter.h"
+
+namespace heddle {
+
+struct ComparisonOptions {
+  bool filter = true;
+  bool allow_fixes = false;
+};
+
+struct ComparedTest {
+  Both<Scenario> scenarios;
+  Plan plan;  // But for its points and limits, which are each version's own.
+
+  // Filled in by the comparison.
+  Both<SerialRuns> serial = {};
+  Both<Behaviours> behaviours = {};
+  bool compared = false;  // Also if the filter settled it.
+  bool checked = false;
+};
+
+class Comparison {
+ public:
+  Comparison(Versions& versions, const ComparisonOptions& options, Reporter& reporter);
+
+  void compare(std::vector<ComparedTest>& tests);
+  // Compares these tests with ever more schedules. True if it ran them all.
+  bool compare_to_the_end(const std::vector<Both<Scenario>>& scenarios);
+  // Drops the observations that are known to differ without any concurrency, which would hide all else.
+  void drop_differing_observers(Version version, Scenario& scenario) const;
+  // Adds the counts to the report, and saves the old version's results.
+  void finish();
+
+ private:
+  std::vector<ComparedTest*> run_serially(std::vector<ComparedTest>& tests);
+  std::vector<ComparedTest*> filter(const std::vector<ComparedTest*>& tests);
+  void check(std::vector<ComparedTest*> tests);
+  Behaviours explore(Version version, Worker& worker, const ComparedTest& test) const;
+  void take_sequential(const ComparedTest& test, const SequentialDifference& difference);
+  void take_concurrent(ComparedTest& test, Version side);
+  bool is_known(const std::string& signature, const std::vector<std::string>& methods, uint64_t count);
+  void show(Finding finding);
+
+  struct Known {
+    std::vector<std::string> methods;
+    std::string id;  // Empty if it did not stand.
+  };
+
+  Versions& versions_;
+  ComparisonOptions options_;
+  Reporter& reporter_;
+  SiteMatching matching_;
+  OldResults old_results_;
+  std::unordered_set<uint64_t> traces_;
+  std::set<std::string> differing_;  // Signatures.
+  std::map<std::string, std::vector<Known>> known_;
+  std::map<std::string, int64_t> counts_;
+  uint64_t dropped_ = 0;
+};
+
+}  // namespace heddle
