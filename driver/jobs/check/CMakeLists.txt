@@ -1,1 +1,2 @@
 heddle_library(jobs_check heddle_jobs_common)
+set_target_properties(heddle_jobs_check PROPERTIES UNITY_BUILD ON)
