@@ -149,6 +149,10 @@ std::optional<Finding> confirm_difference(Versions& versions, Version side, cons
   finding->details["verdict"] = verdict;
   finding->details["other_side_exhaustive"] = theirs.exhaustive;
   if (is_fault) finding->details["fault"] = name_of(finding->kind);
+  // An explanation that opens with the message would say it twice.
+  for (std::string& paragraph : finding->explanation) {
+    if (paragraph.starts_with(finding->message + ". ")) paragraph.erase(0, finding->message.size() + 2);
+  }
   finding->message = concat("only in the ", name_of(side),
                             " version: ", is_fault ? name_of(finding->kind) + ": " : "", finding->message);
   finding->explanation.push_back(concat(
