@@ -97,8 +97,11 @@ double parse_seconds(const std::string& text) {
   const llvm::StringRef digits = whole.take_until(llvm::isAlpha);
   const double unit = llvm::StringSwitch<double>(whole.drop_front(digits.size()).lower())
                           .Case("ms", 0.001)
-                          .Cases("", "s", "sec", 1)
-                          .Cases("m", "min", 60)
+                          .Case("", 1)
+                          .Case("s", 1)
+                          .Case("sec", 1)
+                          .Case("m", 60)
+                          .Case("min", 60)
                           .Case("h", 3600)
                           .Default(0);
   double number = 0;

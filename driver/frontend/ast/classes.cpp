@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "clang/Basic/SourceManager.h"
+#include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
 #include "frontend/words.h"
 #include "support/files.h"
@@ -67,7 +68,7 @@ class ClassFinder {
     if (record->hasDefinition() ? !record->isThisDeclarationADefinition()
                                 : pattern != nullptr || !record->isFirstDecl())
       return;
-    const std::string name = name_of(record->getASTContext().getRecordType(record));
+    const std::string name = name_of(type_of_record(*record));
     const std::optional<std::string> arguments = pattern != nullptr ? plain_template_arguments(*pattern) : "";
     if (name.empty() || name.starts_with("heddle_") || prefix.starts_with("heddle_") || !arguments ||
         !in_header(member))

@@ -5,6 +5,7 @@
 
 #include "clang/AST/Mangle.h"
 #include "clang/Basic/SourceManager.h"
+#include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
 #include "frontend/words.h"
 #include "support/files.h"
@@ -273,7 +274,7 @@ void add_methods(Context& context, const std::vector<Callee>& callees, const Pat
 
 void add_declared_methods(Context& context, const clang::CXXRecordDecl& record) {
   const clang::SourceManager& sources = context.types.ast().getSourceManager();
-  const QualType type = context.types.ast().getRecordType(&record);
+  const QualType type = type_of_record(record);
   (&record == context.record ? context.model().qualified_name : context.model().bases.emplace_back()) =
       scoped_name(record);
   if (!is_std(type)) {

@@ -8,6 +8,7 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Tooling/Tooling.h"
+#include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
 #include "frontend/words.h"
 #include "scenario/spelling.h"
@@ -60,7 +61,7 @@ void inspect_source(std::vector<std::string> command, const std::string& file, c
                  {"-fsyntax-only", "-fno-caret-diagnostics", "-fno-spell-checking", "-ferror-limit=0", file});
   Inspection inspection{std::move(inspect), "", nullptr, false};
   llvm::raw_string_ostream stream(inspection.diagnostics);
-  clang::TextDiagnosticPrinter printer(stream, new clang::DiagnosticOptions);
+  clang::TextDiagnosticPrinter printer(stream, default_diagnostic_options());
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
   clang::tooling::ToolInvocation invocation(std::move(command), std::make_unique<InspectAction>(inspection),
                                             files.get());

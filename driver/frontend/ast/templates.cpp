@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "clang/Sema/TemplateDeduction.h"
+#include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
 #include "frontend/words.h"
 #include "support/text.h"
@@ -30,7 +31,7 @@ class TemplateGuesser {
     const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function_);
     const bool own =
         method == nullptr || context.record == nullptr || context.record->isDerivedFrom(method->getParent());
-    owner_ = own ? context.self : types_.ast().getRecordType(method->getParent());
+    owner_ = own ? context.self : type_of_record(*method->getParent());
     types_.sema().MarkDeducedTemplateParameters(&pattern, deducible_);
   }
 
@@ -216,7 +217,7 @@ class TemplateGuesser {
     for (const QualType type : arguments) {
       if (type.isNull()) {
         clang::Expr* one = sema.ActOnIntegerConstant(location, 1).get();
-        list.addArgument(clang::TemplateArgumentLoc(clang::TemplateArgument(one), one));
+        list.addArgument(clang::TemplateArgumentLoc(expression_argument(one), one));
       } else {
         list.addArgument(sema.getTrivialTemplateArgumentLoc(type, {}, location));
       }
@@ -244,7 +245,7 @@ class TemplateGuesser {
 // Whether its constraints hold, and its result has a type.
 bool is_viable(const Types& types, clang::FunctionDecl& function) {
   clang::ConstraintSatisfaction satisfaction;
-  if (function.getTrailingRequiresClause() != nullptr && function.getPrimaryTemplate() == nullptr &&
+  if (function.getTrailingRequiresClause() && function.getPrimaryTemplate() == nullptr &&
       (types.sema().CheckFunctionConstraints(&function, satisfaction) || !satisfaction.IsSatisfied)) {
     return false;
   }

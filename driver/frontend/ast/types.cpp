@@ -6,6 +6,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/QualTypeNames.h"
 #include "clang/Sema/Lookup.h"
+#include "frontend/ast/clang_versions.h"
 #include "frontend/words.h"
 #include "support/text.h"
 
@@ -220,7 +221,7 @@ QualType Types::instantiate(const clang::DeclContext* scope, std::string_view na
     if (pattern == nullptr) continue;
     clang::TemplateArgumentListInfo arguments(location_, location_);
     arguments.addArgument(sema_.getTrivialTemplateArgumentLoc(argument, {}, location_));
-    return sema_.CheckTemplateIdType(clang::TemplateName(pattern), location_, arguments);
+    return template_id_type(sema_, clang::TemplateName(pattern), location_, arguments);
   }
   return {};
 }
@@ -251,7 +252,7 @@ bool Types::is_constructible(const std::vector<QualType>& types) const {
   for (const QualType type : types) arguments.push_back(ast().getTrivialTypeSourceInfo(type, location_));
   const clang::ExprResult trait =
       sema_.BuildTypeTrait(clang::TT_IsConstructible, location_, arguments, location_);
-  return trait.isUsable() && llvm::cast<clang::TypeTraitExpr>(trait.get())->getValue();
+  return trait.isUsable() && trait_holds(*llvm::cast<clang::TypeTraitExpr>(trait.get()));
 }
 
 bool Types::is_default_constructible(QualType type) const { return is_constructible({type}); }
