@@ -68,11 +68,8 @@ class ReproduceJob {
   void search_classes() {
     std::string first_error;
     for (const std::string& name : class_names()) {
-      std::unique_ptr<ClassUnderTest> subject;
       try {
-        reporter_.set_activity(concat("compiling ", name));
-        subject = std::make_unique<ClassUnderTest>(recipe_for(name), settings_.search, budget_);
-        if (search_class(*subject)) return;
+        if (search_class(*build_class(name))) return;
       } catch (const Error& error) {
         if (budget_.stats().tests > 0) throw;
         if (first_error.empty()) first_error = error.what();
@@ -81,14 +78,28 @@ class ReproduceJob {
     throw Error(first_error.empty() ? no_frame_message() : first_error);
   }
 
+  // Some methods, such as swap, are called only if they are named. A stack names them too.
+  std::unique_ptr<ClassUnderTest> build_class(const std::string& name) {
+    reporter_.set_activity(concat("compiling ", name));
+    ClassRecipe recipe = recipe_for(name);
+    auto subject = std::make_unique<ClassUnderTest>(recipe, settings_.search, budget_);
+    const UncalledMethod* uncalled = uncalled_in_stack(subject->model());
+    if (uncalled == nullptr || !recipe.options.methods.empty()) return subject;
+    recipe.options.methods = {uncalled->name, "*"};
+    return std::make_unique<ClassUnderTest>(recipe, settings_.search, budget_);
+  }
+
   // False if the stack has no frame in its code.
   bool search_class(ClassUnderTest& subject) {
     const CodeIndex code(subject.sites());
     const std::optional<FailureTarget> target = find_target(reports_, code, subject.model());
-    const std::string uncallable = uncallable_method(subject.model());
-    if (!target && !uncallable.empty()) throw Error(uncallable);
+    if (const UncalledMethod* uncalled = uncalled_in_stack(subject.model())) {
+      const std::string text =
+          concat(uncalled->signature, " is in the stack but is not called: ", uncalled->reason);
+      if (!target) throw Error(text);
+      reporter_.warn(text);
+    }
     if (!target) return false;
-    if (!uncallable.empty()) reporter_.warn(uncallable);
     for (const UncalledMethod& skipped : subject.model().skipped) {
       reporter_.report().scope.skipped.push_back({skipped.name, skipped.reason});
     }
@@ -114,17 +125,16 @@ class ReproduceJob {
     }
   }
 
-  // Why a public method of the stack is left out of the harness; empty if none is.
-  std::string uncallable_method(const ClassModel& model) const {
+  // A public method of the stack of which the harness has no overload.
+  const UncalledMethod* uncalled_in_stack(const ClassModel& model) const {
     for (const UncalledMethod& skipped : model.skipped) {
+      if (std::ranges::count(model.operations, skipped.name, &Operation::name) > 0) continue;
       const FunctionName name = parse_function_name(concat(model.qualified_name, "::", skipped.name));
       const auto is_it = [&](const PastedFrame& frame) { return frame.function == name; };
       const auto has_it = [&](const PastedStack& stack) { return std::ranges::any_of(stack.frames, is_it); };
-      if (std::ranges::any_of(reports_[0].stacks, has_it)) {
-        return concat(skipped.signature, ", which is in the stack, is not called: ", skipped.reason);
-      }
+      if (std::ranges::any_of(reports_[0].stacks, has_it)) return &skipped;
     }
-    return "";
+    return nullptr;
   }
 
   std::string no_frame_message() const {
