@@ -15,11 +15,12 @@ constexpr Shape kDefaultShape = {.threads = 4, .calls = 3};
 constexpr uint64_t kRoundWork = 1'000'000;  // For each worker.
 constexpr uint64_t kMostRoundSize = 64;
 constexpr uint64_t kTestWork = 3'000'000;
-constexpr uint64_t kHeadStartOfPairs = 250'000;
+constexpr uint64_t kHeadStart = 250'000;
 constexpr uint64_t kPairExecutions = 128;
 constexpr uint64_t kExecutionsPerCall = 24;
 constexpr uint64_t kLeastExecutions = 16;
 constexpr uint64_t kTestsPerStage = 100;
+constexpr uint64_t kFirstLoneCallers = 8;
 constexpr uint64_t kStatesUntilStale = 24;
 constexpr size_t kMostCorpusTests = 256;
 
@@ -43,7 +44,8 @@ Generator::Generator(ClassUnderTest& subject, Guidance guidance)
       most_(most_of(subject.recipe().options)),
       owns_threads_(tree_.starts_threads()),
       covered_(subject.sites().size() + 1) {
-  clocks_[kLarger] = kHeadStartOfPairs;
+  // The faults of a class with threads of its own often need just one caller, which no pair is.
+  clocks_[owns_threads_ ? kPairs : kLarger] = kHeadStart;
 }
 
 Generator::Activity Generator::choose_activity() {
@@ -208,7 +210,7 @@ Shape Generator::random_shape() {
   } while (shape.threads + shape.calls < 5 + stage && random_.chance(0.6));
   // The limits themselves, which a user may have set far above these.
   if (stage > 4 && random_.chance(0.03)) shape = most_;
-  if (owns_threads_ && random_.chance(0.5))
+  if (owns_threads_ && (larger_tests_ <= kFirstLoneCallers || random_.chance(0.5)))
     shape = {1, 1 + static_cast<uint32_t>(random_.below(most_.calls))};
   return {std::min(shape.threads, most_.threads), std::min(shape.calls, most_.calls)};
 }

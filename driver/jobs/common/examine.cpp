@@ -15,7 +15,7 @@ constexpr uint64_t kWorkPerRequest = 4000;
 constexpr uint64_t kWorkPerExecution = 300;
 constexpr int kMostReruns = 4;
 // A class with threads of its own has many serial results, and one that was missed would be a false alarm.
-constexpr uint64_t kSecondLookSchedules = 1024;
+constexpr uint64_t kSecondLookSchedules = 256;
 
 void keep_simplest(std::vector<Symptom>& symptoms, Symptom symptom) {
   const std::string signature = signature_of(symptom);

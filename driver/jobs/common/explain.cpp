@@ -130,7 +130,9 @@ std::string headline_of(const ClassModel& model, const Symptom& symptom) {
 std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom& symptom, Judge& judge) {
   const std::string start = headline_of(model, symptom) + ". ";
   if (symptom.verdict.ruling == Ruling::Hangs) {
-    return {start + "No serial order of the same calls ends so."};
+    const bool alone = symptom.scenario.threads.size() < 2;
+    return {start + (alone ? "Under other schedules of the class's own threads it does."
+                           : "No serial order of the same calls ends so.")};
   }
   const Sequence calls = telling_calls(model, symptom);
   const std::string seen = results_of(calls, symptom.outcome);

@@ -12,6 +12,8 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include <map>
 #include <memory>
@@ -152,6 +154,17 @@ std::unique_ptr<llvm::Module> link_modules(const std::vector<std::string>& paths
   return whole;
 }
 
+// Clang invokes a function that it has yet to see cannot throw, so the order of definitions shows in the
+// code.
+void drop_needless_invokes(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    llvm::removeUnreachableBlocks(function);
+    for (llvm::BasicBlock& block : llvm::make_early_inc_range(function))
+      llvm::MergeBlockIntoPredecessor(&block);
+  }
+}
+
 const llvm::Constant& thunk_table(const llvm::Module& module) {
   if (const llvm::Function* run = module.getFunction("__heddle_run_harness")) {
     for (const llvm::User* call : run->users()) {
@@ -167,6 +180,7 @@ const llvm::Constant& thunk_table(const llvm::Module& module) {
 CodeHashes hash_code(const Harness& harness) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = link_modules(emit_harness_ir(harness), context);
+  drop_needless_invokes(*module);
   CodeHasher hasher(*module);
   const llvm::Constant& thunks = thunk_table(*module);
   CodeHashes hashes;
