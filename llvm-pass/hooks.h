@@ -74,5 +74,9 @@ void hook_machine(HookBuilder& builder, llvm::Instruction& instruction);
 void hook_call(HookBuilder& builder, llvm::CallBase& call);
 void hook_trap(HookBuilder& builder, llvm::Instruction& trap);
 void hook_comparison(HookBuilder& builder, llvm::Instruction& comparison);
+void hook_entry(HookBuilder& builder, llvm::CallBase& entry);
+
+// Before inlining: starts a public method with a call that hook_entry completes.
+void mark_entry(llvm::Function& function);
 
 }  // namespace heddle

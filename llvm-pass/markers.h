@@ -10,4 +10,8 @@ inline constexpr char kHookComparisons[] = "heddle-comparisons";
 // on.
 inline constexpr char kRacesIgnored[] = "heddle.races_ignored";
 
+// The call that marks a method's entry, and its attribute if the first word is `this`.
+inline constexpr char kEntryHook[] = "__heddle_entry";
+inline constexpr char kEntryHasReceiver[] = "heddle-receiver";
+
 }  // namespace heddle

@@ -29,6 +29,7 @@ void hook_instruction(HookBuilder& builder, llvm::Instruction& instruction) {
     case Operation::Call: return hook_call(builder, llvm::cast<llvm::CallBase>(instruction));
     case Operation::Trap: return hook_trap(builder, instruction);
     case Operation::Comparison: return hook_comparison(builder, instruction);
+    case Operation::Entry: return hook_entry(builder, llvm::cast<llvm::CallBase>(instruction));
   }
 }
 
@@ -56,7 +57,9 @@ struct HeddlePass : llvm::PassInfoMixin<HeddlePass> {
 
     Origins origins(module);
     for (llvm::Function& function : module) {
-      if (is_instrumented(function)) origins.tag(function);
+      if (!is_instrumented(function)) continue;
+      mark_entry(function);
+      origins.tag(function);
     }
     promote_and_inline(
         module, analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager(), origins);

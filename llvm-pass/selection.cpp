@@ -6,6 +6,7 @@
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "markers.h"
 
 namespace heddle {
 namespace {
@@ -24,6 +25,7 @@ Operation classify_call(const llvm::CallBase& call) {
   if (call.isInlineAsm()) return llvm::isa<llvm::CallInst>(call) ? Operation::Machine : Operation::None;
   if (llvm::isa<llvm::MemIntrinsic>(call)) return Operation::Block;
   if (calls_libatomic(call)) return Operation::Atomic;
+  if (call.getCalledOperand()->getName() == kEntryHook) return Operation::Entry;
   switch (call.getIntrinsicID()) {
     case llvm::Intrinsic::not_intrinsic:
     case llvm::Intrinsic::coro_resume:
@@ -67,6 +69,7 @@ bool only_accesses(const llvm::Use& use) {
     return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex();
   const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
   if (call == nullptr || !call->isArgOperand(&use)) return false;
+  if (classify(*call) == Operation::Entry) return true;
   const unsigned argument = call->getArgOperandNo(&use);
   const bool is_memory_operand = call->isInlineAsm() && call->getParamElementType(argument) != nullptr;
   return call->isLifetimeStartOrEnd() || call->isByValArgument(argument) || is_memory_operand ||

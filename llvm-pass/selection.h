@@ -17,6 +17,7 @@ enum class Operation : uint8_t {
   Call,
   Trap,
   Comparison,
+  Entry,  // See mark_entry.
 };
 
 Operation classify(const llvm::Instruction& instruction);

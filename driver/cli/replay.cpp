@@ -3,11 +3,13 @@
 #include <memory>
 
 #include "cli/command.h"
+#include "jobs/debug/debug.h"
 
 namespace heddle {
 
 Command replay_command() {
   auto options = std::make_shared<ReplayOptions>();
+  auto debugging = std::make_shared<DebugOptions>();
   return {
       .name = "replay",
       .summary = "Make a finding's execution again",
@@ -22,10 +24,18 @@ Command replay_command() {
                   switch_option("strict", "Exit with 2 if it diverges, in place of searching again",
                                 options->strict),
                   switch_option("events", "Print every event", options->every_event),
-                  path_option("perfetto", "FILE", "Write the trace as JSON for Perfetto", options->perfetto)},
+                  path_option("perfetto", "FILE", "Write the trace as JSON for Perfetto", options->perfetto),
+                  switch_option("gdb", "Run it in gdb, on kernel threads, and stop at the failure",
+                                debugging->gdb),
+                  switch_option("launch", "Print the command by which another debugger starts it",
+                                debugging->launch),
+                  path_option("session-for", "PROGRAM",
+                              "For a program started with HEDDLE_SCHEDULE, which runs this itself",
+                              debugging->session_for)},
       .run =
-          [options](const Settings& settings) {
+          [options, debugging](const Settings& settings) {
             options->rest = settings.rest;
+            if (debugging->is_wanted()) return debug(*debugging, *options, settings.search);
             return replay(*options, settings.search);
           },
   };

@@ -133,6 +133,7 @@ Request replay_of(Request found_by, std::vector<Choice> choices) {
   plan.continuation.clear();
   plan.focus.clear();
   plan.waypoints.clear();
+  plan.footsteps.clear();
   plan.trace = plan.coverage = plan.site_tables = false;
   return found_by;
 }

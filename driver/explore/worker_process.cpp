@@ -15,6 +15,7 @@
 #include <cstring>
 #include <vector>
 
+#include "heddle/abi/debugger.h"
 #include "heddle/abi/protocol.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -67,7 +68,8 @@ std::vector<std::string> worker_environment() {
   std::vector<std::string> variables = {concat(kWorkerVariable, '=', kWorkerSocket), "LD_BIND_NOW=1"};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view name(*entry, std::strcspn(*entry, "="));
-    if (name != kWorkerVariable && name != kRequestVariable && name != "LD_BIND_NOW")
+    if (name != kWorkerVariable && name != kSessionVariable && name != kScheduleVariable &&
+        name != "LD_BIND_NOW")
       variables.emplace_back(*entry);
   }
   return variables;

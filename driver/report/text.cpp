@@ -192,6 +192,8 @@ std::string verdict_text(const Report& report) {
   std::string text = report.interrupted ? "interrupted; " : "";
   if (report.command == "reproduce") {
     text += report.findings.empty() ? "not reproduced" : "reproduced";
+  } else if (report.command == "minimize") {
+    text += report.findings.empty() ? "no smaller test" : "minimized a failure";
   } else if (report.findings.empty()) {
     text += report.other_findings.empty() ? "nothing found" : "nothing new found";
   } else {
@@ -212,7 +214,8 @@ std::vector<std::string> scope_sentences(const Report& report) {
   sentences.insert(sentences.end(), scope.notes.begin(), scope.notes.end());
   if (report.suppressed > 0)
     sentences.push_back(concat("Suppressed: ", counted(report.suppressed, "finding"), '.'));
-  if (report.diverged == false || report.stats.executions == 0) return sentences;
+  if (report.diverged == false || report.command == "minimize" || report.stats.executions == 0)
+    return sentences;
   const std::string part =
       report.shards > 1 ? concat(" of shard ", report.shard + 1, '/', report.shards) : "";
   sentences.push_back(concat(report.exhaustive ? "Every schedule" : "Not every schedule", part,

@@ -5,5 +5,7 @@ namespace heddle {
 
 void catch_interrupts();
 bool interrupted();
+// Lets the job run the program again, to deliver what it has. A second request still ends the process.
+void acknowledge_interrupt();
 
 }  // namespace heddle

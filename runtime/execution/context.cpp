@@ -13,12 +13,6 @@
 #include "outside/trap.h"
 #include "support/modules.h"
 
-// For a debugger to stop at. The arguments are the step and the thread that is about to run.
-extern "C" [[gnu::visibility("default"), gnu::noinline]] void __heddle_on_switch(uint32_t step,
-                                                                                 uint32_t thread) {
-  asm volatile("" : : "r"(step), "r"(thread) : "memory");
-}
-
 namespace heddle::rt {
 namespace {
 
@@ -43,6 +37,7 @@ struct Host {
   char* fresh_thread_locals = nullptr;
   size_t stack_bytes = 0;
   void* parked_stack_pointer = nullptr;
+  uint32_t kernel_id = 0;
   Baton baton;
 };
 
@@ -65,6 +60,7 @@ void* host_main(void* argument) {
   const auto id = static_cast<ThreadId>(address_of(argument));
   Host& host = hosts[id];
   if (on_kernel_threads) {
+    host.kernel_id = kernel(SYS_gettid);
     provide_signal_stack();
     trap_system_calls();
   } else {
@@ -100,7 +96,6 @@ void park_host(ThreadId id) {
 }
 
 [[gnu::noinline]] void switch_kernel_thread(Thread& from, Thread& to) {
-  __heddle_on_switch(run.steps, to.id);
   Host& host = hosts[from.id];
   const bool returns_to_host = from.finished && from.id != 0;
   hosts[to.id].baton.pass();
@@ -133,6 +128,7 @@ void start_contexts(bool kernel_threads) {
 }
 
 bool uses_kernel_threads() { return on_kernel_threads; }
+uint32_t kernel_id_of(ThreadId thread) { return thread == 0 ? kernel(SYS_getpid) : hosts[thread].kernel_id; }
 uint32_t host_count() { return hosts_parked; }
 size_t thread_local_bytes() { return static_thread_local_bytes; }
 

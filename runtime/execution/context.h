@@ -12,6 +12,7 @@ namespace heddle::rt {
 
 void start_contexts(bool on_kernel_threads);
 bool uses_kernel_threads();
+uint32_t kernel_id_of(ThreadId thread);  // On kernel threads only.
 
 // Threads with a smaller id have a host.
 uint32_t host_count();

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "execution/layout.h"
+#include "execution/sites.h"
 #include "oracle/stuck.h"
+#include "worker/debugger.h"
 
 namespace heddle::rt {
 
@@ -31,16 +33,23 @@ Event& Recorder::add(EventKind kind, uintptr_t address, SiteId site, uint64_t va
   settle_write();
   const bool is_own = layout::in_slot(self().id, address);
   const Event event{address, value, 0, site, context_of(site), run.point_step, 0, self().id, kind, 0, is_own};
+  if (debug_session != nullptr) show_to_debugger(event);
   if (trace_.events.size() < 2 * half_limit_) return trace_.events.emplace_back(event);
   return trace_.events[half_limit_ + trace_.dropped++ % half_limit_] = event;
 }
 
 void Recorder::add_access(EventKind kind, uintptr_t address, size_t size, SiteId site, bool with_value) {
+  if (__heddle_records_calls != 0 && (site_attention[site] & kIsPoint) == 0) return settle_write();
   Event& event = add(kind, address, site, 0);
   event.size = std::min<size_t>(size, UINT32_MAX);
   if (!with_value || address < kPageSize) return;
   unsettled_ = &event;
   if (kind == EventKind::Read) settle_write();
+}
+
+RecordedCall& Recorder::add_call(SiteId site) {
+  return trace_.calls.emplace_back(
+      RecordedCall{trace_.events.size(), site, context_of(site), self().id, 0, 0, {}});
 }
 
 void Recorder::settle_write() {

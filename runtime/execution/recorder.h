@@ -18,6 +18,7 @@ class Recorder {
   Event& add(EventKind kind, uintptr_t address, SiteId site, uint64_t value);
   // Hooks run before their access, so what a write stores is read when the next thing happens.
   void add_access(EventKind kind, uintptr_t address, size_t size, SiteId site, bool with_value);
+  RecordedCall& add_call(SiteId site);
   void settle_write();
   void forget_write() { unsettled_ = nullptr; }
 

@@ -14,6 +14,7 @@
 #include "oracle/crashes.h"
 #include "oracle/shadow.h"
 #include "outside/trap.h"
+#include "worker/debugger.h"
 #include "worker/session.h"
 
 namespace heddle::rt {
@@ -75,6 +76,7 @@ void start_on_own_stack() {
 
 HEDDLE_INTERCEPT(int, __libc_start_main, Main* main, int count, char** words, void* /*init*/, void* /*fini*/,
                  void* finalise_linker, void* stack_end) {
+  apply_session_arguments(count, words);
   start_arguments = {main, count, words, finalise_linker, stack_end};
   move_main_thread(start_on_own_stack);
 }

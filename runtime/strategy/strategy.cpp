@@ -16,6 +16,7 @@ std::unique_ptr<Strategy> make_strategy(const Plan& plan) {
     case StrategyKind::Dpor: return make_dpor(plan);
     case StrategyKind::Replay: return make_replay(plan);
     case StrategyKind::Guided: return make_guided(plan);
+    case StrategyKind::Retrace: return make_retrace(plan);
   }
   fatal("unknown strategy");
 }

@@ -39,5 +39,6 @@ std::unique_ptr<Strategy> make_bounded(const Plan& plan);
 std::unique_ptr<Strategy> make_dpor(const Plan& plan);
 std::unique_ptr<Strategy> make_replay(const Plan& plan);
 std::unique_ptr<Strategy> make_guided(const Plan& plan);
+std::unique_ptr<Strategy> make_retrace(const Plan& plan);
 
 }  // namespace heddle::rt

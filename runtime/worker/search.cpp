@@ -15,6 +15,7 @@ Search::Search(const Request& request) : request_(request), strategy_(make_strat
     scenario_.emplace(request);
   if (plan.milliseconds != 0) deadline_ = real_nanoseconds() + plan.milliseconds * 1'000'000;
   apply_plan_to_sites(plan);
+  __heddle_records_calls = plan.trace && plan.record_calls;
   set_stall_limit(plan.stall_seconds);
   settings = {.results = &results_,
               .scenario = scenario_ ? &*scenario_ : nullptr,

@@ -12,14 +12,9 @@
 #include "outside/trap.h"
 #include "worker/channel.h"
 #include "worker/controller.h"
+#include "worker/debugger.h"
 #include "worker/search.h"
 #include "worker/watchdog.h"
-
-// For a debugger to stop at, on the stack of the thread that failed.
-extern "C" [[gnu::visibility("default"), gnu::noinline]] void __heddle_on_failure(const char* message,
-                                                                                  size_t size) {
-  asm volatile("" : : "r"(message), "r"(size) : "memory");
-}
 
 namespace heddle::rt {
 namespace {
@@ -55,14 +50,6 @@ void become_worker(int inherited) {
   send_record(worker_socket, Hello{});
 }
 
-void load_request(const char* path) {
-  const auto file = static_cast<int>(kernel(SYS_open, path, O_RDONLY | O_CLOEXEC));
-  next_request = new Request;
-  if (file < 0 || !receive_record(file, *next_request))
-    fatal("cannot read the file that HEDDLE_REQUEST names");
-  kernel(SYS_close, file);
-}
-
 // Not while the libraries' constructors run, which come before the executable's sites are known.
 bool main_stack_is_in_use() { return layout::in_slot(0, address_of(__builtin_frame_address(0))); }
 
@@ -91,7 +78,9 @@ void await_first_request() {
     case Ending::Exception: die_by_signal(conclusion.status);
     case Ending::LimitReached:
     case Ending::Uncontrolled: fatal(conclusion.message);
-    default: print(conclusion.message); die_by_signal(SIGABRT);
+    default:
+      if (debug_session == nullptr) print(conclusion.message);
+      die_by_signal(SIGABRT);
   }
 }
 
@@ -99,16 +88,23 @@ void await_first_request() {
 
 void start_session(char** environment) {
   const char* context = take_variable(environment, kContextVariable);
-  start_contexts(context != nullptr && std::strcmp(context, "threads") == 0);
+  const char* session = take_variable(environment, kSessionVariable);
+  const char* schedule = take_variable(environment, kScheduleVariable);
+  if (session != nullptr) {
+    load_session(session);
+  } else if (schedule != nullptr && *schedule != '\0') {
+    load_session_of_schedule(schedule, environment);
+  }
+  start_contexts(debug_session != nullptr || (context != nullptr && std::strcmp(context, "threads") == 0));
   if (const char* descriptor = take_variable(environment, kWorkerVariable)) {
     mode = uses_kernel_threads() ? Mode::OneRequest : Mode::Search;
     int inherited = -1;
     std::from_chars(descriptor, descriptor + std::strlen(descriptor), inherited);
     become_worker(inherited);
     if (mode == Mode::Search) start_watchdog();
-  } else if (const char* path = take_variable(environment, kRequestVariable)) {
+  } else if (debug_session != nullptr) {
     mode = Mode::OneRequest;
-    load_request(path);
+    next_request = &debug_session->request;
   }
 }
 
@@ -156,7 +152,7 @@ void conclude(const Conclusion& how) {
   if (mode == Mode::Search) [[likely]] {
     return_to_controller();
   }
-  if (how.ending != Ending::Completed) __heddle_on_failure(how.message.data(), how.message.size());
+  if (how.ending != Ending::Completed) show_failure_to_debugger(how);
   if (!is_worker()) end_directly();
   only_search->end_execution();
   send_record(worker_socket, only_search->finish());

@@ -9,7 +9,7 @@ import re
 import struct
 import sys
 
-KINDS = "read write atomic-load atomic-store atomic-update fence call deallocation trap compare pause".split()
+KINDS = "read write atomic-load atomic-store atomic-update fence call deallocation trap compare pause entry".split()
 HEADER = struct.Struct("<4I")
 SITE = struct.Struct("<Q3I2BH")
 LOCATION = struct.Struct("<4I")

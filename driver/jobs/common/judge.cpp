@@ -11,7 +11,8 @@
 namespace heddle {
 namespace {
 
-constexpr size_t kMostOrders = 2520;  // Four threads of two calls.
+constexpr size_t kMostOrders = 2520;          // Four threads of two calls.
+constexpr size_t kMostSerialCalls = 250'000;  // Over all orders, for a test that was lifted from a program.
 constexpr size_t kMostExploredOrders = 120;
 constexpr size_t kMostRefusals = 8;
 
@@ -89,7 +90,8 @@ Judge::Side Judge::specification(const Outcome& outcome) const {
 
 SerialOrders& Judge::every_order(Side side) {
   SerialOrders& serial = orders(layout_, side);
-  serial.run(serial.all(rules_.owns_threads ? kMostExploredOrders : kMostOrders));
+  const size_t affordable = std::max<size_t>(kMostSerialCalls / (rules_.calls.size() + 1), 8);
+  serial.run(serial.all(std::min(affordable, rules_.owns_threads ? kMostExploredOrders : kMostOrders)));
   return serial;
 }
 

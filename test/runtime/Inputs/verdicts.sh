@@ -10,7 +10,7 @@ search() {
   heddle run "$program" --jobs 1 --executions "${EXECUTIONS:-2000}" --json report.json "$@" -- "$name"
 }
 
-# finds KIND CASE: the search finds one of this kind, whose schedule replays.
+# finds KIND CASE: the search finds one of this kind, whose schedule replays on fibers and on kernel threads.
 finds() {
   local kind=$1 status=0
   shift
@@ -19,7 +19,8 @@ finds() {
   [ "$status" = 1 ] || exit 1
   local schedules=(heddle-out/"$kind"-*.toml)
   heddle replay --strict "${schedules[0]}" >/dev/null || status=$((status * 10 + $?))
-  [ "$status" = 11 ] || exit 1
+  HEDDLE_CONTEXT=threads heddle replay --strict "${schedules[0]}" >/dev/null || status=$((status * 10 + $?))
+  [ "$status" = 111 ] || exit 1
 }
 
 quiet() { search "$@" || exit 1; }

@@ -92,6 +92,10 @@ uint64_t __heddle_cycle_counter(heddle::SiteId site);
 // Before an integer comparison, in units built for `heddle check`. Only a traced execution keeps it.
 void __heddle_compare(uint64_t left, uint64_t right, heddle::SiteId site);
 
+// On entry to a public method, if the flag is set. A word follows for each shape of the Signature (calls.h).
+extern uint8_t __heddle_records_calls;
+void __heddle_entry(heddle::SiteId site, const char* framed_signature, ...);
+
 // Library functions whose accesses no pass sees (memcmp, strlen, the relinking of std::map and std::list) are
 // called as __heddle_library_NAME instead, like any other call. See runtime/intercept/library_*.cpp.
 }

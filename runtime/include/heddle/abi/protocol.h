@@ -20,9 +20,6 @@ inline constexpr uint32_t kProtocolVersion = 1;
 inline constexpr const char* kWorkerVariable = "HEDDLE_WORKER";
 // If set to "threads", threads run on kernel threads instead of fibers. Such a worker makes one execution.
 inline constexpr const char* kContextVariable = "HEDDLE_CONTEXT";
-// A file that holds one framed Request. The program makes that one execution with its real output, as when it
-// is started directly, and calls __heddle_on_switch and __heddle_on_failure for a debugger to stop at.
-inline constexpr const char* kRequestVariable = "HEDDLE_REQUEST";
 
 inline constexpr uint32_t kMaxThreads = 2048;        // Alive at once.
 inline constexpr uint64_t kMaxEvents = 250'000'000;  // In one execution.
@@ -63,6 +60,17 @@ struct Waypoint {
   uint16_t reserved;
 };
 
+constexpr uint8_t disturbance(ChoiceKind kind) {
+  return static_cast<uint8_t>(1U << static_cast<unsigned>(kind));
+}
+
+// One step of an earlier execution, for StrategyKind::Retrace.
+struct Footstep {
+  uint32_t place;         // As in Waypoint.
+  uint32_t track;         // In a scenario the index of the call, and otherwise the thread.
+  uint32_t disturbances;  // One bit for each choice that was 1 before the next step.
+};
+
 // ---- Requests
 
 enum class StrategyKind : uint8_t {
@@ -74,6 +82,7 @@ enum class StrategyKind : uint8_t {
   Dpor,     // One schedule of every class of equivalent ones.
   Replay,   // Plan::choices. Once they end or stop fitting, the defaults.
   Guided,   // Plan::waypoints as far as they can be followed. Executions after the first stray from them.
+  Retrace,  // Plan::footsteps, of a larger test than this. Executions after the first stray too.
 };
 
 struct Plan {
@@ -95,6 +104,7 @@ struct Plan {
   std::vector<SiteIdentity> focus;  // Auto prefers to switch threads at these sites.
   std::vector<Choice> choices;
   std::vector<Waypoint> waypoints;
+  std::vector<Footstep> footsteps;
 
   // An execution ends as Livelock (or Blocked, in a scenario) after this many rounds in which every runnable
   // thread spun and nothing changed. A long but finite loop looks the same, so confirm with a far higher
@@ -110,6 +120,8 @@ struct Plan {
   bool verify_restore = false;    // Compare all memory with a full copy after each restore.
 
   bool trace = false;  // Record the last execution.
+  // The trace gets Trace::calls, and leaves out the plain accesses that are not scheduling points.
+  bool record_calls = false;
   uint64_t trace_limit = 2'000'000;
   bool coverage = false;
   bool fingerprint = false;  // Fill Outcome::fingerprint.
@@ -118,7 +130,8 @@ struct Plan {
   void fields(auto& visit) {
     visit(strategy, seed, executions, milliseconds, stop_at_failure, bound, continuation, part, parts, points,
           focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
-          obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables);
+          obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
+          footsteps, record_calls);
   }
 };
 

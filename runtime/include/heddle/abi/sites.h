@@ -31,6 +31,7 @@ enum class SiteKind : uint8_t {
   Trap,          // A division, trap or unreachable, which can fail without touching memory.
   Compare,
   Pause,
+  Entry,  // Of a public method; see calls.h.
 };
 
 enum SiteFlag : uint8_t {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "heddle/abi/calls.h"
 #include "heddle/abi/sites.h"
 
 namespace heddle {
@@ -106,8 +107,11 @@ struct Trace {
   std::vector<ThreadReport> threads;  // By ThreadId.
   std::vector<Symbol> native_frames;  // Where a crash lies outside instrumented code; innermost first.
   std::vector<Symbol> globals;        // For the addresses of races.
+  std::vector<RecordedCall> calls;    // See Plan::record_calls.
 
-  void fields(auto& visit) { visit(events, dropped, gap_at, contexts, threads, native_frames, globals); }
+  void fields(auto& visit) {
+    visit(events, dropped, gap_at, contexts, threads, native_frames, globals, calls);
+  }
 };
 
 }  // namespace heddle

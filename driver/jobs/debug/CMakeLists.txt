@@ -1,0 +1,2 @@
+heddle_library(jobs_debug heddle_jobs_replay heddle_compiler heddle_llvm)
+heddle_resource(scripts debugger)

@@ -1,0 +1,1 @@
+heddle_library(jobs_minimize heddle_jobs_common heddle_jobs_replay)

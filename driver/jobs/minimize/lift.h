@@ -1,0 +1,25 @@
+// Turns the calls that a stress test made on a class into a scenario.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "jobs/common/class_under_test.h"
+#include "jobs/minimize/draft.h"
+
+namespace heddle {
+
+struct LiftedTest {
+  Draft draft;                   // It may have more objects than a harness takes: see rearranged.
+  std::set<uint32_t> cut_short;  // The calls that threw, or were still running at the end.
+  std::vector<SiteIdentity> points;
+  std::set<std::string> generated;  // Arguments that could not be captured: "put.value".
+  std::set<std::string> left_out;   // Methods that the harness cannot call.
+};
+
+// `traced` is from trace_steps, with these sites and points. Throws Error if it has no call on the class.
+LiftedTest lift(const ClassUnderTest& subject, const Response& traced, const SiteTable& sites,
+                const std::vector<SiteIdentity>& points);
+
+}  // namespace heddle

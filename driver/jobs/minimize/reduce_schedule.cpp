@@ -1,0 +1,147 @@
+#include "jobs/minimize/reduce_schedule.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "jobs/common/serial_orders.h"
+#include "jobs/minimize/footsteps.h"
+#include "report/describe.h"
+
+namespace heddle {
+namespace {
+
+// In steps, over all executions of one attempt.
+constexpr uint64_t kNearbySearch = 200'000;
+constexpr uint64_t kFewestNearby = 4;
+constexpr uint64_t kMostNearby = 500;
+constexpr uint32_t kAttemptsPerCut = 200;
+constexpr int kFreshStarts = 8;
+
+uint64_t executions_near(uint64_t steps) {
+  return std::clamp(kNearbySearch / (steps + 1), kFewestNearby, kMostNearby);
+}
+
+std::vector<Footstep> of_threads(std::vector<Footstep> footsteps, const Items& threads) {
+  const std::set<uint32_t> kept(threads.begin(), threads.end());
+  std::erase_if(footsteps,
+                [&](const Footstep& step) { return step.track != 0 && !kept.contains(step.track); });
+  return footsteps;
+}
+
+std::pair<uint32_t, size_t> complexity_of(const Request& replay) {
+  return {count_preemptions(replay.plan.choices), replay.plan.choices.size()};
+}
+
+}  // namespace
+
+std::optional<Finding> find_in_replay(Replayable& test, const Request& replay, FindingKind kind,
+                                      const std::string& id) {
+  const ExecutionPtr execution = test.explorer().trace(replay);
+  std::vector<Finding> findings = test.judge(execution);
+  auto finding = std::ranges::find(findings, id, &Finding::id);
+  if (finding == findings.end()) finding = std::ranges::find(findings, kind, &Finding::kind);
+  return finding == findings.end() ? std::nullopt : std::optional(std::move(*finding));
+}
+
+ScheduleReducer::ScheduleReducer(Replayable& test, const Finding& original)
+    : test_(test), original_(original), best_(original.execution->request) {
+  if (original.kind != FindingKind::DataRace) return;
+  for (const Race& race : original.execution->races) {
+    if (!race_ || describe_race(original.execution, race).stack == original.stack) race_ = race;
+  }
+}
+
+std::optional<std::vector<Choice>> ScheduleReducer::showing(const Response& response) const {
+  if (race_) {
+    const auto again =
+        std::ranges::find_if(response.races, [&](const Race& race) { return same_sites(race, *race_); });
+    return again == response.races.end() ? std::nullopt : std::optional(again->choices);
+  }
+  const Outcome& first = original_.execution->outcome;
+  const SiteTable& sites = *original_.execution->sites;
+  for (const Outcome& outcome : response.outcomes) {
+    if (outcome.ending != first.ending || (outcome.rushed && !first.rushed)) continue;
+    // Where the ending is no fault in itself, only the job that found it can tell.
+    const bool alike =
+        is_failure(first.ending) || first.ending == Ending::Deadlock || first.ending == Ending::Livelock
+            ? sketch_failure(outcome, sites).id == sketch_failure(first, sites).id
+            : find_in_replay(test_, replay_of(best_, outcome.choices), original_.kind, original_.id)
+                  .has_value();
+    if (alike) return outcome.choices;
+  }
+  return std::nullopt;
+}
+
+bool ScheduleReducer::retrace(std::vector<Footstep> footsteps, uint64_t executions) {
+  test_.explorer().budget().count_tests();
+  Request request = best_;
+  request.plan.strategy = StrategyKind::Retrace;
+  request.plan.footsteps = std::move(footsteps);
+  request.plan.disturb = true;
+  for (const uint64_t count : {uint64_t{1}, executions}) {
+    request.plan.seed = test_.explorer().plan(++plans_).seed;
+    request.plan.executions = count;
+    if (auto choices = showing(test_.explorer().run(request))) {
+      best_.plan.choices = std::move(*choices);
+      return true;
+    }
+  }
+  return false;
+}
+
+void ScheduleReducer::sideline_threads() {
+  Explorer& explorer = test_.explorer();
+  Response traced = trace_steps(explorer.worker(), best_);
+  Items threads;
+  for (uint32_t thread = 1; thread < traced.trace.threads.size(); ++thread) threads.push_back(thread);
+  threads_ = threads;
+  std::vector<Footstep> footsteps = footsteps_of_threads(traced, explorer.sites());
+  const auto still_fails = [&](const Items& kept) {
+    if (!retrace(of_threads(footsteps, kept), executions_near(traced.steps))) return false;
+    threads_ = kept;
+    traced = trace_steps(explorer.worker(), best_);
+    footsteps = footsteps_of_threads(traced, explorer.sites());
+    return true;
+  };
+  delta_debug(threads, still_fails, [&] { return should_stop(); });
+}
+
+void ScheduleReducer::cut() {
+  const StillShows still_shows = [&](const Response& response) {
+    if (!showing(response)) return false;
+    // Every attempt that gets here is simpler, and must survive an interruption.
+    best_.plan.choices = response.outcomes.front().choices;
+    return true;
+  };
+  for (std::pair<uint32_t, size_t> before = {UINT32_MAX, 0};
+       complexity_of(best_) < before && !should_stop();) {
+    before = complexity_of(best_);
+    best_ = cut_preemptions(test_.explorer().worker(), best_, still_shows, kAttemptsPerCut);
+  }
+}
+
+// The same threads one after another, with a few detours: often simpler than anything that edits can reach.
+void ScheduleReducer::start_afresh() {
+  const Response traced = trace_steps(test_.explorer().worker(), best_);
+  std::vector<Footstep> footsteps =
+      of_threads(footsteps_of_threads(traced, test_.explorer().sites()), *threads_);
+  std::multimap<uint32_t, Footstep> by_thread;
+  for (const Footstep& step : footsteps) by_thread.emplace(step.track, step);
+  std::ranges::transform(by_thread, footsteps.begin(), [](const auto& entry) { return entry.second; });
+  for (int start = 0; start < kFreshStarts && count_preemptions(best_.plan.choices) > 1 && !should_stop();
+       ++start) {
+    const Request before = best_;
+    if (retrace(footsteps, executions_near(traced.steps))) cut();
+    if (complexity_of(before) < complexity_of(best_)) best_ = before;
+  }
+}
+
+void ScheduleReducer::run() {
+  if (original_.schedule.program) sideline_threads();
+  cut();
+  if (threads_) start_afresh();
+}
+
+}  // namespace heddle

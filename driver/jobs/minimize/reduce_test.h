@@ -1,0 +1,55 @@
+// Reduces a lifted stress test, after Xu, Lei and Carver, "Using delta debugging to minimize stress tests for
+// concurrent data structures" (ICST 2017): first threads, then calls, each candidate run along the retained
+// trace.
+//
+// Beyond the paper, a candidate must pass serially; calls move into the prefix and threads are merged; and
+// where the whole test cannot be judged, or its reduction gets stuck, excerpts of it are reduced instead.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "jobs/minimize/fault.h"
+#include "jobs/minimize/lift.h"
+#include "jobs/minimize/trial.h"
+
+namespace heddle {
+
+class TestReducer {
+ public:
+  // Keeps a reference to all four.
+  TestReducer(ClassUnderTest& subject, const LiftedTest& lifted, const Fault& fault, Trials& trials);
+
+  // Until the result is 1-minimal or the budget is spent. Throws Stopped.
+  void run();
+
+  // The smallest so far, also after Stopped.
+  std::optional<Symptom> best() const;
+  bool is_minimal() const { return is_minimal_; }
+
+ private:
+  bool should_stop() const { return subject_.explorer().budget().exhausted(); }
+  bool is_wanted(const Symptom& symptom);
+  bool attempt(const Draft& draft);
+  bool attempt(const Draft& base, Arrangement arrangement);
+  void search_excerpts();
+
+  void reduce();
+  void drop_threads();
+  void drop_calls();
+  void hoist_early_calls();
+  void merge_threads();
+  void polish();
+
+  ClassUnderTest& subject_;
+  const LiftedTest& lifted_;
+  const Fault& fault_;
+  Trials& trials_;
+  std::optional<Symptom> current_;  // Being reduced.
+  std::optional<Symptom> best_;     // Reduced as far as it goes.
+  std::optional<Symptom> related_;  // In case the fault itself never shows.
+  std::optional<FindingKind> settled_for_;
+  bool is_minimal_ = false;
+};
+
+}  // namespace heddle

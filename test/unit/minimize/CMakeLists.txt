@@ -1,0 +1,1 @@
+target_link_libraries(minimize_tests PRIVATE heddle_support)
