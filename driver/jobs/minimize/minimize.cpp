@@ -99,7 +99,8 @@ class MinimizeJob {
     until_interrupted([&] { reducer.run(); });
     const bool finished = !budget_.exhausted() && !reporter_.report().interrupted;
     std::optional<Finding> reduced = find_in_replay(*test_, reducer.best(), original_.kind, original_.id);
-    Finding finding = reduced ? std::move(*reduced) : original_;
+    if (reduced && reduced->preemptions > original_.preemptions) reduced.reset();
+    Finding finding = reduced ? *reduced : original_;
     note(concat("Reduced from ", counted(original_.preemptions, "preemption"), " to ", finding.preemptions,
                 '.'));
     const std::optional<Items>& threads = reducer.threads_that_matter();

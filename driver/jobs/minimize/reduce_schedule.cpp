@@ -87,11 +87,12 @@ bool ScheduleReducer::retrace(std::vector<Footstep> footsteps, uint64_t executio
       best_.plan.choices = std::move(*choices);
       return true;
     }
+    if (executions == 1) break;
   }
   return false;
 }
 
-void ScheduleReducer::sideline_threads() {
+void ScheduleReducer::sideline_threads(bool only_exactly) {
   Explorer& explorer = test_.explorer();
   Response traced = trace_steps(explorer.worker(), best_);
   Items threads;
@@ -99,7 +100,12 @@ void ScheduleReducer::sideline_threads() {
   threads_ = threads;
   std::vector<Footstep> footsteps = footsteps_of_threads(traced, explorer.sites());
   const auto still_fails = [&](const Items& kept) {
-    if (!retrace(of_threads(footsteps, kept), executions_near(traced.steps))) return false;
+    const Request before = best_;
+    if (!retrace(of_threads(footsteps, kept), only_exactly ? 1 : executions_near(traced.steps))) return false;
+    if (only_exactly && count_preemptions(best_.plan.choices) > count_preemptions(before.plan.choices)) {
+      best_ = before;
+      return false;
+    }
     threads_ = kept;
     traced = trace_steps(explorer.worker(), best_);
     footsteps = footsteps_of_threads(traced, explorer.sites());
@@ -123,10 +129,10 @@ void ScheduleReducer::cut() {
 }
 
 // The same threads one after another, with a few detours: often simpler than anything that edits can reach.
-void ScheduleReducer::start_afresh() {
+void ScheduleReducer::start_afresh(const Items& threads) {
   const Response traced = trace_steps(test_.explorer().worker(), best_);
   std::vector<Footstep> footsteps =
-      of_threads(footsteps_of_threads(traced, test_.explorer().sites()), *threads_);
+      of_threads(footsteps_of_threads(traced, test_.explorer().sites()), threads);
   std::multimap<uint32_t, Footstep> by_thread;
   for (const Footstep& step : footsteps) by_thread.emplace(step.track, step);
   std::ranges::transform(by_thread, footsteps.begin(), [](const auto& entry) { return entry.second; });
@@ -139,9 +145,15 @@ void ScheduleReducer::start_afresh() {
 }
 
 void ScheduleReducer::run() {
-  if (original_.schedule.program) sideline_threads();
+  if (!original_.schedule.program) return cut();
+  sideline_threads(false);
+  // From here on, an edit may hand the failure to other threads.
+  const Items threads = std::exchange(threads_, std::nullopt).value_or(Items());
   cut();
-  if (threads_) start_afresh();
+  start_afresh(threads);
+  const Request& original = original_.execution->request;
+  if (count_preemptions(original.plan.choices) < count_preemptions(best_.plan.choices)) best_ = original;
+  sideline_threads(true);
 }
 
 }  // namespace heddle

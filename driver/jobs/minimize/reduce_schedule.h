@@ -32,9 +32,10 @@ class ScheduleReducer {
   // The choices of an execution that shows the fault.
   std::optional<std::vector<Choice>> showing(const Response& response) const;
   bool retrace(std::vector<Footstep> footsteps, uint64_t executions);
-  void sideline_threads();
+  // `only_exactly`: without a search, and without any further preemption.
+  void sideline_threads(bool only_exactly);
   void cut();
-  void start_afresh();
+  void start_afresh(const Items& threads);
 
   Replayable& test_;
   const Finding& original_;
