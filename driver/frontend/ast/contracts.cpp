@@ -62,7 +62,10 @@ std::string reason_to_leave_out(const Context& context, const Callee& callee) {
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
   const bool whole =
       method != nullptr && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator());
-  if (whole || (callee.name == "swap" && std::ranges::any_of(function.parameters(), takes_self))) {
+  const bool from_list =
+      callee.name == "operator=" && is_std(bare(function.getParamDecl(0)->getType()), "initializer_list");
+  if (whole || from_list ||
+      (callee.name == "swap" && std::ranges::any_of(function.parameters(), takes_self))) {
     return "few classes promise that assignment and swap are thread-safe; name it with --method to test it";
   }
   if (method != nullptr && method->getRefQualifier() == clang::RQ_RValue)

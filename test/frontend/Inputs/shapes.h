@@ -87,7 +87,9 @@ class Values : public Counted {
   Point point() const { return {static_cast<int>(total()), "a \"b\"\n"}; }
   Badge badge() const { return Badge(static_cast<int>(total())); }
   std::unordered_set<long> set() const { return {total(), -7, 100}; }
-  std::tuple<Colour, double, std::optional<char>> tuple() const { return {Colour::Green, total() / 4.0, 'x'}; }
+  std::tuple<Colour, double, std::optional<char>> tuple() const {
+    return {Colour::Green, total() / 4.0, 'x'};
+  }
   void refuse() { throw std::out_of_range("no"); }
   static int twice(int number) { return 2 * number; }
 };

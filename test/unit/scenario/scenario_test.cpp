@@ -65,11 +65,15 @@ Scenario random_scenario(const ClassModel& model, Random& random) {
   const std::vector<uint32_t> methods = model.methods();
   const auto some_calls = [&](size_t least) {
     std::vector<Call> calls;
-    for (size_t count = least + random.below(3); count > 0; --count) calls.push_back(pool.random_call(random.pick(methods), 2, random));
+    for (size_t count = least + random.below(3); count > 0; --count)
+      calls.push_back(pool.random_call(random.pick(methods), 2, random));
     return calls;
   };
   while (true) {
-    Scenario scenario{{pool.random_call(0, 2, random), pool.random_call(0, 2, random)}, some_calls(0), {some_calls(1), some_calls(1)}, {}};
+    Scenario scenario{{pool.random_call(0, 2, random), pool.random_call(0, 2, random)},
+                      some_calls(0),
+                      {some_calls(1), some_calls(1)},
+                      {}};
     scenario.objects[1].object = 1;
     if (is_complete(model, scenario)) return scenario;
   }
@@ -95,14 +99,18 @@ TEST(ScenarioText, WhatIsPrintedCanBeTypedBack) {
 
 TEST(ScenarioText, ObjectsAndQualifiersAreOptional) {
   const ClassModel model = box_model();
-  const ParsedScenario parsed = parse_scenario(model, " put(1) ;| b->draw( lib::Kind::Dot )\r\n || put(0x10u, \"x\"); draw(Dot);");
-  EXPECT_EQ(describe(model, parsed.scenario), "Box a(1); Box b(1); a.put(1) | b.draw(Kind::Dot) | a.put(16, \"x\"); a.draw(Kind::Dot)");
+  const ParsedScenario parsed =
+      parse_scenario(model, " put(1) ;| b->draw( lib::Kind::Dot )\r\n || put(0x10u, \"x\"); draw(Dot);");
+  EXPECT_EQ(describe(model, parsed.scenario),
+            "Box a(1); Box b(1); a.put(1) | b.draw(Kind::Dot) | a.put(16, \"x\"); a.draw(Kind::Dot)");
   EXPECT_EQ(parsed.unconstructed, (std::vector<uint32_t>{0, 1}));
 }
 
 TEST(ScenarioText, MistakesAreNamed) {
   const ClassModel model = box_model();
-  const auto says = [&](std::string_view text, std::string_view message) { return error_of(model, text).find(message) != std::string::npos; };
+  const auto says = [&](std::string_view text, std::string_view message) {
+    return error_of(model, text).find(message) != std::string::npos;
+  };
   EXPECT_TRUE(says("put(1)", "needs a prefix"));
   EXPECT_TRUE(says("| putt(1)", "Did you mean put?"));
   EXPECT_TRUE(says("| put(\"one\")", "write it like a.put(1)"));
@@ -147,7 +155,8 @@ TEST(StoredScenario, SurvivesNewMethodsAndForms) {
 
 TEST(StoredScenario, FirstFormatStillLoads) {
   const ClassModel model = box_model();
-  const char* const stored = "[\"object\",0,\"Box()\",0,[2]]\r\n[\"thread\",0,\"draw()\",0,[[\"new Line($*)\",0.5,\"a\"]]]\n";
+  const char* const stored =
+      "[\"object\",0,\"Box()\",0,[2]]\r\n[\"thread\",0,\"draw()\",0,[[\"new Line($*)\",0.5,\"a\"]]]\n";
   EXPECT_EQ(describe(model, load_scenario(model, stored)), "Box a(2) | a.draw(new Line(0.5, \"a\"))");
   EXPECT_THROW(load_scenario(model, R"(["prefix",0,"gone",0,[]])"), Error);
 }
@@ -193,7 +202,9 @@ TEST(Values, ShrinkingEnds) {
 }
 
 TEST(Spelling, TextStaysText) {
-  EXPECT_EQ(string_literal("\"?\?/\n\xff" "1"), R"("\"?\?/\n\3771")");
+  EXPECT_EQ(string_literal("\"?\?/\n\xff"
+                           "1"),
+            R"("\"?\?/\n\3771")");
   EXPECT_EQ(fill_holes(verbatim("$0") + "($o, $*)", {}, "a"), "$0(a)");
 }
 

@@ -1,0 +1,1 @@
+heddle_library(jobs_init heddle_jobs_common tomlplusplus::tomlplusplus)
