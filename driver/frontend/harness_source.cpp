@@ -236,11 +236,11 @@ class HarnessWriter {
 std::string thunk_name(uint32_t thunk) { return concat("heddle_thunk_", thunk); }
 
 std::string prelude_source(const ClassModel& model) {
-  // A header that is really a program has a main of its own.
-  return concat("#ifndef HEDDLE_PRELUDE\n#define HEDDLE_PRELUDE\n#define main heddle_unused_main\n",
-                include_lines(model),
-                "#undef main\n#include <new>\n#include <type_traits>\n#include <utility>\n#include "
-                "<heddle/harness_support.h>\n#endif\n");
+  // The support header comes first, since many headers use size_t without including anything. A header that
+  // is really a program has a main of its own.
+  return concat("#ifndef HEDDLE_PRELUDE\n#define HEDDLE_PRELUDE\n#include <heddle/harness_support.h>\n",
+                "#define main heddle_unused_main\n", include_lines(model),
+                "#undef main\n#include <new>\n#include <type_traits>\n#include <utility>\n#endif\n");
 }
 
 HarnessSource harness_source(ClassModel& model, const std::string& reference) {

@@ -191,6 +191,7 @@ void Build::compile_and_link() {
     std::set<std::string> guesses;
     std::erase_if(reading_.model.operations,
                   [&](const Operation& operation) { return !guesses.insert(operation.signature).second; });
+    drop_orphans(reading_.model);
     drop_uninstrumented(linked);
     break;
   }

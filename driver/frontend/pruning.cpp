@@ -57,6 +57,8 @@ void drop_at(ClassModel& model, size_t index, const std::string& reason) {
   model.operations.erase(model.operations.begin() + static_cast<ptrdiff_t>(index));
   if (dropped.kind == OperationKind::Destructor)
     throw Error(concat("cannot destroy a ", model.name, ": ", reason));
+  // A method of a handle is none of the class's.
+  if (dropped.drops_handle || dropped.code.starts_with("$0.")) return;
   if (std::ranges::find(model.operations, dropped.signature, &Operation::signature) ==
       model.operations.end()) {
     model.skipped.push_back(

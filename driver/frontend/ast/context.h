@@ -40,6 +40,9 @@ struct Context {
   std::map<std::string, std::string> helper_names;  // By what each is for.
   std::set<std::string> used_targets;               // Of Subject::arguments.
   std::map<std::string, uint32_t> handle_numbers;
+  // As far as its source shows. If not, a name such as `port` or `timestamp` is only a name.
+  bool may_reach_outside = true;
+  bool may_read_clock = true;
 
   ClassModel& model() const { return reading.model; }
 };
@@ -125,6 +128,8 @@ void add_declared_methods(Context& context, const clang::CXXRecordDecl& record);
 
 // ---- contracts.cpp
 
+// Sets may_reach_outside and may_read_clock.
+void survey_source(Context& context);
 // Why no test should call it, unless the user names it; or else nothing.
 std::string reason_to_leave_out(const Context& context, const Callee& callee);
 // Why it must not overlap another call, unless the user names it; or else nothing.

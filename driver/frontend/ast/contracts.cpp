@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 #include "frontend/ast/context.h"
 #include "frontend/words.h"
+#include "llvm/Support/FileSystem.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -41,6 +44,36 @@ bool is_documented_unsafe(const clang::FunctionDecl& function) {
                              });
 }
 
+// Empty if the header does not have it.
+std::string body_text(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  const clang::Stmt* body = (pattern != nullptr ? pattern : &function)->getBody();
+  if (body == nullptr) return "";
+  const clang::ASTContext& ast = function.getASTContext();
+  return clang::Lexer::getSourceText(ast.getSourceManager().getExpansionRange(body->getSourceRange()),
+                                     ast.getSourceManager(), ast.getLangOpts())
+      .str();
+}
+
+// A method that takes a lock is meant to be thread-safe.
+bool takes_lock(const Context& context, const clang::FunctionDecl& function) {
+  const std::string body = body_text(function);
+  return body.empty() ? context.record != nullptr && holds(*context.record, "mutex")
+                      : has_word(body, "lock guard");
+}
+
+bool belongs_to_lock(const clang::FunctionDecl& function) {
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
+  return method == nullptr || has_word(method->getParent()->getName(), "*lock *mutex latch");
+}
+
+// An account or a door has a `lock` too, which only sets a flag.
+bool excludes_others(const clang::FunctionDecl& function) {
+  const std::string body = body_text(function);
+  return belongs_to_lock(function) || has_word(body, "wait while") ||
+         (has_word(body, "lock") && !has_word(body, "guard unique scoped"));
+}
+
 bool is_lock_name(const std::string& name) {
   return has_word(name, "lock trylock rdlock wrlock rlock wlock");
 }
@@ -54,6 +87,28 @@ std::vector<std::string> lock_mode(const std::string& name) {
 
 }  // namespace
 
+void survey_source(Context& context) {
+  std::set<std::string> files = context.reading.files;
+  files.insert(context.subject.sources.begin(), context.subject.sources.end());
+  bool outside = context.subject.sources.empty() && !context.reading.declared_methods.empty();
+  bool clock = false;
+  for (const std::string& file : files) {
+    const std::string text = llvm::sys::fs::is_regular_file(file) ? read_file(file) : "";
+    clock =
+        clock || text.find("::now") != std::string::npos || text.find("random_device") != std::string::npos;
+    for (const llvm::StringRef line : lines_of(text)) {
+      if (!line.ltrim().starts_with("#") || !line.contains("include")) continue;
+      // Any header but the class's own and the C++ library's could do anything.
+      const bool own =
+          std::ranges::any_of(files, [&](const std::string& one) { return line.contains(file_name(one)); });
+      outside = outside || (!own && (line.contains('.') || line.contains('/') ||
+                                     has_word(line, "fstream filesystem cstdio cstdlib csignal ctime")));
+    }
+  }
+  context.may_reach_outside = outside;
+  context.may_read_clock = outside || clock;
+}
+
 std::string reason_to_leave_out(const Context& context, const Callee& callee) {
   const clang::FunctionDecl& function = *callee.function;
   const auto takes_self = [&](const clang::ParmVarDecl* parameter) {
@@ -64,8 +119,8 @@ std::string reason_to_leave_out(const Context& context, const Callee& callee) {
       method != nullptr && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator());
   const bool from_list =
       callee.name == "operator=" && is_std(bare(function.getParamDecl(0)->getType()), "initializer_list");
-  if (whole || from_list ||
-      (callee.name == "swap" && std::ranges::any_of(function.parameters(), takes_self))) {
+  const bool swaps = callee.name == "swap" && std::ranges::any_of(function.parameters(), takes_self);
+  if ((whole || from_list || swaps) && !takes_lock(context, function)) {
     return "few classes promise that assignment and swap are thread-safe; name it with --method to test it";
   }
   if (method != nullptr && method->getRefQualifier() == clang::RQ_RValue)
@@ -75,7 +130,10 @@ std::string reason_to_leave_out(const Context& context, const Callee& callee) {
        context.types.is_iterator(bare(function.getReturnType())))) {
     return "it returns an iterator, which another thread could invalidate";
   }
-  if (has_word(callee.name, "unlock *unlock")) return "only the thread that holds the lock may call it";
+  if (has_word(callee.name, "*unlock") && belongs_to_lock(function) &&
+      !function.getReturnType()->isBooleanType()) {
+    return "only the thread that holds the lock may call it";
+  }
   if (callee.name.ends_with("_locked") && !function.getReturnType()->isBooleanType())
     return "its name says that the caller holds the lock";
   if (function.hasAttr<clang::RequiresCapabilityAttr>())
@@ -104,9 +162,12 @@ const Callee* unlock_of(const Callee& callee, const std::vector<Callee>& all) {
   if (!is_lock_name(callee.name) || has_word(callee.name, "*unlock is free") ||
       (!result->isScalarType() && !result->isVoidType()))
     return nullptr;
+  if (!excludes_others(*callee.function)) return nullptr;
   const Callee* general = nullptr;
   for (const Callee& other : all) {
     if (!has_word(other.name, "*unlock") || has_word(other.name, "lock")) continue;
+    // One that can refuse may be called by anyone.
+    if (other.function->getReturnType()->isBooleanType()) continue;
     if (lock_mode(other.name) == lock_mode(callee.name)) return &other;
     const std::vector<std::string> mode = lock_mode(other.name);
     const auto in_lock = [&](const std::string& word) { return has_word(callee.name, word); };

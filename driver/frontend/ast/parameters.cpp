@@ -111,7 +111,7 @@ class ParameterReader {
       if (std::optional<Type> handle = handle_type(context_, type, use))
         return add(handle, pass_of(type), false);
     }
-    if (held->isIntegerType() &&
+    if (context_.may_reach_outside && held->isIntegerType() &&
         has_word(concat(use.name, '_', alias_names(held)), "fd sock* pid port signum signo")) {
       reason_ = concat("no value is safe for ", use.name, ", which names something outside the process");
       return false;

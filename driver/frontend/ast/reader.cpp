@@ -11,6 +11,7 @@
 #include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
 #include "frontend/words.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "scenario/spelling.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -66,7 +67,10 @@ void inspect_source(std::vector<std::string> command, const std::string& file, c
   clang::tooling::ToolInvocation invocation(std::move(command), std::make_unique<InspectAction>(inspection),
                                             files.get());
   invocation.setDiagnosticConsumer(&printer);
-  invocation.run();
+  llvm::CrashRecoveryContext::Enable();
+  const bool survived = llvm::CrashRecoveryContext().RunSafely([&] { invocation.run(); });
+  llvm::CrashRecoveryContext::Disable();
+  if (!survived) throw Error("Clang crashed while Heddle was reading the class");
   if (inspection.failure) std::rethrow_exception(inspection.failure);
   if (!inspection.done) throw Error("Clang cannot read the header:\n" + inspection.diagnostics);
 }
@@ -137,6 +141,7 @@ void read_members(Context& context) {
     add_declared_methods(context, *context.record);
     model.owns_threads =
         holds(*context.record, "thread jthread") || has_word(name_of(context.self), "threadpool thpool");
+    survey_source(context);
     callees = public_methods(context, *context.record, true);
   }
   if (callees.empty() && model.skipped.empty()) callees = api_functions(context);

@@ -11,9 +11,14 @@
 namespace heddle {
 namespace {
 
-// Names of numbers that differ from one execution to the next.
-constexpr std::string_view kUnstableWords =
-    "time* now elapsed uptime age clock tick* latency *rand* address addr uintptr intptr tid nanos*";
+// Whether a value of this name may differ from one execution to the next.
+bool is_unstable(const Context& context, const std::string& name, QualType type) {
+  if (type->isBooleanType()) return false;
+  return (type->isIntegerType() && has_word(name, "address addr uintptr intptr tid")) ||
+         (context.may_read_clock &&
+          has_word(name,
+                   "time timestamp now elapsed uptime age clock tick ticks latency rand random nanos*"));
+}
 
 // A getter that only returns a field cannot fail, whatever state the object is in.
 const clang::FieldDecl* returned_field(const clang::CXXMethodDecl& method) {
@@ -36,7 +41,7 @@ class Shower {
     constexpr int kMaxDepth = 5;
     borrows_ = borrows_ || type->isReferenceType();
     type = bare(type);
-    if (type->isIntegerType() && has_word(alias_names(type), kUnstableWords)) return "";
+    if (type->isIntegerType() && is_unstable(context_, alias_names(type), type)) return "";
     if (type->isBooleanType()) return concat("out.add(", value, " ? \"true\" : \"false\");");
     if (is_character(type)) return concat("{ const char c = ", value, "; out.quoted(&c, 1); }");
     if (type->isRealFloatingType()) return concat("out.real(", value, ");");
@@ -160,7 +165,7 @@ class Shower {
     if (record.isUnion() || holds(record, "mutex atomic")) return "";
     std::vector<std::string> parts;
     const auto add = [&](QualType part, const std::string& member) {
-      const std::string shown = has_word(member, kUnstableWords) ? "" : statement(part, "value." + member);
+      const std::string shown = is_unstable(context_, member, part) ? "" : statement(part, "value." + member);
       if (!shown.empty() && parts.size() < kMaxParts) parts.push_back(shown);
     };
     for (const clang::FieldDecl* field : record.fields()) {
@@ -220,8 +225,7 @@ void read_result(Context& context, const Callee& callee, Operation& operation) {
   if (types.spell(type) == "const char *" && !has_word(callee.name, "data buf* begin end ptr peek")) {
     operation.show = "if (result) out.quoted(result, __builtin_strlen(result)); else out.add(\"null\");";
     borrows = true;
-  } else if (type->isBooleanType() || !has_word(callee.name, kUnstableWords) ||
-             has_word(callee.name, "timed timeout timer* ticket*")) {
+  } else if (!is_unstable(context, callee.name, type)) {
     operation.show = show_statement(context, type, "result", borrows);
   }
   operation.result = operation.show.empty() ? ResultKind::Opaque

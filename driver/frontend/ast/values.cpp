@@ -18,13 +18,13 @@ Use within(const Use& use, std::string name = "") {
   return {name.empty() ? use.name : std::move(name), use.function, use.in_constructor, use.depth + 1};
 }
 
-Purpose purpose_of(QualType type, const Use& use) {
+Purpose purpose_of(const Context& context, QualType type, const Use& use) {
   const std::string aliases = alias_names(type);
   const std::string names = concat(use.name, '_', aliases);
   if (!type->isArithmeticType()) {
     if (has_word(use.name,
                  "path file* dir directory folder host* url uri address addr endpoint command cmd device")) {
-      return Purpose::Resource;
+      return context.may_reach_outside ? Purpose::Resource : Purpose::Key;
     }
     return has_word(names, "key k id name topic tag label channel") ? Purpose::Key : Purpose::Payload;
   }
@@ -53,7 +53,7 @@ Type scalar_type(TypeKind kind, std::string spelling, Purpose purpose) {
 }
 
 Type arithmetic_type(Context& context, QualType type, const Use& use) {
-  Type result = scalar_type(TypeKind::Integer, context.types.spell(type), purpose_of(type, use));
+  Type result = scalar_type(TypeKind::Integer, context.types.spell(type), purpose_of(context, type, use));
   if (type->isBooleanType()) result.kind = TypeKind::Bool;
   if (type->isFloatingType()) result.kind = TypeKind::Floating;
   if (is_character(type)) result.kind = TypeKind::Character;
@@ -255,7 +255,7 @@ std::vector<Form> class_forms(Context& context, QualType type, const Use& use) {
     const std::optional<Form> form = callback_stand_in(context, arguments[0], use);
     return form ? std::vector{*form} : std::vector<Form>();
   }
-  if (is_string(type)) return {{spelling + "($0)", "$0", {c_string_type(purpose_of(type, use))}}};
+  if (is_string(type)) return {{spelling + "($0)", "$0", {c_string_type(purpose_of(context, type, use))}}};
   if (name == "path" && types.has_member(type, "native"))
     return {{spelling + "($0)", "$0", {c_string_type(Purpose::Resource)}}};
   if ((name == "duration" || name == "time_point") && arguments.size() == 2)
@@ -344,7 +344,7 @@ std::optional<Type> value_type(Context& context, QualType type, const Use& use) 
   } else if (type->isIntegerType() || type->isRealFloatingType()) {
     return arithmetic_type(context, type, use);
   } else if (spelling == "const char *" || spelling == "std::string") {
-    return scalar_type(TypeKind::String, spelling, purpose_of(type, use));
+    return scalar_type(TypeKind::String, spelling, purpose_of(context, type, use));
   } else if (type->isNullPtrType()) {
     forms = {{"nullptr", "nullptr", {}}};
   } else if (use.depth > kMaxValueDepth) {

@@ -45,7 +45,9 @@ class Bus {
   std::mutex mutex_;
   std::map<SubscriptionId, std::function<void(int)>> handlers_;
   SubscriptionId last_ = 0;
+#ifdef FAULT
   std::atomic<int> current_{0};
+#endif
 };
 
 class Pool {
