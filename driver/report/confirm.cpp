@@ -27,6 +27,14 @@ bool may_end_later(const Outcome& outcome) {
   return outcome.ending == Ending::Livelock || outcome.ending == Ending::Blocked;
 }
 
+bool calls_overlap(const Outcome& outcome) {
+  return std::ranges::any_of(outcome.calls, [&](const CallResult& call) {
+    return std::ranges::any_of(outcome.calls, [&](const CallResult& other) {
+      return call.begin < other.begin && other.begin < call.end;
+    });
+  });
+}
+
 Request replay_outcome(const Request& found_by, const Outcome& outcome) {
   Request replay = replay_of(found_by, outcome.choices);
   if (outcome.serial_order < found_by.serial_orders.size())
@@ -90,16 +98,20 @@ ExecutionPtr nearest_passing(Explorer& explorer, const Finding& finding, const S
   constexpr size_t kTries = 20;
   const auto completes = [&](const Response& response) {
     return std::ranges::count(response.outcomes, Ending::Completed, &Outcome::ending) > 0 &&
+           // Any result of calls that overlap might be the wrong one.
+           (finding.execution->outcome.ending != Ending::Completed ||
+            !calls_overlap(response.outcomes.front())) &&
            (finding.kind != FindingKind::DataRace || response.races.empty());
   };
   const StillShows passes = ends_well ? ends_well : completes;
   Request request = finding.execution->request;
+  Worker worker(explorer.program(), nullptr);  // Its own, so that a task may call this.
   for (size_t tries = 0; tries < kTries; ++tries) {
     // Undo its last choice; once none is left, take any schedule.
     if (request.plan.choices.empty()) request.plan.strategy = StrategyKind::Random;
     if (!request.plan.choices.empty()) request.plan.choices.pop_back();
     request.plan.seed = tries;
-    if (passes(explorer.spare_worker().run(request))) return explorer.trace(request);
+    if (passes(worker.run(request))) return explorer.trace(request);
   }
   return nullptr;
 }

@@ -14,7 +14,8 @@ namespace {
 using IdParts = std::vector<std::string>;
 
 std::string cluster_id(FindingKind kind, const Methods& methods, IdParts place) {
-  IdParts parts = methods.empty() ? std::move(place) : methods;
+  IdParts parts = std::move(place);
+  if (!methods.empty()) parts = methods;
   std::ranges::sort(parts);
   return make_id(kind, parts);
 }

@@ -21,6 +21,7 @@ namespace {
 
 constexpr uint64_t kMostPageEvents =
     250'000;  // Of one timeline: its last ones, and those that the text shows.
+constexpr uint32_t kFewPagePreemptions = 8;
 constexpr uint64_t kLargestSourceBytes = uint64_t{4} << 20;
 
 // The same as in page.js.
@@ -98,10 +99,10 @@ class PageTimeline {
     }
     const std::string call = call_text(finding_, execution_, event);
     const bool is_key = std::ranges::count(finding_.key_events, index) > 0;
-    const int flags = (is_key ? kPageKey : 0) | (brief_.contains(index) ? kPageBrief : 0) |
-                      (call.empty() ? 0 : kPageCall) |
-                      (preemptions_.erase(event.step) > 0 ? kPagePreempts : 0) |
-                      (thread.in_call && call.empty() ? kPageInCall : 0);
+    const bool preempts = preemptions_.erase(event.step) > 0;
+    const bool is_brief = brief_.contains(index) || (preempts && finding_.preemptions <= kFewPagePreemptions);
+    const int flags = (is_key ? kPageKey : 0) | (is_brief ? kPageBrief : 0) | (call.empty() ? 0 : kPageCall) |
+                      (preempts ? kPagePreempts : 0) | (thread.in_call && call.empty() ? kPageInCall : 0);
     if (!call.empty()) thread.in_call = event.kind == EventKind::CallBegin;
     int64_t partner = conflicting_row(event);
     if (is_key && last_key_row_ >= 0) partner = last_key_row_;

@@ -120,16 +120,29 @@ class Selection {
   void collect() {
     const auto [begin, end] = span();
     find_shared_objects(begin);
+    std::set<ThreadId> in_hidden_call;
     for (uint64_t index = begin; index < end; ++index) {
-      if (is_key(index) || (matters(events_[index]) && !is_more_of_library_call(index)))
+      const Event& event = events_[index];
+      if (event.kind == EventKind::CallBegin && is_hidden_call(event)) in_hidden_call.insert(event.thread);
+      if (event.kind == EventKind::CallEnd) in_hidden_call.erase(event.thread);
+      if (is_key(index) ||
+          (!in_hidden_call.contains(event.thread) && matters(event) && !is_more_of_library_call(index)))
         entries_.push_back({{index}});
       if (is_key(index)) drop_library_call_before_key();
     }
   }
 
+  // One of the prefix, or one without a text, such as a destructor; unless the execution ended in it.
+  bool is_hidden_call(const Event& event) const {
+    const std::vector<CallResult>& calls = execution_.outcome.calls;
+    if (event.value < calls.size() && calls[event.value].status == CallStatus::Unfinished) return false;
+    const bool is_in_setup =
+        event.value < execution_.request.scenario.prefix.size() && !finding_.setup.empty();
+    return is_in_setup || (!finding_.call_texts.empty() && call_text(finding_, execution_, event).empty());
+  }
+
   bool matters(const Event& event) const {
-    if (is_call(event.kind))
-      return !call_text(finding_, execution_, event).empty() && !is_in_prefix(event.value);
+    if (is_call(event.kind)) return !call_text(finding_, execution_, event).empty() && !is_hidden_call(event);
     if (event.kind == EventKind::Throw) return finding_.kind == FindingKind::Exception;
     const bool always = event.kind == EventKind::Wait || event.kind == EventKind::Wake ||
                         event.kind == EventKind::Notify || event.kind == EventKind::TimeOut ||
@@ -141,10 +154,6 @@ class Selection {
     // Starting and joining a std::thread are the library's own business.
     const Place& place = names_.place(event);
     return !place.frame.function.empty() && !place.library_call.starts_with("std::thread::");
-  }
-
-  bool is_in_prefix(uint64_t call) const {
-    return call < execution_.request.scenario.prefix.size() && !finding_.setup.empty();
   }
 
   bool in_one_library_call(const Event& one, const Event& other) const {

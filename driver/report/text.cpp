@@ -55,7 +55,8 @@ Lines explanation_text(const Finding& finding, const std::string& title) {
   const bool is_said = has_message(title) || has_message(finding.stack_label) ||
                        std::ranges::any_of(finding.interleaving, has_message) ||
                        std::ranges::any_of(finding.explanation, has_message);
-  if (!is_said) add_wrapped(lines, finding.message);
+  const bool is_explained = !finding.explanation.empty() && finding.kind == FindingKind::NonLinearizable;
+  if (!is_said && !is_explained) add_wrapped(lines, finding.message);
   for (const std::string& paragraph : finding.explanation) add_wrapped(lines, paragraph);
   if (!finding.related_race.empty()) {
     add_wrapped(lines, concat("This execution also has ", finding.related_race, ", which may be the cause."));

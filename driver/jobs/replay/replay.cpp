@@ -111,8 +111,7 @@ void replay_test(const ReplayOptions& options, const Schedule& schedule, Replaya
   }
   for (Finding& finding : findings) {
     if (!diverged) finding.schedule_path = options.schedule;
-    if (reporter.wants_passing() && schedule.program)
-      finding.passing = nearest_passing(test.explorer(), finding);
+    if (reporter.wants_passing()) finding.passing = nearest_passing(test.explorer(), finding);
     reporter.add(std::move(finding));
   }
   if (!diverged || std::ranges::count(reporter.report().findings, schedule.kind, &Finding::kind) > 0) return;

@@ -64,6 +64,7 @@ class Timeline {
     const width = `${Math.max(room, this.pitch * (threads.length - 1) + WIDEST_TEXT)}px`;
     Object.assign(this.canvas.style, { width, height: `${this.shown.length * ROW_HEIGHT}px` });
     this.canvas.style.setProperty("--pitch", `${this.pitch}px`);
+    this.canvas.style.setProperty("--lanes", threads.length);
     this.heads.style.width = width;
     this.heads.replaceChildren(...threads.map((thread) => element("span", "", this.trace.threads[thread])));
     for (const head of this.heads.children) head.style.width = `${this.pitch}px`;
@@ -126,8 +127,9 @@ class Timeline {
   }
 
   get fault() {
-    this.faultRow ??= this.rows.findLastIndex((row) => row[FLAGS] & (KEY | FAILURE));
-    return this.faultRow >= 0 ? this.faultRow : Math.max(0, this.rows.findLastIndex((row) => row[FLAGS] & BRIEF));
+    const tests = [(row) => row[FLAGS] & (KEY | FAILURE), (row) => row[FLAGS] & BRIEF && row[PARTNER] >= 0, () => true];
+    this.faultRow ??= tests.map((test) => this.rows.findLastIndex(test)).find((index) => index >= 0) ?? 0;
+    return this.faultRow;
   }
 
   reveal(centred) {
