@@ -6,8 +6,8 @@ EVENTS_OF_A_ROUND = 20
 
 
 def run(bench: Bench) -> None:
-    for name, flags in (("old", []), ("new", ["-DSPLIT"])):
-        bench.execute(bench.bin / "heddle-c++", "-O1", *flags, PROGRAMS / "long_trace.cpp", "-o", name)
+    for name, flag in (("old", "-USPLIT"), ("new", "-DSPLIT")):
+        bench.execute(bench.bin / "heddle-c++", "-O1", flag, PROGRAMS / "long_trace.cpp", "-o", name)
     rows = []
     for events in (600_000, 6_000_000):
         stats = bench.heddle("regress", "--old", "old", "--new", "new", "--executions", 2, "--jobs", 1,

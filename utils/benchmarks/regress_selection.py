@@ -26,7 +26,7 @@ def run(bench: Bench) -> None:
     totals = [0, 0]
     for subject in (subject for subject in subjects() if subject.name in CHANGED):
         programs = ["--old", old, "--new", build(bench, subject), "--executions", 2000]
-        full, selected = (bench.heddle("regress", *programs, *flags) for flags in (["--no-impact"], []))
+        full, selected = bench.heddle("regress", *programs, "--no-impact"), bench.heddle("regress", *programs)
         counts = [int(result.stats["patterns"]) for result in (full, selected)]
         totals = [total + count for total, count in zip(totals, counts)]
         rows.append([subject.name, *map(str, counts), f"{counts[0] / max(counts[1], 1):.1f}", verdict(full), verdict(selected)])

@@ -5,7 +5,7 @@ from statistics import mean, median
 from benchmarks.support import Bench, Subject, print_table, subjects
 
 STRATEGIES = ["exception", "stack", "redundant", "interfere", "interleave"]
-SETTINGS = {
+SETTINGS: dict[str, list[str]] = {
     "none": ["--prune", "none", "--no-rank"],
     **{name: ["--prune", name, "--no-rank"] for name in STRATEGIES},
     "all": ["--no-rank"],

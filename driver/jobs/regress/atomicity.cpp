@@ -74,8 +74,7 @@ std::vector<std::string> names_of(const AccessPattern& pattern, const Recording&
   // One survives the renaming of a method, and the other that of a member.
   return {concat(shape, " of ", variable_at(pattern.first, recording), " ",
                  variable_at(pattern.second, recording)),
-          concat("in ", recording.units.name(pattern.first), " ",
-                 recording.units.name(pattern.after_first))};
+          concat("in ", recording.units.name(pattern.first), " ", recording.units.name(pattern.after_first))};
 }
 
 std::optional<Finding> describe_violation(const ExecutionPtr& execution, const PatternSites& sites) {
