@@ -172,7 +172,8 @@ class ScenarioParser {
       if (text.size() > kMaxCallTokens) throw Error("--scenario: a call is too long");
       if (text[0] == "auto") text = text.subspan(1);
       std::string result;
-      if (text.size() > 2 && text[1] == "=" && !object_named(text[0])) {
+      // Not a factory or an assignment, which look the same.
+      if (text.size() > 2 && text[1] == "=" && !find_call(text)) {
         result = text[0];
         text = text.subspan(2);
       }
@@ -189,6 +190,11 @@ class ScenarioParser {
   }
 
   Call parse_call(Tokens text) {
+    if (std::optional<Call> call = find_call(text)) return *call;
+    throw Error(why_unmatched(text));
+  }
+
+  std::optional<Call> find_call(Tokens text) {
     for (uint32_t index = 0; index < model_.operations.size(); ++index) {
       const Operation& operation = model_.operations[index];
       if (operation.kind == OperationKind::Destructor) continue;
@@ -199,10 +205,10 @@ class ScenarioParser {
         patterns.push_back(operation.name + " $o");
       }
       for (const Pattern& pattern : patterns) {
-        if (std::optional<Call> call = match_call(index, pattern, text)) return *call;
+        if (std::optional<Call> call = match_call(index, pattern, text)) return call;
       }
     }
-    throw Error(why_unmatched(text));
+    return std::nullopt;
   }
 
   std::optional<Call> match_call(uint32_t index, const Pattern& pattern, Tokens text) {
