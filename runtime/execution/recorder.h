@@ -26,6 +26,7 @@ class Recorder {
   void describe(const SiteAccess& access, uintptr_t address, RaceAccess& description) const;
   uint64_t last_index() const { return trace_.dropped == 0 ? trace_.events.size() - 1 : UINT64_MAX; }
 
+  const Trace& trace() const { return trace_; }
   Trace finish();
 
  private:

@@ -1,4 +1,6 @@
 // Records the calls that a program makes on its classes, with their arguments.
+#include "hooks/entries.h"
+
 #include <sys/uio.h>
 
 #include <algorithm>
@@ -14,6 +16,9 @@ namespace {
 
 constexpr uint64_t kLongestRecordedText = 1 << 16;
 constexpr uint64_t kMostRecordedElements = 64;
+constexpr size_t kMostEarlyCalls = 200'000;
+
+Recorder* early_recorder;
 
 // An argument may dangle, and the program must fail where it uses it and not here.
 bool peek(uintptr_t address, void* bytes, size_t size) {
@@ -116,7 +121,27 @@ RecordedValue read_value(const ValueShape& shape, uintptr_t start) {
   return value;
 }
 
+// Null if the call is not to be recorded.
+Recorder* recorder_of_calls() {
+  if (snapshot_is_reached()) return self().attention == kTraced ? settings.recorder : nullptr;
+  if (early_recorder == nullptr) early_recorder = new Recorder(0);
+  return early_recorder->trace().calls.size() < kMostEarlyCalls ? early_recorder : nullptr;
+}
+
 }  // namespace
+
+void add_early_calls(Trace& trace) {
+  if (early_recorder == nullptr) return;
+  const Trace& early = early_recorder->trace();
+  const auto shifted = [offset = trace.contexts.size()](ContextId id) -> ContextId {
+    return id == 0 ? 0 : id + offset;
+  };
+  for (const ContextNode& node : early.contexts) trace.contexts.push_back({shifted(node.caller), node.site});
+  trace.calls.insert(trace.calls.begin(), early.calls.begin(), early.calls.end());
+  for (RecordedCall& call : std::span(trace.calls).first(early.calls.size()))
+    call.context = shifted(call.context);
+}
+
 }  // namespace heddle::rt
 
 namespace rt = heddle::rt;
@@ -125,13 +150,14 @@ uint8_t __heddle_records_calls;
 
 // NOLINTNEXTLINE(cert-dcl50-cpp): a word for each parameter, without a stack slot at every entry.
 void __heddle_entry(heddle::SiteId site, const char* framed_signature, ...) {
-  if (rt::self().attention != rt::kTraced || rt::settings.recorder == nullptr) return;
+  rt::Recorder* recorder = rt::recorder_of_calls();
+  if (recorder == nullptr) return;
   uint64_t size = 0;
   std::memcpy(&size, framed_signature, sizeof size);
   heddle::Signature signature;
   if (!heddle::wire::decode({framed_signature + sizeof size, size}, signature)) return;
 
-  heddle::RecordedCall& call = rt::settings.recorder->add_call(site);
+  heddle::RecordedCall& call = recorder->add_call(site);
   va_list words;
   va_start(words, framed_signature);
   for (const heddle::ValueShape& shape : signature.parameters) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hooks/entries.h"
 #include "worker/session.h"
 #include "worker/symbolise.h"
 #include "worker/watchdog.h"
@@ -103,6 +104,7 @@ void Search::lose_execution(int wait_status) {
 void Search::keep_trace() {
   Response& response = results_.response();
   response.trace = recorder_->finish();
+  if (request_.plan.record_calls) add_early_calls(response.trace);
   for (Race& race : response.races) {
     for (RaceAccess* access : {&race.earlier, &race.later}) {
       if (response.trace.dropped > 0 && access->event >= response.trace.gap_at) access->event = UINT64_MAX;

@@ -46,6 +46,8 @@ void become_worker(int inherited) {
   if (worker_socket < 0) fatal("HEDDLE_WORKER does not name an open descriptor");
   kernel(SYS_close, inherited);
   settings.event_limit = kMaxEvents;
+  // The constructors of globals run before the first request can say whether their calls are wanted.
+  __heddle_records_calls = 1;
   start_capturing_output();
   send_record(worker_socket, Hello{});
 }
@@ -60,6 +62,7 @@ void await_first_request() {
     auto request = std::make_unique<Request>();
     if (!receive_record(worker_socket, *request)) exit_process(0);
     if (request->plan.executions > 0) {
+      __heddle_records_calls = request->plan.record_calls;
       next_request = request.release();
     } else {
       send_record(worker_socket, Response{.site_tables = copy_site_tables()});

@@ -122,8 +122,10 @@ class MinimizeJob {
 
   LiftedTest lift_calls(ClassUnderTest& subject) {
     const Request& replay = original_.execution->request;
-    LiftedTest lifted = lift(subject, trace_steps(test_->explorer().worker(), replay),
-                             *original_.execution->sites, replay.plan.points);
+    // The calls before the first thread starts are recorded only for a worker's first request.
+    Worker fresh(test_->explorer().program(), &budget_);
+    LiftedTest lifted =
+        lift(subject, trace_steps(fresh, replay), *original_.execution->sites, replay.plan.points);
     subject.learn_points(lifted.points);
     const Scenario& scenario = lifted.draft.scenario;
     Report& report = reporter_.report();

@@ -3,6 +3,7 @@
 # The runtime takes the program's system calls through SIGSYS.
 handle SIGSYS nostop noprint pass
 set print thread-events off
+set width 0
 set breakpoint pending on
 
 python
