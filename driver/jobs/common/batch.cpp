@@ -16,10 +16,7 @@ bool is_array(const Type& type) {
 
 bool is_made_from_object(const Type& type) {
   return std::ranges::any_of(type.forms, [](const Form& form) {
-    const bool constructs = glob_matches("*(*)", form.display);
-    return std::ranges::any_of(form.parts, [&](const Type& part) {
-      return (constructs && part.kind == TypeKind::Object) || is_made_from_object(part);
-    });
+    return glob_matches("*(*$o*)*", form.code) || std::ranges::any_of(form.parts, is_made_from_object);
   });
 }
 

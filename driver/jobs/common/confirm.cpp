@@ -101,6 +101,7 @@ Finding finding_of(const ClassUnderTest& subject, Worker& worker, const Symptom&
     finding = describe_race(execution, *symptom.race, methods);
   } else if (ruling == Ruling::Fails || ruling == Ruling::Hangs) {
     finding = describe_failure(execution, methods);
+    if (ruling == Ruling::Hangs) finding.message = headline_of(subject.model(), symptom);
   } else {
     finding = describe(symptom.kind, headline_of(model, symptom), execution, methods);
     if (ruling == Ruling::Throws) point_at_throw(finding, *execution, symptom.verdict.blamed.front());
