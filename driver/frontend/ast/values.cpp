@@ -15,7 +15,8 @@ constexpr size_t kMaxEnumerators = 16;
 constexpr uint32_t kRare = 1;
 
 Use within(const Use& use, std::string name = "") {
-  return {name.empty() ? use.name : std::move(name), use.function, use.in_constructor, use.depth + 1};
+  if (name.empty()) name = use.name;
+  return {std::move(name), use.function, use.in_constructor, use.depth + 1};
 }
 
 Purpose purpose_of(const Context& context, QualType type, const Use& use) {
