@@ -18,7 +18,7 @@ llvm = Path(config.llvm_tools_dir)
 config.name = "heddle"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".ll", ".test"]
-config.excludes = ["Inputs", "subjects", "support"]
+config.excludes = ["Inputs", "fuzz", "subjects", "support"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 

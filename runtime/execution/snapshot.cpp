@@ -78,7 +78,7 @@ void take_snapshot() {
   saved_bytes = reserve(kMaxSavedBytes);
   saved_count = saved_size = region_count = 0;
   freeze_heap();
-  for (ThreadId thread = 0; thread < host_count(); ++thread) add_regions(frozen_ranges(thread));
+  for (uint32_t thread = 0; thread < host_count(); ++thread) add_regions(frozen_ranges(thread));
   for (const Module& module : modules()) {
     if (!module.is_runtime) add_regions(module.data);
   }

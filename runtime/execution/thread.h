@@ -55,7 +55,6 @@ struct ThreadExtras {
   KeyValue* key_values = nullptr;
   uint32_t key_value_count = 0;
   uint32_t clock_reads = 0;
-  uint16_t quiet_depth = 0;
   bool cancel_requested = false;
   bool cancel_disabled = false;
   void* cancel_buffers = nullptr;  // C's pthread_cleanup_push.
@@ -86,6 +85,7 @@ struct alignas(64) Thread {
   bool overslept = false;  // A long sleep was cut short for it, and it has not waited since.
   bool has_extras = false;
   bool wait_is_cancellable = false;
+  uint16_t quiet_depth = 0;
   ThreadId parent = kNoThread;
   ThreadId joiner = kNoThread;
   ThreadId waker = kNoThread;

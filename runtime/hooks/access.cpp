@@ -24,14 +24,15 @@ namespace heddle::rt {
   if (run.races_possible) check_range(address, size, writes ? kPlainWrite : kPlainRead, site);
 }
 
-void begin_quiet() {
-  ++extras_of(self()).quiet_depth;
-  self().attention |= kQuiet;
+[[gnu::always_inline]] void begin_quiet() {
+  Thread& thread = self();
+  ++thread.quiet_depth;
+  thread.attention |= kQuiet;
 }
 
-void end_quiet() {
-  uint16_t& depth = extras_of(self()).quiet_depth;
-  if (depth > 0 && --depth == 0) self().attention &= ~kQuiet;
+[[gnu::always_inline]] void end_quiet() {
+  Thread& thread = self();
+  if (thread.quiet_depth > 0 && --thread.quiet_depth == 0) thread.attention &= ~kQuiet;
 }
 
 namespace {

@@ -50,25 +50,26 @@ void unshare_own_memory() {
 
 }  // namespace heddle::rt
 
+using heddle::rt::own_heap;
+using heddle::rt::OwnBlock;
+
 // The linker's version script keeps all of these local, so the program never sees them.
 
 void* operator new(size_t size) {
-  using namespace heddle::rt;
   const unsigned size_class = std::bit_width(size + sizeof(OwnBlock) - 1);
   OwnBlock* block = own_heap->free[size_class];
   if (block != nullptr) {
     own_heap->free[size_class] = block->next_free;
   } else {
-    block = pointer_to<OwnBlock>(address_of(own_heap) + own_heap->used);
+    block = reinterpret_cast<OwnBlock*>(reinterpret_cast<char*>(own_heap) + own_heap->used);
     own_heap->used += size_t{1} << size_class;
-    if (own_heap->used > kOwnMemoryBytes) fatal("the runtime is out of memory");
+    if (own_heap->used > heddle::rt::kOwnMemoryBytes) std::__throw_bad_alloc();
     block->size_class = size_class;
   }
   return block + 1;
 }
 
 void operator delete(void* pointer) noexcept {
-  using namespace heddle::rt;
   if (pointer == nullptr) return;
   OwnBlock* block = static_cast<OwnBlock*>(pointer) - 1;
   block->next_free = own_heap->free[block->size_class];

@@ -102,7 +102,9 @@ void Results::describe(Outcome& outcome) const {
   if (settings.scenario == nullptr) return;
   outcome.fingerprint = settings.scenario->fingerprint();
   outcome.calls.clear();
-  for (const ScenarioRun::Call& call : settings.scenario->finish()) {
+  const std::span<const ScenarioRun::Call> calls = settings.scenario->finish();
+  outcome.calls.reserve(calls.size());
+  for (const ScenarioRun::Call& call : calls) {
     outcome.calls.push_back(
         {call.status, call.was_stuck, call.begin, call.end, call.thread, std::string(call.text)});
   }

@@ -166,6 +166,8 @@ History::History(const Outcome& outcome, const TestRules& rules, const Layout& l
     for (const uint32_t index : layout[thread]) thread_of_[index] = static_cast<int>(thread);
   }
   const size_t first_of_suffix = outcome.calls.size() - rules.scenario.suffix.size();
+  // There is a History for every distinct outcome, so it is worth not growing these.
+  for (auto* list : {&begins_, &ends_, &prefix_, &ended_, &suffix_}) list->reserve(outcome.calls.size());
   for (uint32_t index = 0; index < outcome.calls.size(); ++index) {
     const CallResult& result = call(index);
     const bool timed = result.status != CallStatus::Skipped;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -15,9 +16,9 @@ using Items = std::vector<uint32_t>;
 // short, no single one of them can be removed.
 inline Items delta_debug(Items items, const std::function<bool(const Items&)>& still_fails,
                          const std::function<bool()>& should_stop) {
-  for (ptrdiff_t chunk = (std::ssize(items) + 1) / 2; !items.empty();) {
+  for (std::ptrdiff_t chunk = (std::ssize(items) + 1) / 2; !items.empty();) {
     const size_t before = items.size();
-    for (ptrdiff_t first = 0; first < std::ssize(items);) {
+    for (std::ptrdiff_t first = 0; first < std::ssize(items);) {
       if (should_stop()) return items;
       Items rest = items;
       rest.erase(rest.begin() + first, rest.begin() + std::min(first + chunk, std::ssize(items)));
