@@ -16,12 +16,30 @@ namespace {
 constexpr uint64_t kIdleStepsBeforeTimer = 32;
 constexpr uint64_t kIdleStepsBeforeWatchdog = 20'000;
 
-// The most telling thread: one that spins or is in a call, and not one that merely joins or idles in a pool.
+// Who holds the lock that this thread is blocked on, or is being joined by it.
+ThreadId awaited_by(const Thread& thread) {
+  const Operation& pending = thread.pending;
+  if (thread.finished || sets().enabled.contains(thread.id)) return kNoThread;
+  if (pending.kind == EventKind::Join) return pending.address;
+  if (pending.kind != EventKind::Lock && pending.kind != EventKind::LockShared) return kNoThread;
+  return sync_at(pointer_to<void>(pending.address)).releaser;
+}
+
+bool is_on_cycle(const Thread& thread) {
+  constexpr int kLongestCycle = 64;
+  ThreadId at = awaited_by(thread);
+  for (int hops = 0; hops < kLongestCycle && at != kNoThread && at != thread.id; ++hops)
+    at = awaited_by(threads[at]);
+  return at == thread.id;
+}
+
+// The most telling thread: one that is part of the cause, and not one that queues behind it, joins, or idles
+// in a pool.
 Thread& first_stuck_thread() {
   const auto rank = [](const Thread& thread) {
     if (thread.finished) return 0;
-    return 1 + (thread.call >= 0 ? 8 : 0) + (sets().spinning.contains(thread.id) ? 4 : 0) +
-           (thread.pending.kind == EventKind::Lock ? 2 : 0) +
+    return 1 + (thread.call >= 0 ? 16 : 0) + (is_on_cycle(thread) ? 8 : 0) +
+           (sets().spinning.contains(thread.id) ? 4 : 0) + (thread.pending.kind == EventKind::Lock ? 2 : 0) +
            (thread.pending.kind != EventKind::Join ? 1 : 0);
   };
   return *std::ranges::max_element(threads, threads + run.slots_used, {}, rank);
@@ -127,10 +145,7 @@ ThreadReport describe_thread(Thread& thread) {
     report.state = ThreadState::Blocked;
     report.waits_in = pending.kind;
     report.waits_for = pending.address;
-    if (pending.kind == EventKind::Join) report.holder = pending.address;
-    if (pending.kind == EventKind::Lock || pending.kind == EventKind::LockShared) {
-      report.holder = sync_at(pointer_to<void>(pending.address)).releaser;
-    }
+    report.holder = awaited_by(thread);
   }
   return report;
 }

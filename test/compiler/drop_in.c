@@ -14,7 +14,7 @@
 // NO-INPUT: no input files
 
 // Debug information is the default, and can be turned off.
-// RUN: %heddle_cc -Werror -c %s -o unit.o && llvm-readelf -S unit.o | grep -q debug_info
+// RUN: %heddle_cc -Werror -c %s -o unit.o && llvm-readelf -S unit.o | grep debug_info
 // RUN: %heddle_cc -Werror -c %s -g0 -o bare.o && llvm-readelf -S bare.o | not grep debug_info
 
 // A response file, as an editor on Windows saves it.
