@@ -1,11 +1,13 @@
 #include "worker/symbolise.h"
 
 #include <sanitizer/common_interface_defs.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <iterator>
 
 #include "execution/context.h"
 #include "execution/sites.h"
@@ -52,17 +54,28 @@ void look_up(Trace& trace, uintptr_t native_frame) {
   }
 }
 
+bool names_an_object(const RaceAccess& access) {
+  return std::ranges::any_of(access.stack, [](SiteId site) { return *site_object(site) != '\0'; });
+}
+
+// A look-up starts a process and takes a tenth of a second, and shrinking traces the same crash many times.
+std::vector<Symbol>* known_frames;
+
 }  // namespace
 
 void symbolise(Response& response, uintptr_t native_frame) {
+  std::vector<Symbol>& frames = response.trace.native_frames;
   std::vector<Symbol>& globals = response.trace.globals;
   for (const Race& race : response.races) {
-    if (module_at(race.address) != nullptr &&
-        std::ranges::count(globals, race.address, &Symbol::address) == 0 &&
-        *site_object(race.later.site) == '\0' && *site_object(race.earlier.site) == '\0') {
+    if (module_at(race.address) != nullptr && !names_an_object(race.later) &&
+        !names_an_object(race.earlier) && std::ranges::count(globals, race.address, &Symbol::address) == 0) {
       globals.push_back({.address = race.address});
     }
   }
+  if (known_frames == nullptr) known_frames = new std::vector<Symbol>;
+  std::ranges::copy_if(*known_frames, std::back_inserter(frames),
+                       [&](const Symbol& frame) { return frame.address == native_frame; });
+  if (!frames.empty()) native_frame = 0;
   if (native_frame == 0 && globals.empty()) return;
 
   // In a fork, and only on demand: the library brings ten megabytes of data and signal handlers of its own.
@@ -71,10 +84,14 @@ void symbolise(Response& response, uintptr_t native_frame) {
     const Passthrough passthrough;
     unprotect_snapshot();
     kernel(SYS_alarm, kSymboliserSeconds);
+    // It closes every descriptor up to this limit before it starts llvm-symbolizer.
+    const rlimit few_descriptors{1024, 1024};
+    kernel(SYS_setrlimit, RLIMIT_NOFILE, &few_descriptors);
     look_up(response.trace, native_frame);
     exit_process(0);
   }
   if (child > 0) kernel(SYS_wait4, child, 0, __WALL, 0);
+  if (native_frame != 0) known_frames->insert(known_frames->end(), frames.begin(), frames.end());
   std::erase_if(globals, [](const Symbol& global) { return global.name.empty(); });
 }
 

@@ -6,6 +6,7 @@
 #include "jobs/common/confirm.h"
 #include "jobs/common/culprit.h"
 #include "jobs/common/shrink.h"
+#include "report/describe.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -49,6 +50,7 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
   if (!finding) return reject(symptom);
   remember(small, finding->id);
   remember(symptom, finding->id);
+  if (reporter_.wants_passing()) finding->passing = nearest_passing(subject_.explorer(), *finding);
   finding->found_in = found_in;
   finding->count = std::max<uint64_t>(1, symptom.race ? symptom.race->count : symptom.outcome.count);
   reporter_.add(std::move(*finding));
