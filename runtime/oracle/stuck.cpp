@@ -130,9 +130,12 @@ bool keeps_running_alone(Thread& thread) {
 ThreadReport describe_thread(Thread& thread) {
   ThreadReport report;
   report.name = name_of(thread);
-  if (thread.finished) return report;
-
   const Operation& pending = thread.pending;
+  // The harness's own waiting, for its threads or for a turn, is no part of the story.
+  const bool stands_by =
+      pending.kind == EventKind::Join && pending.address == kNoThread && !sets().enabled.contains(thread.id);
+  if (thread.finished || stands_by) return report;
+
   const bool failed_here = thread.id == conclusion.thread && !conclusion.stack.empty();
   const std::span<const SiteId> stack = failed_here ? conclusion.stack : stack_of(thread, pending.site);
   report.stack.assign(stack.begin(), stack.end());
