@@ -22,6 +22,7 @@ constexpr uint64_t kLeastExecutions = 16;
 constexpr uint64_t kTestsPerStage = 100;
 constexpr uint64_t kFirstLoneCallers = 8;
 constexpr uint64_t kStatesUntilStale = 24;
+constexpr double kDearChance = 0.002;
 constexpr size_t kMostCorpusTests = 256;
 
 Shape most_of(const ClassOptions& options) {
@@ -41,6 +42,7 @@ Generator::Generator(ClassUnderTest& subject, Guidance guidance)
       tree_(subject, values_, random_),
       habits_(subject),
       composer_(subject, values_, habits_, random_),
+      expense_(subject.model()),
       most_(most_of(subject.recipe().options)),
       owns_threads_(tree_.starts_threads()),
       covered_(subject.sites().size() + 1) {
@@ -93,6 +95,7 @@ std::vector<Test> Generator::next_round() {
     if (scenario.threads.size() < (owns_threads_ ? 1 : 2) || !subject_.contract().allows(scenario)) continue;
     drop_unused_objects(subject_.model(), scenario);
     composer_.observe(scenario);
+    if (spares(all_calls(subject_.model(), scenario))) continue;
     const bool systematic = concurrent_calls(scenario) <= 2;
     Plan plan = plan_for(scenario, most_executions);
     tests.push_back({std::move(scenario), std::move(plan), systematic});
@@ -137,6 +140,7 @@ void Generator::probe_states(size_t count) {
     const bool first_visit = visited_.insert(state).second;
     if (first_visit) probed_.push_back(state);
     calls.push_back(composer_.probes_for(tree_.scenario(state), first_visit));
+    std::erase_if(calls.back(), [&](const Call& call) { return spares({call}); });
   }
   const auto surveys = subject_.explorer().map(count, [&](size_t index, Worker& worker) {
     return survey(subject_, worker, tree_.scenario(states[index]), calls[index]);
@@ -149,13 +153,14 @@ void Generator::probe_states(size_t count) {
 void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
   charge(kProbes, survey.work + 1000);
   ++probes_since_news_;
+  if (guidance_ == Guidance::Guided) expense_.learn(survey.probes);
   for (const Probe& made : survey.probes) {
     habits_.learn(made);
     owns_threads_ |= made.starts_threads;
     if (cover(made.footprint.sites)) probes_since_news_ = 0;
     if (guidance_ == Guidance::Blind || !habits_.is_worth_calling(made.call.operation)) continue;
     mine(made);
-    tree_.grow(state, made);
+    if (!expense_.is_dear(made.call)) tree_.grow(state, made);
   }
   for (const auto& [one, other] : survey.independent) independent_.insert(std::minmax(one, other));
   const SearchOptions& options = subject_.options();
@@ -182,6 +187,11 @@ void Generator::mine(const Probe& probe) {
         values_.add_integer(static_cast<int64_t>(left == passed ? right : left));
     }
   }
+}
+
+bool Generator::spares(const std::vector<Call>& calls) {
+  const auto is_dear = [&](const Call& call) { return expense_.is_dear(call); };
+  return std::ranges::any_of(calls, is_dear) && !random_.chance(kDearChance);
 }
 
 bool Generator::cover(const std::vector<SiteId>& sites) {

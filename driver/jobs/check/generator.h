@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "jobs/check/composer.h"
+#include "jobs/check/expense.h"
 #include "jobs/check/pair_queue.h"
 #include "jobs/common/examine.h"
 
@@ -58,6 +59,8 @@ class Generator {
   void absorb(PrefixTree::StateId state, const Survey& survey);
   void mine(const Probe& probe);
   bool cover(const std::vector<SiteId>& sites);
+  // Nearly always, if a call is dear.
+  bool spares(const std::vector<Call>& calls);
   bool in_focus(uint32_t operation) const { return focus_.empty() || focus_.contains(operation); }
 
   Scenario pair_test();
@@ -74,6 +77,7 @@ class Generator {
   PrefixTree tree_;
   Habits habits_;
   Composer composer_;
+  Expense expense_;
   PairQueue pairs_;
   Shape most_;
   bool owns_threads_;
