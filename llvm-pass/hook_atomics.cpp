@@ -1,6 +1,7 @@
 // Atomic operations, which the runtime performs itself.
 #include <optional>
 
+#include "heddle/abi/trace.h"
 #include "hooks.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
@@ -37,9 +38,11 @@ class AtomicObject {
 
   llvm::Value* load(MemoryOrder order) {
     llvm::Value* site = builder_.site({SiteKind::AtomicLoad});
-    if (!is_wide())
+    if (!is_wide()) {
+      announce(EventKind::AtomicLoad, site);
       return from_word(
           builder_.hook("atomic_load", {address_, size(), builder_.constant(order), site}, word()));
+    }
     llvm::Value* result = temporary();
     builder_.hook("atomic_load_wide", {size(), address_, result, builder_.constant(order), site});
     return builder_.CreateLoad(type_, result);
@@ -51,6 +54,7 @@ class AtomicObject {
       builder_.hook("atomic_store_wide",
                     {size(), address_, to_memory(value), builder_.constant(order), site});
     } else {
+      announce(EventKind::AtomicStore, site);
       builder_.hook("atomic_store", {address_, size(), to_word(value), builder_.constant(order), site});
     }
   }
@@ -66,11 +70,13 @@ class AtomicObject {
                                              builder_.getInt32Ty());
       return {builder_.CreateLoad(type_, previous), builder_.CreateIsNotNull(exchanged)};
     }
-    llvm::Value* result =
-        builder_.hook("atomic_compare_exchange",
-                      {address_, size(), to_word(expected), to_word(desired), builder_.constant(success),
-                       builder_.constant(failure), builder_.constant(weak), site},
-                      llvm::StructType::get(word(), word()));
+    announce(EventKind::AtomicUpdate, site);
+    const ExchangeRules rules{static_cast<uint8_t>(success), static_cast<uint8_t>(failure),
+                              static_cast<uint16_t>(weak)};
+    llvm::Value* result = builder_.hook("atomic_compare_exchange",
+                                        {address_, size(), to_word(expected), to_word(desired),
+                                         builder_.constant(llvm::bit_cast<uint32_t>(rules)), site},
+                                        llvm::StructType::get(word(), word()));
     return {from_word(builder_.CreateExtractValue(result, 0)),
             builder_.CreateIsNotNull(builder_.CreateExtractValue(result, 1))};
   }
@@ -82,6 +88,7 @@ class AtomicObject {
     llvm::Value* order = builder_.constant(memory_order(instruction.getOrdering()));
     llvm::Value* operand = instruction.getValOperand();
     if (!is_wide()) {
+      announce(EventKind::AtomicUpdate, site);
       return from_word(builder_.hook(
           "atomic_update", {address_, size(), builder_.constant(*operation), to_word(operand), order, site},
           word()));
@@ -92,6 +99,10 @@ class AtomicObject {
   }
 
  private:
+  void announce(EventKind intent, llvm::Value* site) {
+    builder_.hook("announce", {address_, site, builder_.constant(intent)});
+  }
+
   // As the processor would: it has no instruction for these either.
   llvm::Value* update_in_loop(llvm::AtomicRMWInst& instruction) {
     llvm::Value* initial = load(MemoryOrder::Relaxed);

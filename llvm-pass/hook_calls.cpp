@@ -3,6 +3,7 @@
 #include "hooks.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/Intrinsics.h"
+#include "selection.h"
 
 namespace heddle {
 namespace {
@@ -85,6 +86,7 @@ void hook_call(HookBuilder& builder, llvm::CallBase& call) {
     call.removeFnAttr(llvm::Attribute::Builtin);
     call.addFnAttr(llvm::Attribute::NoBuiltin);
   }
+  if (is_floating_point_control(name)) builder.hook("floating_point_control", {});
   // The callee takes over this function's frame, and nothing may follow the call.
   if (call.isMustTailCall()) return;
   if (callee != nullptr) {

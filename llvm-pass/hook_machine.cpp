@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InlineAsm.h"
+#include "selection.h"
 
 namespace heddle {
 namespace {
@@ -35,6 +36,8 @@ void hook_intrinsic(HookBuilder& builder, llvm::CallBase& call) {
   if (const std::optional<MemoryOrder> order = fence_order(mnemonic)) {
     emit_fence(builder, *order);
     replace(call, nullptr);
+  } else if (is_floating_point_control(call.getCalledOperand()->getName())) {
+    builder.hook("floating_point_control", {});
   } else if (mnemonic == "pause") {
     emit_pause(builder);
     replace(call, nullptr);
@@ -57,7 +60,9 @@ class Assembly {
   }
 
   void hook(HookBuilder& builder) {
-    if (has("rdtsc")) {
+    if (llvm::any_of(words_, is_floating_point_control)) {
+      builder.hook("floating_point_control", {});
+    } else if (has("rdtsc")) {
       replace_counter(builder);
     } else if (has("pause") || (has("rep") && has("nop"))) {
       emit_pause(builder);

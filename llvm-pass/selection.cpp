@@ -6,6 +6,7 @@
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/Regex.h"
 #include "markers.h"
 
 namespace heddle {
@@ -34,10 +35,11 @@ Operation classify_call(const llvm::CallBase& call) {
     case llvm::Intrinsic::debugtrap:
     case llvm::Intrinsic::ubsantrap: return Operation::Trap;
     case llvm::Intrinsic::readcyclecounter: return Operation::Machine;
-    default:
-      return call.getCalledOperand()->getName().starts_with("llvm.x86.") ? Operation::Machine
-                                                                         : Operation::None;
+    default: break;
   }
+  const llvm::StringRef name = call.getCalledOperand()->getName();
+  return name.starts_with("llvm.x86.") || is_floating_point_control(name) ? Operation::Machine
+                                                                          : Operation::None;
 }
 
 // __builtin_unreachable or a missing return, as opposed to the filler after a call that does not return.
@@ -126,6 +128,14 @@ Operation classify(const llvm::Instruction& instruction) {
     return is_comparable(instruction.getOperand(0)) ? Operation::Comparison : Operation::None;
   }
   return Operation::None;
+}
+
+bool is_floating_point_control(llvm::StringRef name) {
+  static const llvm::Regex pattern(
+      "^(fe(get|set|hold|update|clear|raise|test|enable|disable)(round|env|mode|except|exceptflag)"
+      "|llvm\\.(get|set|reset)\\.(rounding|fpenv|fpmode).*|(llvm\\.x86\\.sse\\.|v)?(ld|st)mxcsr"
+      "|f(ld|n?st)(cw|env|sw))$");
+  return pattern.match(name);
 }
 
 bool is_instrumented(const llvm::Function& function) {

@@ -22,6 +22,9 @@ enum class Operation : uint8_t {
 
 Operation classify(const llvm::Instruction& instruction);
 
+// Whether this function, intrinsic or mnemonic reads or changes the floating-point environment.
+bool is_floating_point_control(llvm::StringRef name);
+
 bool is_instrumented(const llvm::Function& function);
 
 // The address of a load, a store or an atomic instruction; null for anything else.

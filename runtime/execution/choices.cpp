@@ -22,7 +22,7 @@ uint32_t choose(ChoiceKind kind, uint32_t options) {
   if (kind != ChoiceKind::Waiter && !settings.disturb) return 0;
   if (is_spurious && run.spurious_events == kMaxSpuriousEvents) return 0;
 
-  run.had_options = true;
+  ++run.picks;
   const uint32_t value = settings.strategy->pick_value(kind, options);
   if (value == 0) return 0;
   run.spurious_events += is_spurious;

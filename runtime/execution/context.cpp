@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <utility>
 
 #include "execution/layout.h"
 #include "execution/recorder.h"
@@ -41,11 +42,15 @@ struct Host {
   Baton baton;
 };
 
+// In the main thread's guard, with room for the largest thread-locals below it.
+constexpr uintptr_t kWithdrawnPointer = layout::slot(0) + 13 * layout::kMegabyte;
+
 constinit Host hosts[kMaxThreads];
 constinit Baton host_is_parked;
 uint32_t hosts_parked = 1;
 size_t static_thread_local_bytes;
 bool on_kernel_threads;
+bool is_withdrawn;
 int (*create_real_thread)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
 
 void open_stack(ThreadId id, size_t bytes) {
@@ -106,6 +111,25 @@ void park_host(ThreadId id) {
   host.baton.await();
 }
 
+[[gnu::always_inline]] inline void make_current(Thread& from, Thread& to) {
+  from.frame = __heddle_frame;
+  __heddle_frame = to.frame;
+  run.current = &to;
+}
+
+[[gnu::noinline]] void switch_in_full(Thread& from, Thread& to) {
+  if (&from == &to) return;
+  if (settings.recorder != nullptr) [[unlikely]] {
+    settings.recorder->settle_write();
+  }
+  make_current(from, to);
+  if (on_kernel_threads) [[unlikely]] {
+    return switch_kernel_thread(from, to);
+  }
+  set_thread_pointer(to.control_block);
+  heddle_switch_stack(&from.stack_pointer, to.stack_pointer);
+}
+
 }  // namespace
 
 void start_contexts(bool kernel_threads) {
@@ -146,25 +170,32 @@ ThreadId thread_with(uintptr_t control_block) {
 void prepare_context(Thread& thread, size_t stack_bytes, void (*entry)()) {
   const Host& host = hosts[thread.id];
   if (stack_bytes > host.stack_bytes) open_stack(thread.id, std::min(stack_bytes, layout::kMaxStackBytes));
-  std::memcpy(host.control_block - static_thread_local_bytes, host.fresh_thread_locals,
-              static_thread_local_bytes);
+  if (!settings.switches_bare) {
+    std::memcpy(host.control_block - static_thread_local_bytes, host.fresh_thread_locals,
+                static_thread_local_bytes);
+  }
   thread.control_block = host.control_block;
   thread.frame = pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1;
   thread.stack_pointer = prepare_stack(pointer_to<void>(layout::stack_top(thread.id)), entry);
 }
 
+// A bare switch to the same thread is cheaper than a branch that cannot be predicted.
 [[gnu::always_inline]] void switch_thread(Thread& from, Thread& to) {
-  if (settings.recorder != nullptr) [[unlikely]] {
-    settings.recorder->settle_write();
-  }
-  from.frame = __heddle_frame;
-  __heddle_frame = to.frame;
-  run.current = &to;
-  if (on_kernel_threads) [[unlikely]] {
-    return switch_kernel_thread(from, to);
-  }
-  set_thread_pointer(to.control_block);
-  heddle_switch_stack(&from.stack_pointer, to.stack_pointer);
+  if (!settings.switches_bare) return switch_in_full(from, to);
+  make_current(from, to);
+  heddle_switch_bare_stack(&from.stack_pointer, &to.stack_pointer);
+}
+
+void withdraw_thread_pointer() {
+  if (!std::exchange(is_withdrawn, true)) set_thread_pointer(pointer_to<void>(kWithdrawnPointer));
+}
+
+void return_thread_pointer() {
+  if (std::exchange(is_withdrawn, false)) set_thread_pointer(threads[0].control_block);
+}
+
+bool is_thread_pointer_fault(uintptr_t address) {
+  return is_withdrawn && address - layout::slot(0) < kWithdrawnPointer - layout::slot(0) + kPageSize;
 }
 
 void move_main_thread(void (*entry)()) {
@@ -174,6 +205,7 @@ void move_main_thread(void (*entry)()) {
 }
 
 Passthrough::Passthrough() : was_on_(run.passthrough) {
+  require_own_registers();
   run.passthrough = true;
   allow_system_calls(true);
 }

@@ -4,6 +4,11 @@
 // thread_local, errno, pthread_self and exceptions in flight need no help. As fibers, all threads run on one
 // kernel thread, and a switch changes the stack and the thread pointer. On kernel threads each runs on its
 // host, at the same addresses, which is what a debugger expects.
+//
+// The thread pointer and the floating-point control words cost more than all the rest of a switch, and much
+// code uses neither. So a search begins with bare switches, which change only the stack. The thread pointer
+// then leads to a guard page, and the pass announces uses of the floating-point environment. At the first of
+// either, the request starts again with full switches, and the process keeps to those.
 #pragma once
 
 #include "execution/execution.h"
@@ -22,8 +27,18 @@ ThreadId thread_with(uintptr_t control_block);
 
 // Gives the thread fresh thread-locals and a stack on which it will call `entry`.
 void prepare_context(Thread& thread, size_t stack_bytes, void (*entry)());
-// Does not return if `from` has finished.
+// Does not return if `from` has finished. They may be the same.
 void switch_thread(Thread& from, Thread& to);
+
+// Before an execution with bare switches, and after the last.
+void withdraw_thread_pointer();
+void return_thread_pointer();
+// Whether this fault comes from a withdrawn thread pointer.
+bool is_thread_pointer_fault(uintptr_t address);
+// Before anything that a bare switch would not keep apart for each thread.
+inline void require_own_registers() {
+  if (settings.switches_bare) conclude({.exit = Exit::NeedsRegisters});
+}
 
 // Leaves the process's first stack, whose address depends on the environment, for good.
 [[noreturn]] void move_main_thread(void (*entry)());

@@ -41,12 +41,13 @@ void reset_execution() {
   scratch.reset();
   clock_pool.reset();
   run = {};
+  if (settings.obstruction_free) run.steps_before_watch = 0;
   new (thread_sets_storage) ThreadSets;
   sets().enabled.add(0);
 
   Thread& main = threads[0];
-  main.clock = VectorClock(0);
-  main.acquirable = {};
+  main.clock = VectorClock::known_by(0);
+  main.acquirable = VectorClock::acquirable_by(0);
   main.clock.set(0, main.tick = first_tick);
   main.spin = {};
   main.children = 0;

@@ -37,6 +37,7 @@ struct Settings {
   bool unlock_is_point = false;
   bool obstruction_free = false;
   bool stops_before_main = false;
+  bool switches_bare = false;  // See context.h.
 };
 
 // What a real process would keep in libc or in the kernel. It is part of the snapshot.
@@ -53,6 +54,8 @@ struct ProcessState {
 };
 
 inline constexpr int32_t kFuel = 4096;
+// So many steps without a change in shared memory, and the scheduler begins to look for spin loops.
+inline constexpr uint32_t kStepsBeforeWatch = 12;
 
 struct Execution {
   Thread* current = &threads[0];
@@ -62,16 +65,17 @@ struct Execution {
   bool passthrough = false;     // The runtime is using libc itself.
   bool rushed = false;
   bool results_unreliable = false;
-  bool had_options = false;
   uint8_t spurious_events = 0;
 
   uint32_t steps = 0;
   uint32_t point_step = 0;    // The step of the last scheduling point.
   uint32_t alarm_step = 256;  // The next step at which a timer or a limit needs attention.
   uint32_t refuel_step = UINT32_MAX;
-  uint32_t streak = 0;  // Steps since the last switch.
-  uint32_t progress = 0;
-  uint32_t pauses = 0;         // Yields and timed waits.
+  uint32_t switch_step = 0;
+  uint32_t progress_step = 0;
+  uint32_t steps_before_watch = kStepsBeforeWatch;  // 0 once the execution needs the general path for good.
+  uint32_t picks = 0;                               // Choices that had more than one option.
+  uint32_t pauses = 0;                              // Yields and timed waits.
   uint32_t new_race_step = 0;  // When it showed a race that its request had not seen before.
   uint32_t choice_count = 0;
   uint32_t preemptions = 0;
@@ -94,11 +98,12 @@ struct ThreadSets {
   ThreadSet timed;
 };
 
-// How an execution ended. Several of these never reach the driver.
+// How an execution ended. After any but the first two, its request starts again.
 enum class Exit : uint8_t {
   Ended,           // See Conclusion::ending.
   Pruned,          // The strategy has seen an equivalent execution.
   NeedsHosts,      // Run it again with more parked threads.
+  NeedsRegisters,  // Run it again with full switches.
   NeedsIsolation,  // Run it again in a fork.
 };
 

@@ -28,7 +28,9 @@ inline constexpr uintptr_t kEnd = kHeapMap + kHeapBytes / 8;
 constexpr size_t colour(ThreadId thread) { return size_t{thread} % 64 * 1344; }
 
 constexpr uintptr_t slot(ThreadId thread) { return kSlots + thread * kSlotBytes; }
-constexpr bool in_slot(ThreadId thread, uintptr_t address) { return address - slot(thread) < kSlotBytes; }
+constexpr bool in_slot(ThreadId thread, uintptr_t address) {
+  return address / kSlotBytes == kSlots / kSlotBytes + thread;
+}
 constexpr uintptr_t stack_top(ThreadId thread) { return slot(thread) + kStackTop + 2048 + colour(thread); }
 constexpr uintptr_t shadow_stack(ThreadId thread) { return stack_top(thread) + 256; }
 constexpr uintptr_t arena(ThreadId thread) { return kHeap + thread * kArenaBytes + colour(thread); }

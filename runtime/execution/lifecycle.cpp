@@ -63,11 +63,13 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
   ++run.threads_alive;
   run.races_possible = settings.check_races;
   run.progressed = true;
+  if (id >= 64) watch_every_step();
 
   Thread& parent = self();
   Thread& child = *new (&threads[id]) Thread;
   child.id = id;
-  child.clock = VectorClock(id);
+  child.clock = VectorClock::known_by(id);
+  child.acquirable = VectorClock::acquirable_by(id);
   child.attention = settings.recorder != nullptr ? kTraced : 0;
   child.parent = parent.id;
   child.ordinal = ++parent.children;
@@ -75,8 +77,12 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
   child.value = argument;
   child.tick = first_tick;
   if (run.races_possible) {
-    clock_pool.width = round_up(run.slots_used, ClockPool::kStep);
-    child.clock.replace(parent.clock, false);
+    if (run.slots_used > clock_pool.width) {
+      clock_pool.width = round_up(run.slots_used, ClockPool::kStep);
+      known_atomics.forget_all();
+    }
+    if (is_reused) child.acquirable.clear_roomy();
+    child.clock.replace_roomy(parent.clock, false);
     child.clock.set(id, first_tick);
     advance(parent);
   }
@@ -87,7 +93,7 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
   return child;
 }
 
-void join(Thread& thread) {
+[[gnu::always_inline]] void join(Thread& thread) {
   Thread& joiner = self();
   joiner.overslept = false;
   while (!thread.finished) {

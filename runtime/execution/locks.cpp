@@ -63,7 +63,7 @@ Sync& readers_of(pthread_rwlock_t* lock) { return sync_at(reinterpret_cast<char*
 }  // namespace
 
 // A thread that is about to take a held lock is not enabled, so no step is spent on finding it held.
-void lock_word(volatile int* held) {
+[[gnu::always_inline]] void lock_word(volatile int* held) {
   Sync& sync = sync_at(held);
   const ThreadId thread = self().id;
   if (sync.contenders == nullptr) sync.contenders = scratch.make<ThreadSet>();
@@ -95,7 +95,7 @@ void unlock_word(volatile int* held) {
   if (sync.waiter_count > 0) wake(sync);
 }
 
-int lock_mutex(pthread_mutex_t* mutex) {
+[[gnu::always_inline]] int lock_mutex(pthread_mutex_t* mutex) {
   if (is_own(mutex) && knows_its_owner(mutex)) return relock(mutex, EDEADLK);
   lock_word(&mutex->__data.__lock);
   mutex->__data.__owner = own_number();

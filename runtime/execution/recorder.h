@@ -41,7 +41,8 @@ class Recorder {
   std::vector<ContextId> path_;
 };
 
-inline void record(EventKind kind, uintptr_t address, SiteId site, uint64_t value = 0) {
+[[gnu::always_inline]] inline void record(EventKind kind, uintptr_t address, SiteId site,
+                                          uint64_t value = 0) {
   if ((self().attention & kTraced) != 0) [[unlikely]] {
     settings.recorder->add(kind, address, site, value);
   }

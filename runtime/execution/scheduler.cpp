@@ -21,26 +21,26 @@ namespace {
 constexpr uint32_t kQuantum = 2048;
 constexpr uint32_t kLimitCheckInterval = 256;
 
-// `condition ? yes : no` without a branch. Under a random schedule, what a thread has seen is unpredictable.
-template <class Word>
-Word blend(unsigned condition, Word yes, Word no) {
-  return no ^ ((yes ^ no) & -static_cast<Word>(condition));
+// Returns whether the thread is spinning.
+bool watch_for_spinning(Thread& thread) {
+  SpinWatch& watch = thread.spin;
+  const uint64_t key = thread.pending.address ^ uint64_t { thread.pending.site } << 38;
+  if (watch.progress != run.progress_step) {
+    watch = {.marker = key, .progress = run.progress_step, .span = 4};
+  } else if (key == watch.marker) {
+    watch.since_marker = 0;
+    ++watch.repeats;
+  } else if (++watch.since_marker >= watch.span) {
+    watch = {.marker = key, .progress = run.progress_step, .span = watch.span * 2};
+  }
+  return watch.repeats >= kSpinRepeats;
 }
 
-// Returns whether the thread is spinning.
-[[gnu::always_inline]] inline bool watch_for_spinning(Thread& thread, const Operation& operation) {
-  run.progress += static_cast<unsigned>(std::exchange(run.progressed, false));
-  SpinWatch& watch = thread.spin;
-  const uint64_t key = operation.address ^ uint64_t { operation.site } << 38;
-  const unsigned changed = std::exchange(watch.progress, run.progress) != run.progress;
-  const unsigned repeats = static_cast<unsigned>(key == watch.marker) & ~changed;
-  const uint32_t distance = blend(repeats, 0U, watch.since_marker + 1);
-  const unsigned moves_marker = changed | static_cast<unsigned>(distance >= watch.span);
-  watch.marker = blend(moves_marker, key, watch.marker);
-  watch.since_marker = blend(moves_marker, 0U, distance);
-  watch.span = blend(changed, 4U, watch.span << moves_marker);
-  watch.repeats = blend(moves_marker, 0U, watch.repeats + repeats);
-  return watch.repeats >= kSpinRepeats;
+void update_spinning(Thread& thread) {
+  if (run.progress_step == run.steps) sets().spinning.clear();
+  if (!watch_for_spinning(thread)) return sets().spinning.remove(thread.id);
+  sets().spinning.add(thread.id);
+  watch_every_step();
 }
 
 [[gnu::noinline]] void attend_to_alarm() {
@@ -59,84 +59,85 @@ Word blend(unsigned condition, Word yes, Word no) {
   preferred.add(mix(0, run.steps) % 4 != 0 ? sets().enabled.from(current) : sets().enabled.after(current));
 }
 
-// Spinning and yielding threads stand back.
-ThreadId pick_thread(const Thread& current, const Operation& operation) {
-  ThreadSet preferred = sets().enabled;
-  preferred.remove(sets().spinning);
-  if (preferred.empty()) [[unlikely]] {
-    prefer_after_idling(current.id, preferred);
-  } else {
-    run.idle_steps = 0;
-  }
-  if ((operation.yields() || run.streak > kQuantum) && preferred.count() > 1) [[unlikely]] {
-    preferred.remove(current.id);
-  }
+[[gnu::noinline]] void start_call_of(Thread& thread, Thread& chosen) {
+  settings.scenario->stamp_begin(chosen);
+  switch_thread(thread, chosen);
+}
+
+// The switch comes last, so that it returns straight to the caller of `schedule`.
+[[gnu::always_inline]] inline void hand_over(Thread& thread, unsigned chosen) {
+  run.point_step = run.steps;
+  run.switch_step = __builtin_unpredictable(chosen != thread.id) ? run.steps : run.switch_step;
+  thread.just_started = false;
+  if (threads[chosen].call_starting) return start_call_of(thread, threads[chosen]);
+  switch_thread(thread, threads[chosen]);
+}
+
+[[gnu::always_inline]] inline ThreadId pick_thread(const Thread& current, const ThreadSet& preferred) {
   const ThreadId by_default = preferred.from(current.id);
   if (settings.strategy == nullptr || run.threads_created == 0) return by_default;
-
-  run.had_options |= sets().enabled.count() > 1;
+  run.picks += static_cast<unsigned>(sets().enabled.count() > 1);
   const ThreadId chosen = settings.strategy->pick_thread({sets().enabled, preferred, current, by_default});
-  log_choice(ChoiceKind::Thread, chosen, operation.site, chosen != by_default, by_default == current.id);
+  log_choice(ChoiceKind::Thread, chosen, current.pending.site, chosen != by_default,
+             by_default == current.id);
   return chosen;
 }
 
-[[gnu::always_inline]] inline void hand_over(Thread& thread, ThreadId chosen) {
-  run.point_step = run.steps;
-  ++run.streak;
-  if (chosen != thread.id) {
-    run.streak = 0;
-    switch_thread(thread, threads[chosen]);
-  }
-  thread.just_started = false;
-  if (thread.call_starting) settings.scenario->stamp_begin(thread);
-}
-
+// Spinning and yielding threads stand back.
 [[gnu::noinline]] void schedule_in_general(Thread& thread) {
-  if (run.steps >= run.alarm_step) attend_to_alarm();
+  if (run.steps - run.progress_step >= run.steps_before_watch) update_spinning(thread);
+  const bool is_alarm = run.steps >= run.alarm_step;
+  if (is_alarm) attend_to_alarm();
   if (settings.obstruction_free && keeps_running_alone(thread)) return;
-  hand_over(thread, pick_thread(thread, thread.pending));
+
+  ThreadSet preferred = sets().enabled;
+  preferred.remove(sets().spinning);
+  if (preferred.empty()) [[unlikely]] {
+    prefer_after_idling(thread.id, preferred);
+  } else {
+    run.idle_steps = 0;
+  }
+  const bool stands_back = thread.pending.yields() || (is_alarm && run.steps - run.switch_step > kQuantum);
+  if (stands_back && preferred.count() > 1) [[unlikely]] {
+    preferred.remove(thread.id);
+  }
+  hand_over(thread, pick_thread(thread, preferred));
 }
 
-[[gnu::noinline]] void schedule_among_many(Thread& thread) {
-  if (run.progressed) sets().spinning.clear();
-  watch_for_spinning(thread, thread.pending) ? sets().spinning.add(thread.id)
-                                             : sets().spinning.remove(thread.id);
-  schedule_in_general(thread);
+[[gnu::noinline]] void schedule_by_strategy(Thread& thread) {
+  hand_over(thread, pick_thread(thread, sets().enabled));
 }
 
 }  // namespace
 
-// Most steps of a random walk need no more than one word for each set, and are made here, in registers.
+// Which path a step takes must not depend on the strategy, or else its schedule would not replay.
 [[gnu::noinline]] void schedule(Operation operation) {
   if (run.passthrough) [[unlikely]] {
     return;
   }
   Thread& thread = self();
   thread.pending = operation;
-  ++run.steps;
-  if (run.slots_used > 64) [[unlikely]] {
-    return schedule_among_many(thread);
-  }
-  const unsigned id = thread.id;
-  uint64_t spinning = sets().spinning.first_word() & (uint64_t{run.progressed} - 1) & ~(uint64_t{1} << id);
-  spinning |= uint64_t{watch_for_spinning(thread, operation)} << id;
-  sets().spinning.first_word() = spinning;
-
+  const uint32_t step = ++run.steps;
+  run.progress_step =
+      __builtin_unpredictable(std::exchange(run.progressed, false)) ? step : run.progress_step;
   const uint64_t enabled = sets().enabled.first_word();
-  const uint64_t preferred = enabled & ~spinning;
-  if (settings.walk == nullptr || preferred == 0 || run.steps >= run.alarm_step || operation.yields() ||
-      run.streak > kQuantum || run.threads_created == 0) {
+  if (step - run.progress_step >= run.steps_before_watch || step >= run.alarm_step || enabled == 0)
+      [[unlikely]] {
     return schedule_in_general(thread);
   }
-  run.idle_steps = 0;
-  run.had_options |= (enabled & (enabled - 1)) != 0;
-  const ThreadId chosen = settings.walk->pick_among_few(enabled, preferred, thread);
-  const unsigned by_default = (std::countr_zero(std::rotr(preferred, static_cast<int>(id))) + id) % 64;
+  if (settings.walk == nullptr) return schedule_by_strategy(thread);
+
+  // What pick_thread does, in registers.
+  const unsigned id = thread.id;
+  if ((enabled & (enabled - 1)) == 0) return hand_over(thread, std::countr_zero(enabled));
+  ++run.picks;
+  const unsigned chosen = settings.walk->pick_among_few(enabled, thread);
+  const unsigned by_default = (std::countr_zero(std::rotr(enabled, static_cast<int>(id))) + id) % 64;
   log_choice(ChoiceKind::Thread, chosen, operation.site, chosen != by_default, by_default == id);
   hand_over(thread, chosen);
 }
 
-void schedule_call(EventKind kind, const volatile void* object) {
+[[gnu::always_inline]] void schedule_call(EventKind kind, const volatile void* object) {
   const SiteId site = caller_site();
   *__heddle_frame = kNoSite;
   cover(site);
@@ -155,6 +156,7 @@ void note_try_lock() {
 
 void yield(SiteId site) {
   ++run.pauses;
+  watch_every_step();
   schedule({0, site, EventKind::Yield});
   record(EventKind::Yield, 0, site);
 }
@@ -165,7 +167,9 @@ void yield(SiteId site) {
   check_limits();
   // Without a point of its own, `while (!flag) {}` would never let the flag be set.
   if (run.refuel_step == run.steps) {
-    run.streak += kQuantum / 16;
+    run.switch_step -= kQuantum / 16;
+    run.alarm_step = 0;
+    watch_every_step();
     schedule({0, access.site, EventKind::Read});
   }
   run.refuel_step = run.steps;

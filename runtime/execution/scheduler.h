@@ -26,6 +26,9 @@ void yield(SiteId site);
 // A plain access has used the last of the fuel.
 void refuel(Operation access);
 
+// Gives up the short path, which knows of no spinning, no yields and only one word of threads.
+inline void watch_every_step() { run.steps_before_watch = 0; }
+
 inline void note_change(bool changed = true) {
   run.progressed |= changed;
   self().changed_memory |= changed;

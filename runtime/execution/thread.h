@@ -35,7 +35,7 @@ enum Attention : uint8_t {
 // Brent's cycle detection over a thread's operations while nothing changes.
 struct SpinWatch {
   uint64_t marker = 0;
-  uint32_t progress = UINT32_MAX;  // Execution::progress when the watch began.
+  uint32_t progress = UINT32_MAX;  // Execution::progress_step when the watch began.
   uint32_t since_marker = 0;
   uint32_t span = 0;
   uint32_t repeats = 0;
@@ -80,7 +80,7 @@ struct alignas(64) Thread {
   bool finished = false;
   bool detached = false;
   bool joined = false;
-  bool just_started = true;  // It has not yet passed a scheduling point.
+  bool just_started = true;  // It has not yet left its first scheduling point to the others.
   bool changed_memory = false;
   bool overslept = false;  // A long sleep was cut short for it, and it has not waited since.
   bool has_extras = false;

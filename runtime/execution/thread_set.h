@@ -29,12 +29,12 @@ class ThreadSet {
     words_[0] = 0;
   }
 
-  void add(ThreadId thread) {
+  [[gnu::always_inline]] void add(ThreadId thread) {
     extend(thread / 64 + 1);
     words_[thread / 64] |= bit(thread);
   }
 
-  void remove(ThreadId thread) {
+  [[gnu::always_inline]] void remove(ThreadId thread) {
     if (thread / 64U < size_) words_[thread / 64] &= ~bit(thread);
   }
 

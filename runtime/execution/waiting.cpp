@@ -97,6 +97,7 @@ void interrupt(Thread& thread) {
 }
 
 void sleep_until(Time deadline) {
+  watch_every_step();
   record(EventKind::Sleep, 0, caller_site(), std::max<Time>(deadline - now(), 0));
   if (deadline <= now()) {
     schedule({0, caller_site(), EventKind::Sleep});

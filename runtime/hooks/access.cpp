@@ -21,7 +21,7 @@ namespace heddle::rt {
     settings.recorder->add_access(operation.kind, address, size, site, size <= 8);
   check_heap_range(address, size, writes ? "write" : "read", site);
   if (writes) note_write(address);
-  if (run.races_possible) check_range(address, size, writes ? kPlainWrite : kPlainRead, site);
+  if (run.races_possible) check_range(address, size, writes, site);
 }
 
 [[gnu::always_inline]] void begin_quiet() {

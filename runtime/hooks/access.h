@@ -16,21 +16,22 @@ inline void note_write(uintptr_t address) { note_change(!layout::in_slot(self().
 
 template <bool kIsWrite>
 [[gnu::always_inline]] inline void access_word(uintptr_t address, uint32_t size, SiteId site) {
-  if ((site_attention[site] | self().attention) != 0 || run.fuel <= 1 || address % 8 + size > 8)
-      [[unlikely]] {
+  const AccessShape& shape = shape_of(address, size, kIsWrite);
+  if ((site_attention[site] | self().attention) != 0 || run.fuel <= 1 || shape.end > 8) [[unlikely]] {
     return access_range(address, size, kIsWrite, site);
   }
   if (in_heap(address)) {
     const uint8_t state = *granule_state(address);
-    if (state != kUsable && (state >= 8 || address % 8 + size > state)) [[unlikely]] {
+    if (state != kUsable && (state >= 8 || shape.end > state)) [[unlikely]] {
       return access_range(address, size, kIsWrite, site);
     }
   }
-  *__heddle_frame = site;
+  if (run.races_possible && !check_granule(address, shape, site)) [[unlikely]] {
+    return access_range(address, size, kIsWrite, site);
+  }
   --run.fuel;
   if (kIsWrite) note_write(address);
-  if (run.races_possible)
-    check_granule(cell_of(address), address, size, kIsWrite ? kPlainWrite : kPlainRead, site);
+  *__heddle_frame = site;
 }
 
 // Between these the running thread's plain accesses are left alone. They nest.

@@ -4,6 +4,7 @@
 
 #include "execution/choices.h"
 #include "execution/clock.h"
+#include "execution/context.h"
 #include "execution/footprints.h"
 #include "execution/recorder.h"
 #include "hooks/access.h"
@@ -57,19 +58,50 @@ uint64_t apply_update(AtomicUpdate operation, uint64_t old, uint64_t operand, si
   return old;
 }
 
-// One atomic operation: announced and scheduled when it is made, and accounted for once its effect is known.
-class AtomicAccess {
+void announce(const void* address, EventKind intent, SiteId site) {
+  cover(site);
+  schedule({address_of(address), site, intent});
+}
+
+// An atomic operation whose turn has come is accounted for once its effect is known. This is the short way,
+// for one of known_atomics.
+class KnownAtomic {
  public:
-  [[gnu::always_inline]] AtomicAccess(const void* address, size_t size, EventKind intent, SiteId site)
+  [[gnu::always_inline]] KnownAtomic(Sync& sync, uintptr_t address, uint32_t size, SiteId site)
+      : sync_(sync), address_(address), size_(size), site_(site) {}
+
+  [[gnu::always_inline]] void performed(EventKind kind, MemoryOrder order, uint64_t previous,
+                                        uint64_t value) const {
+    if (kind != EventKind::AtomicLoad) note_change(previous != value);
+    if (kind != EventKind::AtomicStore) order_atomic_read(sync_, order);
+    leave_traces(kind, order);
+  }
+
+  [[gnu::always_inline]] void leave_traces(EventKind kind, MemoryOrder order) const {
+    const bool writes = kind != EventKind::AtomicLoad;
+    sync_.accesses.remember({self().tick, own_access(shape_of(address_, size_, writes)), site_}, writes);
+    if (writes) order_atomic_write(sync_, size_, order, kind == EventKind::AtomicUpdate);
+  }
+
+ private:
+  Sync& sync_;
+  uintptr_t address_;
+  uint32_t size_;
+  SiteId site_;
+};
+
+// The general way. An atomic that is wider than a granule is known by its first.
+class AnyAtomic {
+ public:
+  [[gnu::always_inline]] AnyAtomic(const void* address, size_t size, EventKind intent, SiteId site)
       : address_(address_of(address)), size_(size), site_(site) {
     *__heddle_frame = site;
-    cover(site);
-    schedule({address_, site, intent});
-    check_heap(address_, std::min<size_t>(size, 8), intent == EventKind::AtomicLoad ? "read" : "write", site);
+    check_heap(address_, word_size(), intent == EventKind::AtomicLoad ? "read" : "write", site);
   }
 
   [[gnu::always_inline]] void performed(EventKind kind, MemoryOrder order, uint64_t previous,
                                         uint64_t value) const {
+    const bool reads = kind != EventKind::AtomicStore;
     const bool writes = kind != EventKind::AtomicLoad;
     if (writes) note_change(previous != value);
     touch_memory(writes ? Touch::Write : Touch::Read, address_, size_);
@@ -78,14 +110,19 @@ class AtomicAccess {
     }
     if (!run.races_possible) return;
     Cell& cell = cell_of(address_);
-    if (kind != EventKind::AtomicStore) order_atomic_read(cell, address_, size_, order);
-    // An atomic that is wider than a granule is known by its first.
-    check_granule(cell, address_, std::min(size_, 8 - address_ % 8), writes ? kAtomicWrite : kAtomicRead,
-                  site_);
-    if (writes) order_atomic_write(cell, address_, size_, order, kind == EventKind::AtomicUpdate);
+    Sync& sync = sync_at(cell, address_);
+    sync.released.make_room();
+    const bool is_alone = order_with_neighbours(cell, sync, word_size(), reads, order);
+    if (reads) order_atomic_read(sync, order);
+    const bool is_only_atomic = check_atomic(cell, address_, word_size(), writes, site_);
+    KnownAtomic(sync, address_, word_size(), site_).leave_traces(kind, order);
+    if (is_alone && is_only_atomic && settings.footprints == nullptr && settings.recorder == nullptr)
+      known_atomics.add(address_, word_size(), sync);
   }
 
  private:
+  uint32_t word_size() const { return std::min<size_t>(size_, 8); }
+
   [[gnu::noinline]] void trace(EventKind kind, MemoryOrder order, uint64_t previous, uint64_t value) const {
     Event& event = settings.recorder->add(kind, address_, site_, value);
     event.previous = previous;
@@ -98,17 +135,93 @@ class AtomicAccess {
   SiteId site_;
 };
 
+template <class Body, class... Arguments>
+[[gnu::noinline]] auto perform_on_any(void* address, uint32_t size, SiteId site, Arguments... arguments) {
+  return Body::run(AnyAtomic(address, size, Body::kIntent, site), address, size, arguments...);
+}
+
+template <class Body, class... Arguments>
+[[gnu::always_inline]] inline auto perform(void* address, uint32_t size, SiteId site,
+                                           Arguments... arguments) {
+  const KnownAtomics::Entry* known = known_atomics.find(address_of(address), size);
+  if (known == nullptr) return perform_on_any<Body>(address, size, site, arguments...);
+  return Body::run(KnownAtomic(*known->sync, address_of(address), size, site), address, size, arguments...);
+}
+
+struct Load {
+  static constexpr EventKind kIntent = EventKind::AtomicLoad;
+
+  [[gnu::always_inline]] static uint64_t run(const auto& atomic, void* address, uint32_t size,
+                                             MemoryOrder order) {
+    const uint64_t value = load_word(address, size);
+    atomic.performed(kIntent, order, value, value);
+    return value;
+  }
+};
+
+struct Store {
+  static constexpr EventKind kIntent = EventKind::AtomicStore;
+
+  [[gnu::always_inline]] static void run(const auto& atomic, void* address, uint32_t size, uint64_t value,
+                                         MemoryOrder order) {
+    const uint64_t previous = load_word(address, size);
+    store_word(address, size, value);
+    atomic.performed(kIntent, order, previous, value);
+  }
+};
+
+struct Update {
+  static constexpr EventKind kIntent = EventKind::AtomicUpdate;
+
+  [[gnu::always_inline]] static uint64_t run(const auto& atomic, void* address, uint32_t size,
+                                             AtomicUpdate operation, uint64_t operand, MemoryOrder order) {
+    const uint64_t previous = load_word(address, size);
+    const uint64_t value = apply_update(operation, previous, operand, size);
+    store_word(address, size, value);
+    atomic.performed(kIntent, order, previous, value);
+    return previous;
+  }
+};
+
+HEDDLE_SELDOM bool fails_spuriously() {
+  const bool fails = run.threads_alive > 1 && choose(ChoiceKind::SpuriousFailure) != 0;
+  run.results_unreliable |= fails;
+  return fails;
+}
+
+struct CompareExchange {
+  static constexpr EventKind kIntent = EventKind::AtomicUpdate;
+
+  [[gnu::always_inline]] static CompareExchangeResult run(const auto& atomic, void* address, uint32_t size,
+                                                          uint64_t expected, uint64_t desired,
+                                                          ExchangeRules rules) {
+    const uint64_t previous = load_word(address, size);
+    if (previous != expected || (rules.is_weak != 0 && fails_spuriously())) {
+      atomic.performed(EventKind::AtomicLoad, static_cast<MemoryOrder>(rules.failure), previous, previous);
+      return {previous, 0};
+    }
+    store_word(address, size, desired);
+    atomic.performed(kIntent, static_cast<MemoryOrder>(rules.success), previous, desired);
+    return {previous, 1};
+  }
+};
+
+// For the rare operations, which announce themselves.
+AnyAtomic await_turn(const void* address, size_t size, EventKind intent, SiteId site) {
+  announce(address, intent, site);
+  return {address, size, intent, site};
+}
+
 uint64_t digest(const void* bytes, size_t size) { return mix(0, {static_cast<const char*>(bytes), size}); }
 
-void replace_wide(const AtomicAccess& access, EventKind kind, MemoryOrder order, void* address,
+void replace_wide(const AnyAtomic& access, EventKind kind, MemoryOrder order, void* address,
                   const void* value, size_t size) {
   const uint64_t previous = digest(address, size);
   std::memmove(address, value, size);
   access.performed(kind, order, previous, digest(address, size));
 }
 
-void read_wide(const AtomicAccess& access, MemoryOrder order, const void* address, void* result,
-               size_t size) {
+void read_wide(const AnyAtomic& access, MemoryOrder order, const void* address, void* result, size_t size) {
   const uint64_t value = digest(address, size);
   std::memcpy(result, address, size);
   access.performed(EventKind::AtomicLoad, order, value, value);
@@ -122,62 +235,43 @@ using heddle::MemoryOrder;
 using heddle::SiteId;
 namespace rt = heddle::rt;
 
-uint64_t __heddle_atomic_load(const void* address, uint32_t size, MemoryOrder order, SiteId site) {
-  const rt::AtomicAccess access(address, size, EventKind::AtomicLoad, site);
-  const uint64_t value = rt::load_word(address, size);
-  access.performed(EventKind::AtomicLoad, order, value, value);
-  return value;
+void __heddle_announce(const void* address, SiteId site, uint32_t intent) {
+  rt::announce(address, static_cast<EventKind>(intent), site);
+}
+
+uint64_t __heddle_atomic_load(void* address, uint32_t size, MemoryOrder order, SiteId site) {
+  return rt::perform<rt::Load>(address, size, site, order);
 }
 
 void __heddle_atomic_store(void* address, uint32_t size, uint64_t value, MemoryOrder order, SiteId site) {
-  const rt::AtomicAccess access(address, size, EventKind::AtomicStore, site);
-  const uint64_t previous = rt::load_word(address, size);
-  rt::store_word(address, size, value);
-  access.performed(EventKind::AtomicStore, order, previous, value);
+  rt::perform<rt::Store>(address, size, site, value, order);
 }
 
 uint64_t __heddle_atomic_update(void* address, uint32_t size, heddle::AtomicUpdate operation,
                                 uint64_t operand, MemoryOrder order, SiteId site) {
-  const rt::AtomicAccess access(address, size, EventKind::AtomicUpdate, site);
-  const uint64_t previous = rt::load_word(address, size);
-  const uint64_t value = rt::apply_update(operation, previous, operand, size);
-  rt::store_word(address, size, value);
-  access.performed(EventKind::AtomicUpdate, order, previous, value);
-  return previous;
+  return rt::perform<rt::Update>(address, size, site, operation, operand, order);
 }
 
 heddle::CompareExchangeResult __heddle_atomic_compare_exchange(void* address, uint32_t size,
                                                                uint64_t expected, uint64_t desired,
-                                                               MemoryOrder success, MemoryOrder failure,
-                                                               uint32_t weak, SiteId site) {
-  const rt::AtomicAccess access(address, size, EventKind::AtomicUpdate, site);
-  const uint64_t previous = rt::load_word(address, size);
-  const bool fails_spuriously = previous == expected && weak != 0 && rt::run.threads_alive > 1 &&
-                                rt::choose(heddle::ChoiceKind::SpuriousFailure) != 0;
-  if (previous != expected || fails_spuriously) {
-    rt::run.results_unreliable |= fails_spuriously;
-    access.performed(EventKind::AtomicLoad, failure, previous, previous);
-    return {previous, 0};
-  }
-  rt::store_word(address, size, desired);
-  access.performed(EventKind::AtomicUpdate, success, previous, desired);
-  return {previous, 1};
+                                                               heddle::ExchangeRules rules, SiteId site) {
+  return rt::perform<rt::CompareExchange>(address, size, site, expected, desired, rules);
 }
 
 void __heddle_atomic_load_wide(size_t size, const void* address, void* result, MemoryOrder order,
                                SiteId site) {
-  rt::read_wide({address, size, EventKind::AtomicLoad, site}, order, address, result, size);
+  rt::read_wide(rt::await_turn(address, size, EventKind::AtomicLoad, site), order, address, result, size);
 }
 
 void __heddle_atomic_store_wide(size_t size, void* address, const void* value, MemoryOrder order,
                                 SiteId site) {
-  rt::replace_wide({address, size, EventKind::AtomicStore, site}, EventKind::AtomicStore, order, address,
-                   value, size);
+  rt::replace_wide(rt::await_turn(address, size, EventKind::AtomicStore, site), EventKind::AtomicStore, order,
+                   address, value, size);
 }
 
 void __heddle_atomic_exchange_wide(size_t size, void* address, const void* value, void* result,
                                    MemoryOrder order, SiteId site) {
-  const rt::AtomicAccess access(address, size, EventKind::AtomicUpdate, site);
+  const rt::AnyAtomic access = rt::await_turn(address, size, EventKind::AtomicUpdate, site);
   const uint64_t previous = rt::digest(address, size);
   // `result` may be `value`.
   std::memmove(result, value, size);
@@ -189,7 +283,7 @@ void __heddle_atomic_exchange_wide(size_t size, void* address, const void* value
 uint32_t __heddle_atomic_compare_exchange_wide(size_t size, void* address, void* expected,
                                                const void* desired, MemoryOrder success, MemoryOrder failure,
                                                SiteId site) {
-  const rt::AtomicAccess access(address, size, EventKind::AtomicUpdate, site);
+  const rt::AnyAtomic access = rt::await_turn(address, size, EventKind::AtomicUpdate, site);
   if (rt::digest(address, size) != rt::digest(expected, size) || std::memcmp(address, expected, size) != 0) {
     rt::read_wide(access, failure, address, expected, size);
     return 0;
@@ -200,7 +294,7 @@ uint32_t __heddle_atomic_compare_exchange_wide(size_t size, void* address, void*
 
 // What the assembly will store is unknown, so it counts as a change.
 void __heddle_atomic_assembly(void* address, uint32_t size, SiteId site) {
-  const rt::AtomicAccess access(address, size, EventKind::AtomicUpdate, site);
+  const rt::AnyAtomic access = rt::await_turn(address, size, EventKind::AtomicUpdate, site);
   const uint64_t value = rt::load_word(address, std::min(size, 8U));
   access.performed(EventKind::AtomicUpdate, MemoryOrder::Sequential, value, value + 1);
 }
@@ -222,3 +316,5 @@ uint64_t __heddle_cycle_counter(SiteId site) {
   constexpr uint64_t kCyclesPerNanosecond = 3;
   return rt::read_clock(site) * kCyclesPerNanosecond;
 }
+
+void __heddle_floating_point_control() { rt::require_own_registers(); }

@@ -46,7 +46,7 @@ void free_block(uintptr_t block) {
   }
   check_freeable(block);
   deallocate(block);
-  if (is_checked) check_deallocation(block, header_of(block)->size, site);
+  is_checked ? check_deallocation(block, header_of(block)->size, site) : known_atomics.forget_all();
 }
 
 }  // namespace

@@ -16,13 +16,13 @@
 namespace heddle::rt {
 namespace {
 
-int with_thread(pthread_t handle, auto action) {
+[[gnu::always_inline]] inline int with_thread(pthread_t handle, auto action) {
   const ThreadId id = thread_with(handle);
   return id == kNoThread ? ESRCH : action(threads[id]);
 }
 
 // Polls, since a timed join is too rare to earn a wait queue for every thread.
-int join_until(pthread_t handle, void** result, Time deadline, int error) {
+[[gnu::always_inline]] inline int join_until(pthread_t handle, void** result, Time deadline, int error) {
   return with_thread(handle, [&](Thread& thread) {
     if (&thread == run.current) return EDEADLK;
     if (thread.detached || thread.joined || thread.joiner != kNoThread) return EINVAL;

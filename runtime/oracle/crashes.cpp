@@ -41,8 +41,14 @@ Text describe_signal(const siginfo_t& info, const Interrupted& crashed) {
 }
 
 void on_crash(int signal, siginfo_t* info, void* context) {
-  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && note_first_write(address_of(info->si_addr)))
-    return;
+  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR) {
+    if (note_first_write(address_of(info->si_addr))) return;
+    if (is_thread_pointer_fault(address_of(info->si_addr))) {
+      // Between executions it is the runtime's own use of libc, which may go on.
+      return_thread_pointer();
+      return require_own_registers();
+    }
+  }
   if (run.passthrough) die_by_signal(signal);
   const Interrupted crashed(context);
   if (settings.recorder != nullptr) settings.recorder->forget_write();

@@ -38,29 +38,45 @@ inline void release_mutex(Sync& sync) {
   sync.released_tick = self().tick;
 }
 
-// Acquires from every overlapped location: shared_ptr reads its two counts in one load.
-inline void order_atomic_read(const Cell& cell, uintptr_t address, size_t size, MemoryOrder order) {
-  VectorClock& into = acquires(order) ? self().clock : self().acquirable;
-  for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next) {
-    if (sync->address < address + size && address < sync->address + sync->size) into.join(sync->released);
+inline VectorClock& clock_for_reading(MemoryOrder order) {
+  return acquires(order) ? self().clock : self().acquirable;
+}
+
+// shared_ptr reads its two counts in one load, and acquires from both. Returns whether there are no such
+// neighbours.
+inline bool order_with_neighbours(const Cell& cell, Sync& sync, uint32_t size, bool reads,
+                                  MemoryOrder order) {
+  sync.reach = std::max<uint32_t>(sync.reach, size);
+  bool is_alone = true;
+  for (const Sync* other = cell.syncs; other != nullptr; other = other->next) {
+    if (other == &sync || other->address >= sync.address + size ||
+        sync.address >= other->address + other->reach)
+      continue;
+    is_alone = false;
+    known_atomics.forget(other->address);
+    if (reads && sync.address < other->address + other->size) clock_for_reading(order).join(other->released);
   }
+  return is_alone;
+}
+
+[[gnu::always_inline]] inline void order_atomic_read(const Sync& sync, MemoryOrder order) {
+  clock_for_reading(order).join_roomy(sync.released);
 }
 
 // An update continues a release sequence. So does a later store by the same thread, as it did before C++20.
-[[gnu::always_inline]] inline void order_atomic_write(Cell& cell, uintptr_t address, size_t size,
-                                                      MemoryOrder order, bool is_update) {
+[[gnu::always_inline]] inline void order_atomic_write(Sync& sync, uint32_t size, MemoryOrder order,
+                                                      bool is_update) {
   Thread& thread = self();
-  Sync& sync = sync_at(cell, address);
-  sync.size = std::min<size_t>(size, 8);
+  sync.size = size;
   const bool continues = is_update || sync.releaser == thread.id;
   if (!is_update || releases(order)) sync.releaser = thread.id;
   if (releases(order)) {
-    sync.released.replace(thread.clock, continues);
+    sync.released.replace_roomy(thread.clock, continues);
     advance(thread);
     return;
   }
-  if (!continues) sync.released.clear();
-  if (thread.has_extras) sync.released.join(extras_of(thread).released_by_fence);
+  if (!continues) sync.released.clear_roomy();
+  if (thread.has_extras) sync.released.join(thread_extras[thread.id].released_by_fence);
 }
 
 inline void order_fence(MemoryOrder order) {

@@ -39,7 +39,7 @@ bool is_ordered_by_hidden_count(SiteId site) {
 void report_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t granule) {
   if (is_ordered_by_hidden_count(later.site)) return;
   for (const SiteAccess& access : {earlier, later}) {
-    const bool needs_point = !access.is_atomic() && (site_attention[access.site] & kIsPoint) == 0;
+    const bool needs_point = !access.is_atomic && (site_attention[access.site] & kIsPoint) == 0;
     if (!needs_point) continue;
     settings.results->want_point(site_record(access.site).identity);
     run.results_unreliable = true;
@@ -54,32 +54,80 @@ void report_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t g
 void report_races(const Cell& cell, unsigned races, const SiteAccess& later, uintptr_t address) {
   for (; races != 0; races &= races - 1) {
     const int at = std::countr_zero(races);
-    report_race({cell.accesses[at], cell.sites[at]}, later, round_down(address, 8));
+    report_race({cell.accesses[at], cell.sites[at], false}, later, round_down(address, 8));
   }
+}
+
+void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t address) {
+  if (syncs_in(cell) == nullptr) cell.atomic_bytes = 0;
+  for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next) {
+    known_atomics.forget(sync->address);
+    for (uint32_t rest = sync->accesses.present; rest != 0; rest &= rest - 1) {
+      const auto& [tick, access, site] = sync->accesses.entries[std::countr_zero(rest)];
+      if (access.conflicts_with(later) && tick > self().clock[access.thread])
+        report_race({access, site, true}, later, round_down(address, 8));
+    }
+  }
+}
+
+[[gnu::always_inline]] inline CellCheck check_plain(Cell& cell, uintptr_t address, const AccessShape& shape,
+                                                    SiteId site) {
+  const CellCheck check(cell, shape);
+  if (check.races() != 0) report_races(cell, check.races(), {own_access(shape), site, false}, address);
+  if ((cell.atomic_bytes & shape.bytes) != 0)
+    check_against_atomics(cell, {own_access(shape), site, false}, address);
+  return check;
 }
 
 }  // namespace
 
-[[gnu::noinline]] void check_range(uintptr_t address, size_t size, AccessKind kind, SiteId site) {
+[[gnu::always_inline]] inline void CellCheck::remember(SiteId site) const {
+  const Access access = own_access(shape_);
+  // A loop over the bytes of a granule needs only one entry.
+  const unsigned continued =
+      lanes_of((vector(cell_.sites) == static_cast<int32_t>(site)) &
+               (ticks_ == static_cast<int32_t>(self().tick)) & ((accesses_ & kNoThread) == access.thread));
+  if (continued != 0) {
+    Access& entry = cell_.accesses[std::countr_zero(continued)];
+    // The site of a library call both reads and writes.
+    if (entry.writes() == access.writes()) {
+      entry.bytes |= access.bytes;
+      entry.written |= access.written;
+      return;
+    }
+  }
+  // Failing that, any but a write, since everything races with one of those.
+  const unsigned evictable =
+      lanes_of(~has_any(shape_of(0, 8, false).conflicting)) & (15 << (run.steps + run.fuel) % 4);
+  remember_among(superseded() != 0 ? superseded() : 1U << std::countr_zero(evictable | 1U << 4) % 4, site);
+}
+
+[[gnu::noinline]] void check_range(uintptr_t address, size_t size, bool writes, SiteId site) {
   const uintptr_t end = address + std::min(size, kMaxCheckedRange);
   while (address < end) {
     const size_t part = std::min(8 - address % 8, end - address);
-    Cell& cell = cell_of(address);
-    const CellCheck check(cell, bytes_of(address, part), kind);
-    report_races(cell, check.races(), {{self().id, bytes_of(address, part), kind}, site}, address);
-    check.remember(site);
+    check_plain(cell_of(address), address, shape_of(address, part, writes), site).remember(site);
     address += part;
   }
 }
 
+[[gnu::always_inline]] bool check_atomic(Cell& cell, uintptr_t address, uint32_t size, bool writes,
+                                         SiteId site) {
+  const AccessShape& shape = shape_of(address, size, writes);
+  cell.atomic_bytes |= shape.bytes;
+  if (CellCheck(cell, shape_of(address, size, true)).conflicts() == 0) return true;
+  report_races(cell, CellCheck(cell, shape).races(), {own_access(shape), site, true}, address);
+  return false;
+}
+
 void check_deallocation(uintptr_t address, size_t size, SiteId site) {
+  if (size > kMaxCheckedDeallocation) known_atomics.forget_all();
   const uintptr_t end = address + std::min(size, kMaxCheckedDeallocation);
   for (; address < end; address += 8) {
     Cell& cell = cell_of(address);
     for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next)
       touch(Touch::Write, sync->address);
-    report_races(cell, CellCheck(cell, 0xff, kPlainWrite).races(), {{self().id, 0xff, kPlainWrite}, site},
-                 address);
+    check_plain(cell, address, shape_of(0, 8, true), site);
   }
 }
 

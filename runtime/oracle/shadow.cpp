@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "oracle/known_atomics.h"
 #include "oracle/vector_clock.h"
 #include "support/system.h"
 
@@ -23,12 +24,13 @@ void start_shadow() {
   shadow_cells = reinterpret_cast<Cell*>(reserve(kMaxChunks * kCellsPerChunk * sizeof(Cell)));
 }
 
-Cell* add_shadow_chunk(size_t index) {
+HEDDLE_SELDOM Cell* add_shadow_chunk(size_t index) {
   if (shadow_chunk_count == kMaxChunks) fatal("the program touches too much memory to shadow");
   return shadow_chunks[index] = shadow_cells + shadow_chunk_count++ * kCellsPerChunk;
 }
 
 uint32_t forget_accesses(uint32_t last_tick) {
+  known_atomics.forget_all();
   stale_tick = std::max(stale_tick, last_tick) + 1;
   // Leaves room for the longest execution before the ticks wrap.
   if (stale_tick > INT32_MAX / 2) {
@@ -40,6 +42,7 @@ uint32_t forget_accesses(uint32_t last_tick) {
 }
 
 void forget_range(uintptr_t start, size_t size) {
+  known_atomics.forget_all();
   const uintptr_t end = round_up(start + size, 8);
   while (start < end) {
     const uintptr_t stop = std::min(end, round_down(start, kChunkBytes) + kChunkBytes);

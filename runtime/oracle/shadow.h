@@ -14,31 +14,51 @@ namespace heddle::rt {
 
 struct Sync;
 
-// One bit each, so that a mask can test for several.
-enum AccessKind : uint8_t { kPlainRead = 1, kPlainWrite = 2, kAtomicRead = 4, kAtomicWrite = 8 };
-
 struct Access {
   ThreadId thread;
-  uint8_t bytes;  // One bit for each byte of the granule.
-  AccessKind kind;
+  uint8_t bytes;    // One bit for each byte of the granule.
+  uint8_t written;  // The same, or none.
 
-  bool writes() const { return (kind & (kPlainWrite | kAtomicWrite)) != 0; }
-  bool is_atomic() const { return (kind & (kAtomicRead | kAtomicWrite)) != 0; }
+  bool writes() const { return written != 0; }
+  bool conflicts_with(const Access& other) const {
+    return ((bytes & other.written) | (written & other.bytes)) != 0;
+  }
 };
 
-// Four accesses, as parallel arrays so that one vector instruction looks at all of them.
+// Four plain accesses, as parallel arrays so that one vector instruction looks at all of them.
 struct alignas(64) Cell {
   static constexpr unsigned kAccesses = 4;
 
   uint32_t ticks[kAccesses];
   Access accesses[kAccesses];
   SiteId sites[kAccesses];
-  uint32_t syncs_stamp;  // `syncs` is valid only if this is the current stale_tick.
+  uint32_t syncs_stamp;  // What follows is valid only if this is the current stale_tick.
+  uint8_t atomic_bytes;  // Those that have seen atomic accesses.
   Sync* syncs;
+};
+
+// The latest read and write of one atomic by each thread, modulo four. They never race with each other, so
+// an atomic operation only has to leave its entry.
+struct AtomicAccesses {
+  struct Entry {
+    uint32_t tick;
+    Access access;
+    SiteId site;
+  };
+
+  Entry entries[8];
+  uint32_t present = 0;  // A bit for each entry.
+
+  void remember(const Entry& entry, bool writes) {
+    const unsigned at = entry.access.thread % 4 * 2 + static_cast<unsigned>(writes);
+    entries[at] = entry;
+    present |= 1U << at;
+  }
 };
 
 struct SiteAccess : Access {
   SiteId site;
+  bool is_atomic;
 };
 
 inline constexpr unsigned kChunkBits = 22;
@@ -48,16 +68,23 @@ inline constinit uint32_t stale_tick = 0;
 inline constinit Cell** shadow_chunks = nullptr;
 
 void start_shadow();
-Cell* add_shadow_chunk(size_t index);
+HEDDLE_SELDOM Cell* add_shadow_chunk(size_t index);
+
+// A wild pointer must fault in the program's access, not here.
+inline size_t chunk_index_of(uintptr_t address) { return (address & (kAddressLimit - 1)) >> kChunkBits; }
+inline size_t cell_index_of(uintptr_t address) { return (address & ((1U << kChunkBits) - 1)) / 8; }
+
+inline Cell* existing_cell_of(uintptr_t address) {
+  Cell* chunk = shadow_chunks[chunk_index_of(address)];
+  return chunk == nullptr ? nullptr : &chunk[cell_index_of(address)];
+}
 
 inline Cell& cell_of(uintptr_t address) {
-  // A wild pointer must fault in the program's access, not here.
-  const size_t index = (address & (kAddressLimit - 1)) >> kChunkBits;
-  Cell* chunk = shadow_chunks[index];
+  Cell* chunk = shadow_chunks[chunk_index_of(address)];
   if (chunk == nullptr) [[unlikely]] {
-    chunk = add_shadow_chunk(index);
+    chunk = add_shadow_chunk(chunk_index_of(address));
   }
-  return chunk[(address & ((1U << kChunkBits) - 1)) / 8];
+  return chunk[cell_index_of(address)];
 }
 
 // Makes every access so far old. Returns the first tick of the next execution.

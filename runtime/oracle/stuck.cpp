@@ -16,15 +16,6 @@ namespace {
 constexpr uint64_t kIdleStepsBeforeTimer = 32;
 constexpr uint64_t kIdleStepsBeforeWatchdog = 20'000;
 
-// Who holds the lock that this thread is blocked on, or is being joined by it.
-ThreadId awaited_by(const Thread& thread) {
-  const Operation& pending = thread.pending;
-  if (thread.finished || sets().enabled.contains(thread.id)) return kNoThread;
-  if (pending.kind == EventKind::Join) return pending.address;
-  if (pending.kind != EventKind::Lock && pending.kind != EventKind::LockShared) return kNoThread;
-  return sync_at(pointer_to<void>(pending.address)).releaser;
-}
-
 bool is_on_cycle(const Thread& thread) {
   constexpr int kLongestCycle = 64;
   ThreadId at = awaited_by(thread);
@@ -82,6 +73,14 @@ std::string name_of(Thread& thread) {
 }
 
 }  // namespace
+
+ThreadId awaited_by(const Thread& thread) {
+  const Operation& pending = thread.pending;
+  if (thread.finished || sets().enabled.contains(thread.id)) return kNoThread;
+  if (pending.kind == EventKind::Join) return pending.address;
+  if (pending.kind != EventKind::Lock && pending.kind != EventKind::LockShared) return kNoThread;
+  return sync_at(pointer_to<void>(pending.address)).releaser;
+}
 
 [[gnu::noinline]] void pass_idle_step() {
   while (sets().enabled.empty()) wait_for_anything();

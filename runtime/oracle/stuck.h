@@ -12,6 +12,9 @@ void check_limits();
 // For Plan::obstruction_free: whether this thread has to finish its call with every other one held still.
 bool keeps_running_alone(Thread& thread);
 
+// Who holds the lock that this thread is blocked on, or is being joined by it.
+ThreadId awaited_by(const Thread& thread);
+
 ThreadReport describe_thread(Thread& thread);
 
 }  // namespace heddle::rt

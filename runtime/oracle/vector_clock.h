@@ -4,31 +4,35 @@
 // memory already reads as "nothing is known". No clock is ever cleared, and all have the same width.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "heddle/abi/protocol.h"
+#include "support/machine.h"
 #include "support/system.h"
 
 namespace heddle::rt {
 
-using Ticks = int32_t __attribute__((vector_size(32), may_alias));
+using Ticks = WideLanes;
 
 // Memory that has only ever held ticks.
 struct ClockPool {
   static constexpr uint32_t kStep = 8;  // Widths are multiples of this.
   static constexpr size_t kRowLength = kMaxThreads + 16;
 
-  uint32_t* rows = nullptr;  // One for each thread, and after them the clocks that last for one execution.
+  uint32_t* rows = nullptr;  // Two for each thread, and after them the clocks that last for one execution.
   uint32_t* top = nullptr;
   uint32_t* highest_top = nullptr;
   uint32_t width = kStep;
 
   void start() { highest_top = rows = reinterpret_cast<uint32_t*>(reserve(size_t{256} << 30)); }
-  uint32_t* row(ThreadId thread) const { return rows + thread * kRowLength; }
+  uint32_t* row(size_t index) const { return rows + index * kRowLength; }
+  uint32_t* take(uint32_t count) { return std::exchange(top, top + count); }
 
   void reset() {
     highest_top = top > highest_top ? top : highest_top;
-    top = row(kMaxThreads);
+    top = row(size_t{2} * kMaxThreads);
     width = kStep;
   }
 
@@ -44,11 +48,21 @@ inline constinit ClockPool clock_pool;
 class VectorClock {
  public:
   constexpr VectorClock() = default;
-  // A thread's own clock has room for every other, so it can be indexed without a check.
-  explicit VectorClock(ThreadId owner) : ticks_(clock_pool.row(owner)), capacity_(kMaxThreads) {}
+  // A thread's two clocks have room for every other, so they can be used without a check.
+  static VectorClock known_by(ThreadId thread) { return VectorClock(clock_pool.row(2 * thread)); }
+  static VectorClock acquirable_by(ThreadId thread) { return VectorClock(clock_pool.row(2 * thread + 1)); }
 
   // Only for a thread's own clock.
   uint32_t operator[](ThreadId thread) const { return ticks_[thread]; }
+
+  // The same for four threads, each in the low half of its lane. Ids that are not in use give any tick.
+  [[gnu::always_inline]] Lanes ticks_of(Lanes threads) const {
+    if (clock_pool.width == ClockPool::kStep) [[likely]] {
+      return select_lanes(*blocks(), threads);
+    }
+    const auto tick_of = [&](int lane) { return static_cast<int32_t>(ticks_[threads[lane] & 0xffff]); };
+    return Lanes{tick_of(0), tick_of(1), tick_of(2), tick_of(3)};
+  }
 
   void set(ThreadId thread, uint32_t tick) {
     // As a whole vector: a narrow store would stall the wide load that follows it.
@@ -56,44 +70,57 @@ class VectorClock {
     block = Ticks{0, 1, 2, 3, 4, 5, 6, 7} == thread % 8 ? Ticks{} + static_cast<int32_t>(tick) : block;
   }
 
-  void join(const VectorClock& other) {
-    combine(other, [](Ticks ours, Ticks theirs) { return __builtin_elementwise_max(ours, theirs); });
+  [[gnu::always_inline]] void join(const VectorClock& other) {
+    if (other.capacity_ == 0) return;
+    make_room();
+    combine(other, std::min(other.capacity_, clock_pool.width), later_of);
   }
+
+  // For every thread so far.
+  [[gnu::always_inline]] void make_room() {
+    if (capacity_ == 0) {
+      capacity_ = clock_pool.width;
+      ticks_ = clock_pool.take(capacity_);
+    } else if (capacity_ < clock_pool.width) [[unlikely]] {
+      grow();
+    }
+  }
+
+  // These three need that room in both clocks.
+  void join_roomy(const VectorClock& other) { combine(other, clock_pool.width, later_of); }
 
   // Takes the other's ticks, and keeps its own only if asked to.
-  void replace(const VectorClock& other, bool keeps) {
+  void replace_roomy(const VectorClock& other, bool keeps) {
     const Ticks kept = Ticks{} - static_cast<int32_t>(keeps);
-    combine(other,
-            [kept](Ticks ours, Ticks theirs) { return __builtin_elementwise_max(ours & kept, theirs); });
+    combine(other, clock_pool.width,
+            [kept](Ticks ours, Ticks theirs) { return later_of(ours & kept, theirs); });
   }
 
-  void clear() {
-    for (uint32_t at = 0; at < capacity_ / 8; ++at) blocks()[at] = Ticks{};
+  void clear_roomy() {
+    combine(*this, clock_pool.width, [](Ticks /*ours*/, Ticks /*theirs*/) { return Ticks{}; });
   }
 
  private:
+  explicit VectorClock(uint32_t* row) : ticks_(row), capacity_(kMaxThreads) {}
+
+  static Ticks later_of(Ticks one, Ticks other) { return __builtin_elementwise_max(one, other); }
   Ticks* blocks() const { return reinterpret_cast<Ticks*>(ticks_); }
 
-  [[gnu::always_inline]] void combine(const VectorClock& other, auto merge) {
-    if (other.capacity_ == 0) return;
-    if (capacity_ < clock_pool.width) [[unlikely]] {
-      grow();
-    }
+  [[gnu::always_inline]] void combine(const VectorClock& other, uint32_t width, auto merge) {
     Ticks* ours = blocks();
     const Ticks* theirs = other.blocks();
-    const Ticks* end = theirs + (other.capacity_ < clock_pool.width ? other.capacity_ : clock_pool.width) / 8;
+    *ours = merge(*ours, *theirs);
+    if (width == ClockPool::kStep) [[likely]] {
+      return;
+    }
 #pragma clang loop unroll(disable) vectorize(disable)
-    do {
-      *ours = merge(*ours, *theirs++);
-      ++ours;
-    } while (theirs < end);
+    for (uint32_t at = 1; at < width / 8; ++at) ours[at] = merge(ours[at], theirs[at]);
   }
 
-  [[gnu::always_inline]] void grow() {
-    const uint32_t capacity = clock_pool.width > 2 * capacity_ ? clock_pool.width : 2 * capacity_;
-    uint32_t* ticks = clock_pool.top;
-    clock_pool.top += capacity;
-    if (capacity_ != 0) __builtin_memcpy(ticks, ticks_, capacity_ * sizeof *ticks);
+  HEDDLE_SELDOM void grow() {
+    const uint32_t capacity = std::max(clock_pool.width, 2 * capacity_);
+    uint32_t* ticks = clock_pool.take(capacity);
+    std::copy_n(ticks_, capacity_, ticks);
     ticks_ = ticks;
     capacity_ = capacity;
   }

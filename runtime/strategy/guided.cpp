@@ -3,7 +3,7 @@
 // The thread of the next waypoint runs until it has performed an operation at that place. While it cannot,
 // the others run, first of all the one that it waits for. Executions after the first take a few random turns.
 #include "execution/sites.h"
-#include "execution/sync.h"
+#include "oracle/stuck.h"
 #include "strategy/strategy.h"
 
 namespace heddle::rt {
@@ -60,10 +60,7 @@ class Guided final : public Strategy {
   }
 
   static ThreadId unblocker_of(const Thread& blocked, const Candidates& candidates) {
-    ThreadId awaited = kNoThread;
-    if (blocked.pending.kind == EventKind::Join) awaited = blocked.pending.address;
-    if (blocked.pending.kind == EventKind::Lock)
-      awaited = sync_at(pointer_to<void>(blocked.pending.address)).releaser;
+    const ThreadId awaited = awaited_by(blocked);
     return candidates.preferred.contains(awaited) ? awaited : candidates.by_default;
   }
 

@@ -23,7 +23,7 @@ ThreadId Pct::pick_thread(const Candidates& candidates) {
   while (priorities_.size() < run.slots_used)
     priorities_.push_back(static_cast<int32_t>(random().below(INT32_MAX)));
 
-  const bool is_change_point = !change_points_.empty() && change_points_.back() <= picks();
+  const bool is_change_point = !change_points_.empty() && change_points_.back() <= run.picks;
   if (is_change_point) change_points_.pop_back();
   if (is_change_point || (candidates.enabled.contains(current) && !choices.contains(current))) {
     priorities_[current] = --lowest_;

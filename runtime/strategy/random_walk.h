@@ -14,7 +14,7 @@ class RandomWalk final : public Randomised {
 
   bool begin() override {
     Randomised::begin();
-    if (stride_ == 1 && !settings.obstruction_free) settings.walk = this;
+    if (stride_ == 1) settings.walk = this;
     return true;
   }
 
@@ -31,13 +31,10 @@ class RandomWalk final : public Randomised {
     return goes_on && choices.contains(current.id) ? current.id : any_of(choices);
   }
 
-  // The same on sets of one word, and without branches.
-  [[gnu::always_inline]] ThreadId pick_among_few(uint64_t enabled, uint64_t preferred,
-                                                 const Thread& current) {
-    const uint64_t indulged = count_pick((enabled & (enabled - 1)) != 0, enabled != preferred);
-    uint64_t choices = preferred | (enabled & -indulged);
-    const uint64_t starter = choices & uint64_t{current.just_started} << current.id;
-    choices = __builtin_unpredictable(starter != 0) ? starter : choices;
+  // The same on a set of one word of which none stands back, and without branches.
+  [[gnu::always_inline]] unsigned pick_among_few(uint64_t enabled, const Thread& current) {
+    const uint64_t starter = enabled & uint64_t{current.just_started} << current.id;
+    const uint64_t choices = __builtin_unpredictable(starter != 0) ? starter : enabled;
     return nth_bit(choices, random().below(std::popcount(choices)));
   }
 

@@ -5,7 +5,6 @@ namespace heddle::rt {
 bool Randomised::begin() {
   settings.walk = nullptr;
   temper_ = random_.next();
-  picks_ = 0;
   patience_ = (temper_ >> 9 & 3) == 0 ? 2U << (temper_ >> 11) % 11 : 0;
   return true;
 }
@@ -30,7 +29,7 @@ uint32_t Randomised::pick_value(ChoiceKind kind, uint32_t options) {
 
 // With few switches: each takes room in the schedule, and among many threads it finds the caches cold.
 ThreadId Randomised::pick_fairly(const ThreadSet& choices, const Thread& current) {
-  return choices.contains(current.id) && !random_.one_in(16 + run.threads_alive / 8 + picks_ / 8192)
+  return choices.contains(current.id) && !random_.one_in(16 + run.threads_alive / 8 + run.picks / 8192)
              ? current.id
              : any_of(choices);
 }

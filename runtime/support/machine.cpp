@@ -51,6 +51,35 @@ heddle_switch_stack:
   .cfi_endproc
   .size heddle_switch_stack, .-heddle_switch_stack
 
+  .p2align 4
+  .globl heddle_switch_bare_stack
+  .hidden heddle_switch_bare_stack
+  .type heddle_switch_bare_stack, @function
+heddle_switch_bare_stack:
+  .cfi_startproc
+  push %rbp
+  push %rbx
+  push %r12
+  push %r13
+  push %r14
+  push %r15
+  push %rax
+  .cfi_def_cfa_offset 64
+  .cfi_offset %rbp, -16
+  .cfi_offset %rbx, -24
+  mov %rsp, (%rdi)
+  mov (%rsi), %rsp
+  pop %rax
+  pop %r15
+  pop %r14
+  pop %r13
+  pop %r12
+  pop %rbx
+  pop %rbp
+  ret
+  .cfi_endproc
+  .size heddle_switch_bare_stack, .-heddle_switch_bare_stack
+
   .globl heddle_enter_stack
   .hidden heddle_enter_stack
   .type heddle_enter_stack, @function

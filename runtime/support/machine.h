@@ -13,6 +13,9 @@ namespace heddle::rt {
 inline constexpr size_t kPageSize = 4096;
 inline constexpr uintptr_t kAddressLimit = uintptr_t{1} << 47;
 
+// For what a hook seldom calls. It keeps the caller's registers, so the usual path need not save any.
+#define HEDDLE_SELDOM [[gnu::noinline, clang::preserve_most]]
+
 using SystemArguments = std::array<long, 6>;
 
 // Calls from the runtime's own code reach the kernel; all others are trapped. Returns -errno on failure.
@@ -38,8 +41,23 @@ inline void* thread_pointer() {
   return pointer;
 }
 
+using Lanes = int32_t __attribute__((vector_size(16), may_alias));
+using WideLanes = int32_t __attribute__((vector_size(32), may_alias));
+
+// By the low three bits of each index.
+inline Lanes select_lanes(WideLanes values, Lanes indices) {
+  const WideLanes chosen = __builtin_ia32_permvarsi256(
+      values, __builtin_shufflevector(indices, indices, 0, 1, 2, 3, -1, -1, -1, -1));
+  return __builtin_shufflevector(chosen, chosen, 0, 1, 2, 3);
+}
+
+// With this value wherever the mask is all ones.
+inline Lanes blend_lanes(Lanes lanes, int32_t value, Lanes mask) {
+  return __builtin_ia32_blendvps(lanes, Lanes{} + value, mask);
+}
+
 // One bit for each of four lanes, each all ones or all zeros.
-inline unsigned lanes_of(int32_t __attribute__((vector_size(16))) mask) {
+inline unsigned lanes_of(Lanes mask) {
   return __builtin_ia32_movmskps((float __attribute__((vector_size(16))))mask);
 }
 
@@ -54,11 +72,28 @@ inline void set_thread_pointer(void* pointer) { asm volatile("wrfsbase %0" : : "
 extern "C" {
 // Saves the running context on its stack and resumes the one whose stack pointer is `to`.
 void heddle_switch_stack(void** from, void* to);
+// The same without the floating-point control words. `to` may be `from`.
+void heddle_switch_bare_stack(void** from, void* const* to);
 void heddle_enter_stack();
 void heddle_return_from_signal();
 }
 
 inline constexpr uint64_t kDefaultFloatingPointControl = 0x037f'0000'1f80;
+
+inline bool is_default_floating_point_control(uint64_t control) {
+  constexpr uint64_t kExceptionFlags = 0x3f;
+  return (control & ~kExceptionFlags) == kDefaultFloatingPointControl;
+}
+
+inline uint64_t floating_point_control_of(const void* context) {
+  return *static_cast<const uint64_t*>(context);
+}
+
+inline uint64_t floating_point_control() {
+  uint16_t x87 = 0;
+  asm volatile("fnstcw %0" : "=m"(x87));
+  return uint64_t{x87} << 32 | __builtin_ia32_stmxcsr();
+}
 
 // A context that calls `entry`, which must not return. `top` is aligned to 16 bytes.
 inline void* prepare_stack(void* top, void (*entry)()) {

@@ -22,11 +22,22 @@ int driver_socket;
 Request* first_request;
 void* controller_stack_pointer;
 bool forks_executions;
+bool needs_own_registers;
 
-void execute(Search& search) {
+void execute(Search& search, bool bare = false) {
   reset_execution();
   set_watching(true);
-  heddle_switch_stack(&controller_stack_pointer, threads[0].stack_pointer);
+  settings.switches_bare = bare;
+  if (bare) {
+    withdraw_thread_pointer();
+    heddle_switch_bare_stack(&controller_stack_pointer, &threads[0].stack_pointer);
+    // A library without instrumentation has changed it unannounced.
+    if (!is_default_floating_point_control(floating_point_control()))
+      conclusion = {.exit = Exit::NeedsRegisters};
+  } else {
+    heddle_switch_stack(&controller_stack_pointer, threads[0].stack_pointer);
+  }
+  settings.switches_bare = false;
   set_watching(false);
   search.end_execution();
 }
@@ -55,17 +66,20 @@ void verify_restore() {
 }
 
 // Returns false if the request has to start over, in which case its result would depend on how far it got.
-bool run_executions(Search& search, bool verifies) {
+bool run_executions(Search& search, const Plan& plan) {
+  const bool verifies = plan.verify_restore;
+  // A finding is confirmed by a single execution, and so never rests on a short cut.
+  const bool bare = !needs_own_registers && plan.executions > 1 && !plan.trace;
   while (search.begin_execution()) {
     if (forks_executions) {
       execute_in_fork(search);
     } else {
       if (verifies) verify_restore();
-      execute(search);
+      execute(search, bare);
       restore_snapshot();
       if (verifies) verify_restore();
     }
-    if (search.last_exit() == Exit::NeedsHosts || search.last_exit() == Exit::NeedsIsolation) return false;
+    if (search.last_exit() > Exit::Pruned) return false;
   }
   return true;
 }
@@ -89,13 +103,17 @@ void serve(const Request& request) {
   for (;;) {
     forks_executions = request.plan.isolate || !isolated_by.empty();
     const auto search = std::make_unique<Search>(request);
-    if (run_executions(*search, request.plan.verify_restore)) {
+    const bool is_done = run_executions(*search, request.plan);
+    return_thread_pointer();
+    if (is_done) {
       Response& response = search->finish();
       response.isolated_by = isolated_by;
       return send_record(driver_socket, response);
     }
     if (search->last_exit() == Exit::NeedsIsolation) {
       isolated_by = search->isolation_cause();
+    } else if (search->last_exit() == Exit::NeedsRegisters) {
+      needs_own_registers = true;
     } else {
       unprotect_snapshot();
       park_hosts(host_count() * 2);
@@ -108,6 +126,8 @@ void controller_main() {
   set_watching(false);
   take_snapshot();
   protect_snapshot();
+  needs_own_registers =
+      !is_default_floating_point_control(floating_point_control_of(threads[0].stack_pointer));
   if (first_request != nullptr) serve(*first_request);
   for (;;) {
     const auto request = std::make_unique<Request>();
@@ -126,8 +146,9 @@ void start_controller(int socket, Request* first) {
 }
 
 void return_to_controller() {
-  if (self().id != 0) set_thread_pointer(threads[0].control_block);
   void* abandoned = nullptr;
+  if (settings.switches_bare) heddle_switch_bare_stack(&abandoned, &controller_stack_pointer);
+  if (self().id != 0) set_thread_pointer(threads[0].control_block);
   heddle_switch_stack(&abandoned, controller_stack_pointer);
   __builtin_unreachable();
 }

@@ -23,7 +23,7 @@ bool is_failure(Ending ending) { return ending != Ending::Completed && ending !=
 bool was_rushed() { return run.rushed || threads[conclusion.thread].overslept; }
 
 RaceAccess describe_access(const SiteAccess& access) {
-  return {access.site, access.thread, access.writes(), access.is_atomic(), -1, {access.site}};
+  return {access.site, access.thread, access.writes(), access.is_atomic, -1, {access.site}};
 }
 
 uint64_t hash_of_calls(std::span<const ScenarioRun::Call> calls) {

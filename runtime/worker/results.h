@@ -42,12 +42,15 @@ class Results {
   bool has_failure_ = false;
 };
 
-inline void cover(SiteId site) {
-  if ((site_attention[site] & kUncovered) == 0) [[likely]] {
-    return;
-  }
+HEDDLE_SELDOM inline void cover_anew(SiteId site) {
   site_attention[site] &= ~kUncovered;
   if (settings.results != nullptr) settings.results->add_covered(site);
+}
+
+inline void cover(SiteId site) {
+  if ((site_attention[site] & kUncovered) != 0) [[unlikely]] {
+    cover_anew(site);
+  }
 }
 
 }  // namespace heddle::rt

@@ -88,7 +88,7 @@ void Search::end_execution() {
     results_.add_execution(order_);
     ++(conclusion.exit == Exit::Ended ? executions_of_order_ : pruned_);
     // A serial order without any choice would only repeat itself.
-    order_has_options_ = run.had_options || request_.serial_orders.empty();
+    order_has_options_ = run.picks > 0 || request_.serial_orders.empty();
     if (recorder_) keep_trace();
     // This fork may have loaded libraries that its worker never sees.
     if (request_.plan.site_tables && is_isolated()) results_.response().site_tables = copy_site_tables();

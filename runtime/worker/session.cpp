@@ -121,10 +121,7 @@ bool is_worker() { return worker_socket >= 0; }
 bool is_isolated() { return mode != Mode::Search || controller_forks(); }
 bool snapshot_is_reached() { return has_reached_snapshot; }
 
-void reach_snapshot() {
-  if (has_reached_snapshot) [[likely]] {
-    return;
-  }
+[[gnu::noinline]] static void arrive_at_snapshot() {
   if (is_worker() && (mode != Mode::Search || main_stack_is_in_use())) await_first_request();
   has_reached_snapshot = true;
   process.skipped_time = now();
@@ -138,6 +135,12 @@ void reach_snapshot() {
     only_search->begin_execution();
   }
   reset_execution();
+}
+
+[[gnu::always_inline]] void reach_snapshot() {
+  if (!has_reached_snapshot) [[unlikely]] {
+    arrive_at_snapshot();
+  }
 }
 
 void require_isolation(const char* cause) {

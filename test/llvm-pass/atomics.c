@@ -4,10 +4,11 @@
 struct Triple { long a, b, c; };
 
 // CHECK-LABEL: @narrow(
-// CHECK: @__heddle_atomic_load(ptr %p, i32 2, i32 2,
+// CHECK: @__heddle_announce(ptr %p,
+// CHECK-NEXT: @__heddle_atomic_load(ptr %p, i32 2, i32 2,
 // CHECK: @__heddle_atomic_store(ptr %p, i32 2, i64 65535, i32 3,
 // CHECK: @__heddle_atomic_update(ptr %p, i32 2, i32 2, i64 7, i32 0,
-// CHECK: @__heddle_atomic_compare_exchange(ptr %p, i32 2, i64 %{{.*}}, i64 9, i32 4, i32 2, i32 1,
+// CHECK: @__heddle_atomic_compare_exchange(ptr %p, i32 2, i64 %{{.*}}, i64 9, i32 [[#0x10204]],
 // CHECK: @__heddle_fence(i32 5, i32 1,
 // CHECK: @__heddle_fence(i32 2, i32 0,
 void narrow(short* p) {
@@ -29,7 +30,7 @@ long order_passed_down(long* p) { return load(p, __ATOMIC_ACQUIRE); }
 // CHECK-LABEL: @floating(
 // CHECK: @__heddle_atomic_load(ptr %p, i32 4, i32 0,
 // CHECK: fadd float
-// CHECK: @__heddle_atomic_compare_exchange(ptr %p, i32 4, {{.*}}, i32 5, i32 0, i32 0,
+// CHECK: @__heddle_atomic_compare_exchange(ptr %p, i32 4, {{.*}}, i32 5, i32 %
 float floating(float* p) { return __atomic_fetch_add(p, 1.5f, __ATOMIC_SEQ_CST); }
 
 // CHECK-LABEL: @wide(

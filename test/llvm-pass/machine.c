@@ -40,6 +40,14 @@ unsigned long cycles(void) {
   return low + high + __builtin_ia32_rdtsc();
 }
 
+// CHECK-LABEL: @floating_point(
+// CHECK: call void @__heddle_write(
+// CHECK-COUNT-2: call void @__heddle_floating_point_control(
+void floating_point(unsigned short word) {
+  __builtin_ia32_ldmxcsr(0x1f80);
+  __asm__ volatile("fldcw %0" :: "m"(word));
+}
+
 // CHECK-LABEL: @other_assembly(
 void other_assembly(int* p, int value) {
   __asm__ volatile("" : "+m"(*p) :: "memory");

@@ -103,11 +103,13 @@ TEST_F(RandomPrograms, PartsAndContinuationsLoseNothing) {
 }
 
 TEST_F(RandomPrograms, EveryOutcomeReplays) {
-  for (unsigned seed = 1; seed <= 40; ++seed) {
+  for (unsigned seed = 1; seed <= 80; ++seed) {
     Request request = random_request(seed);
     request.plan.executions = 30;
     request.plan.disturb = true;
-    for (const Outcome& outcome : search(request, StrategyKind::Auto).outcomes) {
+    // The random walk has a path of its own through the scheduler.
+    for (const Outcome& outcome :
+         search(request, seed % 2 == 0 ? StrategyKind::Auto : StrategyKind::Random).outcomes) {
       request.plan.executions = 1;
       request.plan.choices = outcome.choices;
       request.plan.trace = true;

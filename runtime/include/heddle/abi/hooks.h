@@ -25,6 +25,13 @@ enum class AtomicUpdate : uint32_t {
   UnsignedMin,
 };
 
+// Passed as one i32, so that every argument of a compare-exchange has a register.
+struct ExchangeRules {
+  uint8_t success;  // A MemoryOrder, as is the next.
+  uint8_t failure;
+  uint16_t is_weak;
+};
+
 // Returned in two registers: { i64, i64 }.
 struct CompareExchangeResult {
   uint64_t previous;
@@ -56,17 +63,20 @@ void __heddle_write_range(void* address, size_t size, heddle::SiteId site);
 // Before a store of a vtable pointer, which is no write if it changes nothing.
 void __heddle_write_vtable(void** address, void* value, heddle::SiteId site);
 
+// Before each of the four hooks below. `intent` is the EventKind of the operation, should it succeed. It is a
+// call of its own so that a switch returns straight into the program: every further return would be
+// mispredicted.
+void __heddle_announce(const void* address, heddle::SiteId site, uint32_t intent);
+
 // In place of an atomic instruction of 1, 2, 4 or 8 bytes. Values are zero-extended.
-uint64_t __heddle_atomic_load(const void* address, uint32_t size, heddle::MemoryOrder order,
-                              heddle::SiteId site);
+uint64_t __heddle_atomic_load(void* address, uint32_t size, heddle::MemoryOrder order, heddle::SiteId site);
 void __heddle_atomic_store(void* address, uint32_t size, uint64_t value, heddle::MemoryOrder order,
                            heddle::SiteId site);
 uint64_t __heddle_atomic_update(void* address, uint32_t size, heddle::AtomicUpdate operation,
                                 uint64_t operand, heddle::MemoryOrder order, heddle::SiteId site);
 heddle::CompareExchangeResult __heddle_atomic_compare_exchange(void* address, uint32_t size,
                                                                uint64_t expected, uint64_t desired,
-                                                               heddle::MemoryOrder success,
-                                                               heddle::MemoryOrder failure, uint32_t weak,
+                                                               heddle::ExchangeRules rules,
                                                                heddle::SiteId site);
 
 // In place of a wider atomic instruction or a libatomic call. Values are in memory.
@@ -88,6 +98,8 @@ void __heddle_fence(heddle::MemoryOrder order, uint32_t between_threads, heddle:
 void __heddle_pause(heddle::SiteId site);
 // In place of a read of the cycle counter.
 uint64_t __heddle_cycle_counter(heddle::SiteId site);
+// Before the floating-point environment is read or changed.
+void __heddle_floating_point_control();
 
 // Before an integer comparison, in units built for `heddle check`. Only a traced execution keeps it.
 void __heddle_compare(uint64_t left, uint64_t right, heddle::SiteId site);

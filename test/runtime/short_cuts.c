@@ -1,0 +1,90 @@
+// The short cuts of a search give way as soon as they would matter, however late that is.
+// RUN: %heddle_cc -O1 %s -o %t -lm && %verdicts
+
+// Bare switches: each thread still has its own thread-locals, errno and rounding mode.
+// RUN: for name in late_local late_errno late_rounding late_mxcsr; do quiet $name --strategy random; done
+// RUN: finds assertion late_shared --strategy random
+
+// Known atomics: one that has been used for a while is still checked.
+// RUN: for name in freed freed_quietly; do finds memory-error $name --ignore data-race; done
+// RUN: for name in plain_after_atomics relaxed_half; do finds data-race $name; done
+// RUN: for name in plain_after_join released_half; do quiet $name; done
+#include <errno.h>
+#include <fenv.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <xmmintrin.h>
+
+#include "Inputs/cases.h"
+
+atomic_int turns, shared;
+_Thread_local int local;
+void (*set)(int);
+int (*get)(void);
+
+void set_local(int value) { local = value; }
+int get_local(void) { return local; }
+void set_errno(int value) { errno = value; }
+int get_errno(void) { return errno; }
+void set_rounding(int value) { fesetround(value == 1 ? FE_UPWARD : value == 2 ? FE_DOWNWARD : FE_TONEAREST); }
+int get_rounding(void) { return fegetround() == FE_UPWARD ? 1 : fegetround() == FE_DOWNWARD ? 2 : 0; }
+void set_mxcsr(int value) { _MM_SET_ROUNDING_MODE(value << 13); }
+int get_mxcsr(void) { return _MM_GET_ROUNDING_MODE() >> 13; }
+void set_shared(int value) { shared = value; }
+int get_shared(void) { return shared; }
+
+// Only where the two threads have taken strict turns, which few schedules do.
+void use_late(int own) {
+  int strict = 1;
+  for (int round = 0; round < 2; ++round) strict &= turns++ == 2 * round + own - 1;
+  if (!strict) return;
+  assert(get() == 0);
+  set(own);
+  ++turns;
+  assert(get() == own);
+  set(0);
+}
+void first_user(void) { use_late(1); }
+void second_user(void) { use_late(2); }
+
+atomic_int* counter;
+atomic_int warm;
+void AnnotateIgnoreWritesBegin(const char* file, int line);
+
+void count(void) {
+  for (int round = 0; round < 3; ++round) atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
+  atomic_store_explicit(&warm, 1, memory_order_relaxed);
+}
+void count_twice(void) { count(), count(); }
+void await_warm(void) { while (!atomic_load_explicit(&warm, memory_order_relaxed)) {} }
+void release(void) { await_warm(), free(counter); }
+void release_quietly(void) { AnnotateIgnoreWritesBegin("", 0), release(); }
+void overwrite(void) { await_warm(), *(volatile int*)counter = 0; }
+
+// A whole word is read again and again before its upper half is first written.
+union { _Atomic uint64_t whole; _Atomic uint32_t halves[2]; } word;
+memory_order half_order = memory_order_release;
+int data;
+
+void watch_whole(void) {
+  for (int round = 0; round < 3; ++round) atomic_load(&word.whole);
+  atomic_store_explicit(&warm, 1, memory_order_relaxed);
+  while (atomic_load(&word.whole) == 0) {}
+  assert(data == 1);
+}
+void publish_half(void) { await_warm(), data = 1, atomic_store_explicit(&word.halves[1], 1, half_order); }
+
+int main(int argc, char** argv) {
+  counter = calloc(1, sizeof *counter);
+  CASE(freed) return both(count_twice, release), 0;
+  CASE(freed_quietly) return both(count_twice, release_quietly), 0;
+  CASE(plain_after_atomics) return both(count, overwrite), 0;
+  CASE(plain_after_join) return both(count, count), overwrite(), both(count, count), 0;
+  CASE(relaxed_half) half_order = memory_order_relaxed;
+  CASE(late_local) set = set_local, get = get_local;
+  CASE(late_errno) set = set_errno, get = get_errno, errno = 0;
+  CASE(late_rounding) set = set_rounding, get = get_rounding;
+  CASE(late_mxcsr) set = set_mxcsr, get = get_mxcsr;
+  CASE(late_shared) set = set_shared, get = get_shared;
+  set != NULL ? both(first_user, second_user) : both(watch_whole, publish_half);
+}
