@@ -19,6 +19,7 @@ constexpr uint32_t kDefaultThreads = 3;
 constexpr uint32_t kDefaultCalls = 2;
 constexpr uint32_t kMostDumpThreads = 4;
 constexpr size_t kVariantsOfATest = 3;
+constexpr uint32_t kUndivertedPenalty = 2;
 
 // The work spent on looking for a better test before a doubtful one is explored, and before a pruned one is.
 constexpr uint64_t kLookAheadWork = 2'000'000;
@@ -41,7 +42,9 @@ TestGenerator::TestGenerator(const Quest& quest, ClassUnderTest& subject, Prunin
 
 std::vector<QueuedTest> TestGenerator::next(size_t count) {
   const Budget& budget = subject_.explorer().budget();
-  while (!budget.exhausted() && should_visit()) {
+  while (!budget.exhausted()) {
+    if (demote_first_test()) continue;
+    if (!should_visit()) break;
     visit_state();
     if (queue_.empty()) break;
   }
@@ -60,12 +63,39 @@ bool TestGenerator::should_visit() const {
   if (queue_.empty()) return true;
   const uint32_t penalty = queue_.begin()->first;
   if (penalty == 0) return 4 * probe_work_ < test_work_;
-  const bool has_new_states = !level_.empty() || !next_level_.empty() || !next_level_rest_.empty();
+  const bool has_new_states =
+      !nearing_.empty() || !level_.empty() || !next_level_.empty() || !next_level_rest_.empty();
   const uint64_t allowance = penalty < kPrunedPenalty || reached_point_ ? kLookAheadWork : kLongLookAheadWork;
   return probe_work_ < test_work_ + (has_new_states ? allowance : 0);
 }
 
+// A check that is overtaken fails only if the other call would have changed its answer. That takes one more
+// sequential run to see, so it is left until the test is first in line.
+bool TestGenerator::demote_first_test() {
+  if (queue_.empty() || !std::exchange(queue_.begin()->second.needs_second_look, false)) return false;
+  QueuedTest test = queue_.begin()->second;
+  const Visit& visit = visits_[test.visit];
+  Scenario disturbed = tree_.scenario(visit.state);
+  disturbed.prefix.push_back(visit.calls[test.threads[1][0]]);
+  const uint32_t crashing = test.threads[0][0];
+  const std::optional<Probe> made = subject_.explorer().map(1, [&](size_t, Worker& worker) {
+    return probe(subject_, worker, disturbed, visit.calls[crashing]);
+  })[0];
+  if (!made) return false;
+  probe_work_ += made->work;
+  if (made->behaviour != visit.behaviours[crashing]) return false;
+  queue_.erase(queue_.begin());
+  test.penalty = std::min(test.penalty + kUndivertedPenalty, kPrunedPenalty - 1);
+  enqueue(std::move(test));
+  return true;
+}
+
 PrefixTree::StateId TestGenerator::next_state() {
+  if (!nearing_.empty()) {
+    const PrefixTree::StateId state = nearing_.front();
+    nearing_.pop_front();
+    return state;
+  }
   if (level_.empty()) {
     level_ = std::exchange(next_level_, {});
     std::ranges::copy(std::exchange(next_level_rest_, {}), std::back_inserter(level_));
@@ -135,12 +165,13 @@ bool TestGenerator::may_crash(const Call& call) const {
 
 void TestGenerator::digest(PrefixTree::StateId state, const std::vector<SequentialRun>& runs) {
   const auto visit = static_cast<uint32_t>(visits_.size());
-  Visit& made = visits_.emplace_back(Visit{state, {}, {}});
+  Visit& made = visits_.emplace_back(Visit{state, {}, {}, {}});
   std::vector<const SequentialRun*> overlapping;
   for (const SequentialRun& run : runs) {
     if (!subject_.contract().may_overlap(run.probe.call.operation)) continue;
     if (!run.changed.empty()) made.mutators.push_back(static_cast<uint32_t>(made.calls.size()));
     made.calls.push_back(run.probe.call);
+    made.behaviours.push_back(run.probe.behaviour);
     overlapping.push_back(&run);
   }
   const bool hang = quest_.target.is_hang();
@@ -152,9 +183,11 @@ void TestGenerator::digest(PrefixTree::StateId state, const std::vector<Sequenti
       const RunPair pair{*overlapping[first], *overlapping[second], hang};
       if (interferes(pair)) interfering.insert(overlapping[second]);
       ++candidates_;
-      enqueue({visit,
-               {{first}, {second}},
-               pruning_.penalty(pair) + (ranks_ ? rank_penalty(pair, quest_.target) : 0)});
+      const uint32_t penalty = pruning_.penalty(pair) + (ranks_ ? rank_penalty(pair, quest_.target) : 0);
+      enqueue({.visit = visit,
+               .threads = {{first}, {second}},
+               .penalty = penalty,
+               .needs_second_look = ranks_ && penalty < kPrunedPenalty && must_divert(pair, quest_.target)});
     }
   }
   if (hang) add_dump_test(visit, visit == 0);
@@ -164,11 +197,17 @@ void TestGenerator::digest(PrefixTree::StateId state, const std::vector<Sequenti
 void TestGenerator::grow(PrefixTree::StateId state, const SequentialRun& run, bool interferes) {
   const std::optional<PrefixTree::StateId> child = tree_.grow(state, run.probe);
   if (!child) return;
-  const uint64_t route =
-      combine(routes_.try_emplace(state, tree_.scenario(state).objects.size()).first->second, run.coverage);
-  routes_[*child] = route;
+  const Scenario before = tree_.scenario(state);
+  const auto arrival = arrivals_.find(state);
+  const bool is_root = arrival == arrivals_.end();
+  const uint64_t route = combine(is_root ? before.objects.size() : arrival->second.route, run.coverage);
+  const bool nears =
+      ranks_ && interferes && !is_root && arrival->second.call == run.probe.call &&
+      nears_a_branch(arrival->second.distances, run.distances, kMaxPrefixCalls - before.prefix.size());
+  arrivals_[*child] = {route, run.probe.call, run.distances};
   // One that differs from an earlier state only in its values is left to the tree's own order.
   if (!known_routes_.insert(route).second) return;
+  if (nears) return nearing_.push_back(*child);
   const bool allocates = std::ranges::count(quest_.target.allocating, run.probe.call.operation) > 0;
   (interferes || allocates ? next_level_ : next_level_rest_).push_back(*child);
 }

@@ -2,8 +2,9 @@
 // each call of the crashing method beside each other call.
 //
 // Past the paper: tests wait in one queue by their penalty; one that passed comes back with a third thread or
-// a further call; a dump of a hang is also tried as it stands; and once the near states are done, every other
-// state is taken by the tree's own preference, which reaches long prefixes sooner.
+// a further call; a dump of a hang is also tried as it stands; a call that counts towards a branch is
+// repeated at once; and once the near states are done, every other state is taken by the tree's own
+// preference, which reaches long prefixes sooner.
 #pragma once
 
 #include <deque>
@@ -21,6 +22,7 @@ struct QueuedTest {
   std::vector<std::vector<uint32_t>> threads;  // Indices into that visit's calls.
   uint32_t penalty = 0;
   uint32_t attempts = 0;
+  bool needs_second_look = false;  // Its rank assumes that the other call diverts the crashing one.
 };
 
 // A call that fails as pasted without any other thread.
@@ -54,9 +56,18 @@ class TestGenerator {
     PrefixTree::StateId state;
     std::vector<Call> calls;         // That a thread may make.
     std::vector<uint32_t> mutators;  // Those of them that change something.
+    std::vector<uint64_t> behaviours;
+  };
+
+  // The call that led to a state, as it ran in the state before.
+  struct Arrival {
+    uint64_t route;  // A hash of the paths that the calls of the whole prefix took.
+    Call call;
+    BranchDistances distances;
   };
 
   bool should_visit() const;
+  bool demote_first_test();
   void visit_state();
   PrefixTree::StateId next_state();
   std::vector<Call> calls_for(const Scenario& state, bool first_visit);
@@ -75,10 +86,11 @@ class TestGenerator {
   ValuePool values_;
   PrefixTree tree_;
 
+  std::deque<PrefixTree::StateId> nearing_;  // Ahead of every level.
   std::deque<PrefixTree::StateId> level_;
   std::deque<PrefixTree::StateId> next_level_;  // Those that an interfering call led to go first.
   std::deque<PrefixTree::StateId> next_level_rest_;
-  std::map<PrefixTree::StateId, uint64_t> routes_;  // A hash of the paths that the calls of its prefix took.
+  std::map<PrefixTree::StateId, Arrival> arrivals_;
   std::unordered_set<uint64_t> known_routes_;
   std::unordered_set<PrefixTree::StateId> visited_;
   std::vector<Visit> visits_;

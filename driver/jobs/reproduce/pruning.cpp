@@ -117,4 +117,9 @@ uint32_t rank_penalty(const RunPair& pair, const FailureTarget& target) {
   return penalty + (pair.hang || (bad_memory && !removes) ? 1 : 0);
 }
 
+bool must_divert(const RunPair& pair, const FailureTarget& target) {
+  return !pair.hang && target.sign != FailureSign::Race &&
+         !share_a_word(pair.crashing.at_point, pair.interfering.removed);
+}
+
 }  // namespace heddle

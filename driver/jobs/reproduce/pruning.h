@@ -47,4 +47,8 @@ bool interferes(const RunPair& pair);
 // Past the paper: how unlikely a test is to fail as pasted, from 0 to below kPrunedPenalty.
 uint32_t rank_penalty(const RunPair& pair, const FailureTarget& target);
 
+// Whether this failure would be a check that the other call overtakes, and not a race, a wait or a use of
+// what it has freed.
+bool must_divert(const RunPair& pair, const FailureTarget& target);
+
 }  // namespace heddle

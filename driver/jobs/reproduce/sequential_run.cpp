@@ -69,7 +69,11 @@ class RunReader {
   }
 
   void note_effect(const Event& event) {
-    if (event.kind == EventKind::Compare) return;
+    if (event.kind == EventKind::Compare) {
+      const uint64_t difference = event.address - event.value;
+      run_.distances.try_emplace(event.site, std::min(difference, -difference));
+      return;
+    }
     run_.coverage = combine(run_.coverage, event.site);
     if (takes_lock(event.kind)) {
       for (const uint64_t outer : held_) run_.nested_locks.emplace_back(outer, event.address);
@@ -110,6 +114,15 @@ class RunReader {
 };
 
 }  // namespace
+
+bool nears_a_branch(const BranchDistances& before, const BranchDistances& after, size_t calls) {
+  return std::ranges::any_of(after, [&](const auto& entry) {
+    const auto [site, distance] = entry;
+    const auto earlier = before.find(site);
+    return earlier != before.end() && distance > 0 && distance < earlier->second &&
+           (distance - 1) / (earlier->second - distance) < calls;
+  });
+}
 
 SequentialRun run_alone(const Quest& quest, Worker& worker, const Scenario& state, const Call& call) {
   SequentialRun run;

@@ -1,6 +1,7 @@
 // One call, made alone after a prefix: all that pruning and ranking know of it.
 #pragma once
 
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -8,6 +9,9 @@
 #include "jobs/reproduce/likeness.h"
 
 namespace heddle {
+
+// How far apart the two sides of each comparison were, the first time (Korel, TSE 1990).
+using BranchDistances = std::map<SiteId, uint64_t>;
 
 struct SequentialRun {
   Probe probe;
@@ -24,7 +28,12 @@ struct SequentialRun {
   std::vector<uint64_t> changed;   // Given another value.
   std::vector<uint64_t> removed;   // Cleared or freed.
   std::vector<std::pair<uint64_t, uint64_t>> nested_locks;  // The outer and the inner.
+  BranchDistances distances;
 };
+
+// Whether repeating a call would make one of its comparisons equal within so many more calls, if it goes on
+// as it did from one run to the next.
+bool nears_a_branch(const BranchDistances& before, const BranchDistances& after, size_t calls);
 
 // For tasks too.
 SequentialRun run_alone(const Quest& quest, Worker& worker, const Scenario& state, const Call& call);
