@@ -120,7 +120,7 @@ Draft Excerpts::next() {
     excerpt.prefix = history_of(excerpt, history, moment);
     Draft draft = rearranged(model_, lifted_.draft, excerpt);
     if (observes) observe(draft.scenario);
-    if (is_easily_judged(draft.scenario)) return draft;
+    if (is_easily_judged(draft.scenario, lifted_.owns_threads)) return draft;
     Items& longest = *std::ranges::max_element(excerpt.threads, {}, &Items::size);
     if (longest.size() == 1) return {};
     longest.erase(from_start ? longest.end() - 1 : longest.begin());

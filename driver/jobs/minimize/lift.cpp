@@ -69,6 +69,7 @@ class Lifter {
                          " that could be recorded; check --class, and build the program with full debug "
                          "information (-g)"));
     }
+    result_.owns_threads = !own_threads_.empty();
     result_.points = bridge_.translate_points(points);
     arrange();
     return std::move(result_);

@@ -16,6 +16,7 @@ struct LiftedTest {
   std::vector<SiteIdentity> points;
   std::set<std::string> generated;  // Arguments that could not be captured: "put.value".
   std::set<std::string> left_out;   // Methods that the harness cannot call.
+  bool owns_threads = false;
 };
 
 // `traced` is from trace_steps, with these sites and points. Throws Error if it has no call on the class.

@@ -152,7 +152,7 @@ class MinimizeJob {
     const LiftedTest lifted = lift_calls(subject);
     reporter_.set_activity(concat("reducing ", size_text(lifted.draft.scenario)));
     const Fault fault(subject, original_);
-    Trials trials(subject, options_.steering);
+    Trials trials(subject, options_.steering, lifted.owns_threads);
     TestReducer reducer(subject, lifted, fault, trials);
     until_interrupted([&] { reducer.run(); });
     reporter_.report().counters["failing_tests"] = static_cast<int64_t>(trials.successes());

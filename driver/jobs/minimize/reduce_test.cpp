@@ -15,6 +15,8 @@ namespace {
 // Without a result, and with one that might be smaller.
 constexpr uint64_t kMostExcerpts = 20'000;
 constexpr uint64_t kExcerptsToImprove = 60;
+constexpr uint64_t kStepsForFewerCalls = 3'000'000;
+constexpr uint64_t kStepsForFewerThreads = 40'000'000;
 constexpr uint64_t kExcerptsBeforeSettling = 600;
 constexpr size_t kMostMergedThreads = 8;
 // The shrinker tries every call, and judges each attempt in full.
@@ -43,14 +45,23 @@ TestReducer::TestReducer(ClassUnderTest& subject, const LiftedTest& lifted, cons
                          Trials& trials)
     : subject_(subject), lifted_(lifted), fault_(fault), trials_(trials) {}
 
+bool TestReducer::is_ahead() const {
+  return current_ && (!best_ || extent_of(current_->scenario) < extent_of(best_->scenario));
+}
+
 std::optional<Symptom> TestReducer::best() const {
-  if (!current_) return best_ ? best_ : related_;
-  return best_ && extent_of(best_->scenario) <= extent_of(current_->scenario) ? best_ : current_;
+  if (is_ahead()) return current_;
+  return best_ ? best_ : related_;
+}
+
+bool TestReducer::should_stop() const {
+  const Budget& budget = subject_.explorer().budget();
+  return budget.exhausted() || (budget.stats().steps > last_step_to_improve_ && !is_ahead());
 }
 
 bool TestReducer::is_wanted(const Symptom& symptom) {
   if (settled_for_) return symptom.kind == *settled_for_;
-  if (!related_ && fault_.may_follow_from(symptom) && is_easily_judged(symptom.scenario)) related_ = symptom;
+  if (!related_ && fault_.may_follow_from(symptom) && is_easily_judged(symptom.scenario, lifted_.owns_threads)) related_ = symptom;
   return fault_.is_shown_by(symptom);
 }
 
@@ -95,16 +106,19 @@ void TestReducer::reduce() {
   for (std::pair<size_t, size_t> before; before != extent_of(current_->scenario) && !should_stop();) {
     before = extent_of(current_->scenario);
     drop_threads();
-    if (!is_easily_judged(current_->scenario)) hoist_early_calls();
+    if (!is_easily_judged(current_->scenario, lifted_.owns_threads)) hoist_early_calls();
     drop_calls();
     merge_threads();
   }
   if (should_stop()) return;
   polish();
   const bool stands = withstands_patience(subject_, subject_.explorer().worker(), *current_);
-  if (stands && (!best_ || extent_of(current_->scenario) < extent_of(best_->scenario))) {
+  if (stands && is_ahead()) {
+    const Budget& budget = subject_.explorer().budget();
+    const bool has_spare_threads = current_->scenario.threads.size() > 2;
+    last_step_to_improve_ = budget.stats().steps + (has_spare_threads ? kStepsForFewerThreads : kStepsForFewerCalls);
     best_ = std::move(current_);
-    is_minimal_ = !should_stop();
+    is_minimal_ = !budget.exhausted();
   }
   current_.reset();
 }

@@ -25,10 +25,11 @@ class TestReducer {
 
   // The smallest so far, also after Stopped.
   std::optional<Symptom> best() const;
-  bool is_minimal() const { return is_minimal_; }
+  bool is_minimal() const { return is_minimal_ && !is_ahead(); }
 
  private:
-  bool should_stop() const { return subject_.explorer().budget().exhausted(); }
+  bool is_ahead() const;
+  bool should_stop() const;
   bool is_wanted(const Symptom& symptom);
   bool attempt(const Draft& draft);
   bool attempt(const Draft& base, Arrangement arrangement);
@@ -49,6 +50,7 @@ class TestReducer {
   std::optional<Symptom> best_;     // Reduced as far as it goes.
   std::optional<Symptom> related_;  // In case the fault itself never shows.
   std::optional<FindingKind> settled_for_;
+  uint64_t last_step_to_improve_ = UINT64_MAX;  // By the budget's count.
   bool is_minimal_ = false;
 };
 

@@ -13,6 +13,7 @@ namespace {
 constexpr double kEasyJudgement = 60'000;
 constexpr uint64_t kBriefSearch = 30'000;
 constexpr double kMostEasyOrders = 700;
+constexpr size_t kMostCallsBesideOwnThreads = 32;
 constexpr uint64_t kFewestExecutions = 4;
 constexpr uint64_t kMostExecutions = 400;
 constexpr size_t kMostSuspects = 4;
@@ -69,7 +70,8 @@ std::vector<SerialOrder> likely_orders(const Symptom& symptom) {
 
 }  // namespace
 
-bool is_easily_judged(const Scenario& scenario) {
+bool is_easily_judged(const Scenario& scenario, bool owns_threads) {
+  if (owns_threads && size_of(scenario) > kMostCallsBesideOwnThreads) return false;
   double orders = 1;
   double calls = 0;
   for (const std::vector<Call>& thread : scenario.threads) {
@@ -96,7 +98,7 @@ std::optional<Symptom> Trials::attempt(const Draft& draft, const Wanted& wanted)
   if (draft.scenario.threads.empty() || !subject_.contract().allows(draft.scenario)) return std::nullopt;
   subject_.explorer().budget().count_tests();
   std::optional<Symptom> symptom =
-      is_easily_judged(draft.scenario) ? attempt_small(draft, wanted) : attempt_large(draft, wanted);
+      is_easily_judged(draft.scenario, owns_threads_) ? attempt_small(draft, wanted) : attempt_large(draft, wanted);
   successes_ += symptom ? 1 : 0;
   return symptom;
 }

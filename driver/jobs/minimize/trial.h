@@ -11,14 +11,16 @@ namespace heddle {
 
 enum class Steering : uint8_t { Guided, Unguided };
 
-// Whether the judge can run all serial orders in little time.
-bool is_easily_judged(const Scenario& scenario);
+// Whether the judge can run all serial orders in little time. Where the class has threads of its own, it runs
+// each under many schedules.
+bool is_easily_judged(const Scenario& scenario, bool owns_threads);
 
 class Trials {
  public:
   using Wanted = std::function<bool(const Symptom&)>;
 
-  Trials(ClassUnderTest& subject, Steering steering) : subject_(subject), steering_(steering) {}
+  Trials(ClassUnderTest& subject, Steering steering, bool owns_threads)
+      : subject_(subject), steering_(steering), owns_threads_(owns_threads) {}
 
   // Follows the draft's trace, and then searches briefly. A test that is not easily judged has to fail, hang
   // or throw where a few likely serial orders do not; wrong results go unnoticed in it.
@@ -39,6 +41,7 @@ class Trials {
 
   ClassUnderTest& subject_;
   Steering steering_;
+  bool owns_threads_;
   uint64_t plans_ = 0;
   uint64_t at_once_ = 0;
   uint64_t successes_ = 0;

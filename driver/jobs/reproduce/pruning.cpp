@@ -36,9 +36,13 @@ uint32_t prune_interleave(const RunPair& pair, Coverages& /*covered*/) {
 }
 
 // PS-Redundant: calls that take the paths of an earlier test have its interleavings. Only their values
-// differ.
+// differ. Past the paper, it counts as a difference that the crashing call is one step from another branch.
 uint32_t prune_redundant(const RunPair& pair, Coverages& covered) {
-  const uint32_t earlier = covered[combine(pair.crashing.coverage, pair.interfering.coverage)]++;
+  uint64_t coverage = combine(pair.crashing.coverage, pair.interfering.coverage);
+  for (const auto [site, distance] : pair.crashing.distances) {
+    if (distance == 1) coverage = combine(coverage, site);
+  }
+  const uint32_t earlier = covered[coverage]++;
   return (std::bit_width(earlier) + 1) / 2;
 }
 
