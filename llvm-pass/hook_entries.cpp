@@ -131,7 +131,7 @@ void hook_entry(HookBuilder& builder, llvm::CallBase& entry) {
   llvm::Instruction* end =
       llvm::SplitBlockAndInsertIfThen(wanted, &entry, /*Unreachable=*/false,
                                       llvm::MDBuilder(entry.getContext()).createUnlikelyBranchWeights());
-  entry.moveBefore(end);
+  entry.moveBefore(*end->getParent(), end->getIterator());
   builder.SetInsertPoint(&entry);
   entry.setArgOperand(kSiteArgument, builder.site({SiteKind::Entry}));
 }
