@@ -8,9 +8,6 @@ namespace heddle {
 
 Command check_command() {
   const auto options = std::make_shared<CheckOptions>();
-  const auto set_guidance = [options](const std::string& word) {
-    options->guidance = static_cast<Guidance>(parse_word(word, {"guided", "blind"}));
-  };
   return {
       .name = "check",
       .summary = "Generate concurrent tests for a class and report what breaks it",
@@ -24,10 +21,8 @@ Command check_command() {
                   text_option("class", "NAME",
                               "As written in C++ (default: each that holds a mutex or an atomic)",
                               options->class_name),
-                  {.name = "generate",
-                   .value_name = "HOW",
-                   .help = "guided (default), or blind: random tests, as a baseline",
-                   .set = set_guidance}},
+                  word_option("generate", "HOW", "guided (default), or blind: random tests, as a baseline",
+                              {"guided", "blind"}, options->guidance)},
       .run = [options](const Settings& settings) { return check(*options, settings); },
   };
 }

@@ -14,10 +14,6 @@
 namespace heddle {
 namespace {
 
-bool is_positional(const Option& option) {
-  return std::isupper(static_cast<unsigned char>(option.name[0])) != 0;
-}
-
 class HelpFormatter : public CLI::Formatter {
  public:
   explicit HelpFormatter(std::string rest) : rest_(std::move(rest)) { column_width(28); }
@@ -73,7 +69,7 @@ class Subcommand {
 
   void declare(const OptionTable& options, const std::string& group) {
     for (const Option& option : options) {
-      std::string name = is_positional(option) ? option.name : "--" + option.name;
+      std::string name = option.is_positional() ? option.name : "--" + option.name;
       if (option.letter != 0) name = concat('-', option.letter, ',', name);
       CLI::Option* flag =
           option.arity == Option::Arity::Switch ? app_->add_flag(name) : app_->add_option(name);
@@ -82,7 +78,7 @@ class Subcommand {
           ->group(group)
           ->required(option.required)
           ->take_all();
-      if (is_positional(option) && option.arity == Option::Arity::Many)
+      if (option.is_positional() && option.arity == Option::Arity::Many)
         flag->expected(1, -1)->allow_extra_args();
       flags_.emplace_back(option, flag);
     }
@@ -125,7 +121,8 @@ CommandTables own_options(const std::deque<Subcommand>& subcommands) {
   CommandTables tables;
   for (const Subcommand& subcommand : subcommands) {
     std::ranges::remove_copy_if(subcommand.command().options,
-                                std::back_inserter(tables[subcommand.command().name]), is_positional);
+                                std::back_inserter(tables[subcommand.command().name]),
+                                &Option::is_positional);
   }
   return tables;
 }

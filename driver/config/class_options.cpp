@@ -45,17 +45,6 @@ Option argument_option(std::vector<ArgumentExpression>& arguments) {
           }};
 }
 
-Option model_option(ConsistencyModel& model) {
-  static const std::vector<std::string> names = {"linearizable", "quiescent", "safety"};
-  return {
-      "model",
-      "M",
-      "linearizable (default), quiescent, or safety: crashes, hangs and races",
-      Option::Arity::One,
-      [&model](const std::string& text) { model = static_cast<ConsistencyModel>(parse_word(text, names)); },
-      [&model] { return std::vector{names[static_cast<size_t>(model)]}; }};
-}
-
 }  // namespace
 
 OptionTable class_option_table(ClassOptions& options) {
@@ -82,7 +71,8 @@ OptionTable class_option_table(ClassOptions& options) {
       text_option("invariant", "C++", "An expression over `self` that holds whenever no call runs",
                   options.invariant),
       text_option("reference", "CLASS", "A sequential class that gives the right results", options.reference),
-      model_option(options.model),
+      word_option("model", "M", "linearizable (default), quiescent, or safety: crashes, hangs and races",
+                  {"linearizable", "quiescent", "safety"}, options.model),
       switch_option("obstruction-free", "No call may wait for another thread", options.obstruction_free),
   };
 }

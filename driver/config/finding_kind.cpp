@@ -3,7 +3,6 @@
 #include "config/option.h"
 
 namespace heddle {
-namespace {
 
 const std::vector<std::string>& kind_names() {
   static const std::vector<std::string> names = {
@@ -12,8 +11,6 @@ const std::vector<std::string>& kind_names() {
       "data-race",    "atomicity"};
   return names;
 }
-
-}  // namespace
 
 const std::string& name_of(FindingKind kind) { return kind_names()[static_cast<size_t>(kind)]; }
 

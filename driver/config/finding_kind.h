@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace heddle {
 
@@ -27,6 +28,7 @@ inline bool is_hang(FindingKind kind) {
 
 // As in reports and in --ignore: "memory-error".
 const std::string& name_of(FindingKind kind);
+const std::vector<std::string>& kind_names();
 // Throws Error.
 FindingKind parse_finding_kind(const std::string& name);
 

@@ -82,6 +82,11 @@ Option required(Option option) {
   return option;
 }
 
+Option offering(Values words, Option option) {
+  option.words = std::move(words);
+  return option;
+}
+
 uint64_t parse_number(const std::string& text, uint64_t least, uint64_t most) {
   std::string digits(trim(text));
   std::erase(digits, '_');

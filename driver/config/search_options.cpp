@@ -17,11 +17,6 @@ void set_shard(SearchOptions& options, const std::string& text) {
   options.shard = static_cast<uint32_t>(parse_number(parts[0], 1, options.shards)) - 1;
 }
 
-Strategy parse_strategy(const std::string& text) {
-  return static_cast<Strategy>(
-      parse_word(text, {"auto", "random", "pct", "pos", "bounded", "dpor", "predict"}));
-}
-
 }  // namespace
 
 uint32_t available_cores() { return llvm::hardware_concurrency().compute_thread_count(); }
@@ -35,8 +30,8 @@ OptionTable search_option_table(SearchOptions& options) {
        [&](const std::string& text) { options.executions = parse_number(text, 1, UINT64_MAX); }},
       number_option("seed", "Seed of every random choice (default 1)", options.seed),
       number_option("jobs", "Worker processes (default: all cores)", options.jobs, 1, kMaxJobs),
-      {"strategy", "S", "auto, random, pct, pos, bounded, dpor or predict (default auto)", One,
-       [&](const std::string& text) { options.strategy = parse_strategy(text); }},
+      word_option("strategy", "S", "auto, random, pct, pos, bounded, dpor or predict (default auto)",
+                  {"auto", "random", "pct", "pos", "bounded", "dpor", "predict"}, options.strategy),
       number_option("bound", "Most preemptions, for --strategy bounded (default 2)", options.bound),
       switch_option("fail-fast", "Stop at the first finding", options.fail_fast),
       {"shard", "K/N", "This machine's part of the search", One,
@@ -50,11 +45,12 @@ OptionTable search_option_table(SearchOptions& options) {
 }
 
 OptionTable report_option_table(SearchOptions& options) {
+  const auto ignore = [&](const std::string& text) {
+    for (const std::string& kind : split(text, ',')) options.ignore.push_back(parse_finding_kind(kind));
+  };
   return {
-      {"ignore", "KIND", "Do not report this kind of finding", Option::Arity::Many,
-       [&](const std::string& text) {
-         for (const std::string& kind : split(text, ',')) options.ignore.push_back(parse_finding_kind(kind));
-       }},
+      offering(kind_names(),
+               {"ignore", "KIND", "Do not report this kind of finding", Option::Arity::Many, ignore}),
       list_option("suppress", "X", "Do not report the finding with this id, or those in this function",
                   options.suppress),
       path_option("baseline", "FILE", "A JSON report; the findings in it do not fail the job",
