@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -41,3 +42,12 @@ paths = {
 }
 config.substitutions += [(name, shlex.quote(str(path))) for name, path in paths.items()]
 config.substitutions.append(("%scratch", "rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir"))
+
+as_user = shlex.join(map(str, (source / "test" / "support" / "as_user", source, build)))
+config.substitutions.append(("%as_user", as_user))
+# Containers often forbid mount namespaces.
+unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+if subprocess.run([*unshare, "true"], stderr=subprocess.DEVNULL, check=False).returncode == 0:
+    config.available_features.add("private-mounts")
+if (source / ".git").exists():
+    config.available_features.add("git-checkout")

@@ -77,11 +77,9 @@ std::vector<fs::path> entries_of(const fs::path& root) {
 std::string checksum(std::string_view bytes) { return hex(llvm::xxh3_64bits(bytes), 16); }
 
 std::optional<Manifest> read_manifest(const fs::path& entry) {
-  const auto buffer = llvm::MemoryBuffer::getFile((entry / kManifest).string(), false, false);
-  if (!buffer) return std::nullopt;
-  const auto [sum, bytes] = (*buffer)->getBuffer().split('\n');
+  const std::optional<std::string> bytes = read_cached(entry / kManifest);
   Manifest manifest;
-  return sum == checksum(bytes) && wire::decode(bytes, manifest) ? std::optional(manifest) : std::nullopt;
+  return bytes && wire::decode(*bytes, manifest) ? std::optional(manifest) : std::nullopt;
 }
 
 void remove_old_entries(const fs::path& root) {
@@ -97,6 +95,17 @@ void remove_old_entries(const fs::path& root) {
 }
 
 }  // namespace
+
+void write_cached(const std::string& path, std::string_view bytes) {
+  write_file(path, concat(checksum(bytes), '\n', bytes));
+}
+
+std::optional<std::string> read_cached(const std::string& path) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path, false, false);
+  if (!buffer) return std::nullopt;
+  const auto [sum, bytes] = (*buffer)->getBuffer().split('\n');
+  return sum == checksum(bytes) ? std::optional(bytes.str()) : std::nullopt;
+}
 
 std::optional<std::string> CacheEntry::find(const std::string& request) {
   const std::string prefix = entry_prefix(request);
@@ -148,8 +157,7 @@ void CacheEntry::store(const std::string& result, const std::set<std::string>& f
         written <= fs::file_time_type::clock::now())
       return;
   }
-  const std::string bytes = wire::encode(manifest);
-  write_file(path(kManifest), concat(checksum(bytes), '\n', bytes));
+  write_cached(path(kManifest), wire::encode(manifest));
 }
 
 }  // namespace heddle

@@ -5,8 +5,13 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 
 namespace heddle {
+
+// A file with a checksum: a damaged one reads like a missing one.
+void write_cached(const std::string& path, std::string_view bytes);
+std::optional<std::string> read_cached(const std::string& path);
 
 // One build has a folder of its own, which counts once its manifest is in it. So runs need no lock, and a
 // damaged or unfinished entry is just not found.

@@ -1,6 +1,7 @@
 #include "frontend/clang_runner.h"
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <semaphore>
 #include <thread>
@@ -50,8 +51,14 @@ ClangResult run_clang(const Words& arguments, const std::string& log) {
                                                                0, 0, &failure);
   cores.release();
   if (interrupted()) throw Error("interrupted while building the harness");
-  if (status < 0) throw Error(concat(program, " failed: ", failure, "\n", first_errors(read_file(log))));
-  return {status == 0, read_file(log)};
+  std::string output = read_file(log);
+  if (status < 0) throw Error(concat(program, " failed: ", failure, "\n", first_errors(output)));
+  // A full disk must not pass for a fault in the code. It may have swallowed the message too.
+  if (status > 0 && (output.empty() || output.find(std::strerror(ENOSPC)) != std::string::npos)) {
+    throw Error(concat("Clang could not write to the cache ", parent_folder(parent_folder(log)),
+                       "; is the disk full? Set HEDDLE_CACHE_DIR to another folder."));
+  }
+  return {status == 0, std::move(output)};
 }
 
 UserFlags::UserFlags(const Words& flags) {

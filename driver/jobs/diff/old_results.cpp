@@ -1,11 +1,10 @@
 #include "jobs/diff/old_results.h"
 
-#include <filesystem>
 #include <utility>
 
 #include "compiler/installation.h"
+#include "frontend/cache.h"
 #include "heddle/abi/wire.h"
-#include "support/files.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -23,9 +22,9 @@ OldResults::OldResults(const ClassUnderTest& subject) : subject_(subject) {
   const std::string judgement = concat(installation().version, wire::encode(subject.options().ignore),
                                        static_cast<int>(options.model), options.obstruction_free ? 1 : 0);
   path_ = concat(subject.explorer().program().path, ".results-", hex(stable_hash(judgement), 16));
-  std::error_code error;
+  const std::optional<std::string> bytes = read_cached(path_);
   std::vector<Entry> entries;
-  if (!std::filesystem::exists(path_, error) || !wire::decode(read_file(path_), entries)) return;
+  if (!bytes || !wire::decode(*bytes, entries)) return;
   for (Entry& entry : entries) results_[entry.test] = std::move(entry.behaviours);
 }
 
@@ -56,7 +55,7 @@ void OldResults::save() const {
   std::vector<Entry> entries;
   entries.reserve(results_.size());
   for (const auto& [test, behaviours] : results_) entries.push_back({test, behaviours});
-  write_file(path_, wire::encode(entries));
+  write_cached(path_, wire::encode(entries));
 }
 
 }  // namespace heddle
