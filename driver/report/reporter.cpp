@@ -113,6 +113,13 @@ bool Reporter::should_stop() const {
   return budget_.exhausted() || !report_.error.empty() || (options_.fail_fast && !report_.findings.empty());
 }
 
+void Reporter::note_tree(const std::string& test, const std::vector<SiteIdentity>& points) {
+  if (options_.shards == 1) return;
+  trees_ += test;
+  for (const SiteIdentity point : points) trees_ += hex(point, 16);
+  report_.scope.details["tree"] = hex(stable_hash(trees_), 16);
+}
+
 void Reporter::say(const std::string& line) { console_->print({printable(line)}); }
 
 void Reporter::warn(const std::string& line) {

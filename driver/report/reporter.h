@@ -48,6 +48,8 @@ class Reporter {
   void set_activity(const std::string& text);  // In the progress line: "compiling", "3 threads".
   void show_every_event() { every_event_ = true; }
 
+  // After a systematic search of `test`. Shards cover one tree between them only if they agree on its points.
+  void note_tree(const std::string& test, const std::vector<SiteIdentity>& points);
   // For the scope, `exhaustive`, and the details.
   Report& report() { return report_; }
 
@@ -72,6 +74,7 @@ class Reporter {
   std::set<std::string> hidden_ids_;
   std::set<std::string> baseline_;
   std::set<std::string> warnings_;
+  std::string trees_;
   bool every_event_ = false;
 };
 

@@ -45,7 +45,11 @@ bool search_scenario(ClassUnderTest& subject, const Scenario& scenario, Triage& 
       Plan plan = subject.plan((round * tasks) + task);
       plan.executions = executions;
       if (task == 0 && chosen == StrategyKind::Auto) plan.strategy = StrategyKind::Dpor;
-      if (is_systematic(plan.strategy)) plan.continuation = continuation;
+      if (is_systematic(plan.strategy)) {
+        plan.continuation = continuation;
+        plan.part = subject.options().shard;
+        plan.parts = subject.options().shards;
+      }
       return examine(subject, worker, scenario, std::move(plan));
     });
     bool grew = false;
@@ -57,7 +61,10 @@ bool search_scenario(ClassUnderTest& subject, const Scenario& scenario, Triage& 
     }
     const Examination& first = *results.front();
     const bool covered = first.response.exhaustive && !first.undecided;
-    if (!grew && first.response.finished && (covered || is_systematic(chosen))) return covered;
+    if (!grew && first.response.finished && (covered || is_systematic(chosen))) {
+      reporter.note_tree(describe(subject.model(), scenario), first.plan.points);
+      return covered;
+    }
     continuation = grew || first.response.finished ? "" : first.response.continuation;
     if (results.back()->work < kBatchWork) batch *= 2;
   }
