@@ -18,3 +18,16 @@ function(heddle_resource folder name)
   file(CREATE_LINK ${folder} ${PROJECT_BINARY_DIR}/${HEDDLE_RESOURCE_DIR}/${name} SYMBOLIC)
   install(DIRECTORY ${folder}/ DESTINATION ${HEDDLE_RESOURCE_DIR}/${name} PATTERN __pycache__ EXCLUDE)
 endfunction()
+
+# heddle_fuzzer(NAME SOURCE...)
+#
+# Builds test/fuzz/NAME.cpp and the sources with coverage and sanitizers, only on request, as unit/NAME.
+function(heddle_fuzzer name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/test/fuzz/${name}.cpp ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/driver)
+  target_compile_options(${name} PRIVATE -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer,address,undefined)
+  target_link_libraries(${name} PRIVATE heddle_llvm)
+  set_target_properties(${name} PROPERTIES
+    EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
+endfunction()
