@@ -255,7 +255,10 @@ std::optional<QueuedTest> TestGenerator::take(bool pruned_first) {
       threads.push_back(store_scenario(subject_.model(), unordered));
     }
     std::ranges::sort(threads);
-    if (known_tests_.insert(stable_hash(join(threads, "|"))).second) return test;
+    const uint64_t hash = stable_hash(join(threads, "|"));
+    const SearchOptions& options = subject_.options();
+    const bool is_ours = test.is_variant || hash % options.shards == options.shard;
+    if (is_ours && known_tests_.insert(hash).second) return test;
   }
   return std::nullopt;
 }
@@ -286,7 +289,7 @@ void TestGenerator::passed(QueuedTest test, bool finished, uint64_t work) {
   const Visit& visit = visits_[test.visit];
   for (size_t variant = 0; variant < kVariantsOfATest && test.attempts == 0 && !visit.mutators.empty();
        ++variant) {
-    QueuedTest larger{test.visit, test.threads, test.penalty + kPrunedPenalty};
+    QueuedTest larger{.visit = test.visit, .threads = test.threads, .penalty = test.penalty + kPrunedPenalty, .is_variant = true};
     const size_t thread = 1 + random_.below(larger.threads.size());
     if (thread == larger.threads.size()) larger.threads.emplace_back();
     larger.threads[thread].push_back(random_.pick(visit.mutators));
