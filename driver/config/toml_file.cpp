@@ -10,6 +10,10 @@
 namespace heddle {
 
 TomlFile::TomlFile(std::string_view text, std::string path) : path_(std::move(path)) {
+  // toml++ recurses for each part of a dotted key, and overflows the stack at some tens of thousands.
+  constexpr ptrdiff_t kMostDots = 20'000;
+  if (std::ranges::count(text, '.') > kMostDots)
+    throw Error(concat(path_, " has more than ", with_commas(kMostDots), " dots, and may nest too deeply"));
   try {
     root_ = toml::parse(text);
   } catch (const toml::parse_error& error) {

@@ -70,6 +70,12 @@ TEST(ConfigFile, NamesTheLineAndTheWayOut) {
   EXPECT_TRUE(error_of("seed = 1\ntime = 30s").starts_with("heddle.toml:2: not valid TOML"));
 }
 
+TEST(ConfigFile, DeepKeysDoNotOverflowTheStack) {
+  const auto nested = [](size_t depth) { return join(std::vector<std::string>(depth, "a"), ".") + " = 1"; };
+  EXPECT_TRUE(error_of(nested(20'000)).starts_with("heddle.toml:1: unknown key 'a'"));
+  EXPECT_TRUE(error_of(nested(200'000)).ends_with("may nest too deeply"));
+}
+
 TEST(Options, TimesHaveUnits) {
   EXPECT_EQ(parse_seconds("250ms"), 0.25);
   EXPECT_EQ(parse_seconds("1.5 H"), 5400);
