@@ -42,6 +42,8 @@ paths = {
 }
 config.substitutions += [(name, shlex.quote(str(path))) for name, path in paths.items()]
 config.substitutions.append(("%scratch", "rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir"))
+# lit does not quote its own paths, and a checkout may be in one with spaces.
+config.substitutions += [(rf"{name}\b", f'"{name}"') for name in ("%s", "%S", "%t")]
 
 as_user = shlex.join(map(str, (source / "test" / "support" / "as_user", source, build)))
 config.substitutions.append(("%as_user", as_user))

@@ -18,7 +18,7 @@
 // RUN: %heddle_cc -Werror -c %s -g0 -o bare.o && llvm-readelf -S bare.o | not grep debug_info
 
 // A response file, as an editor on Windows saves it.
-// RUN: printf '\xef\xbb\xbf-c\r\n"%s" -o "two words.o"\r\n' > arguments
+// RUN: printf '\xef\xbb\xbf-c\r\n"%%s" -o "two words.o"\r\n' %s > arguments
 // RUN: %heddle_cc -### @arguments 2>&1 | not grep libheddle_rt
 // RUN: %heddle_cc -Werror @arguments && test -f "two words.o"
 
