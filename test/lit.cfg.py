@@ -51,5 +51,7 @@ config.substitutions.append(("%as_user", as_user))
 unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
 if subprocess.run([*unshare, "true"], stderr=subprocess.DEVNULL, check=False).returncode == 0:
     config.available_features.add("private-mounts")
+if " " in str(build):
+    config.available_features.add("space-in-path")
 if (source / ".git").exists():
     config.available_features.add("git-checkout")

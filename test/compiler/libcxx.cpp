@@ -6,6 +6,9 @@
 // CHECK: data race
 // RUN: %finds_bug ./program -- unlocked string | FileCheck %s --check-prefix=STRING
 // STRING: data race on log
+// RUN: %exits 1 %heddle check %subjects/shelf/buggy/shelf.h --jobs 1 --executions 5000 --fail-fast -- -stdlib=libc++ \
+// RUN:   | FileCheck %s --check-prefix=CLASS
+// CLASS: deadlock: swap
 #include <future>
 #include <map>
 #include <memory>

@@ -1,11 +1,16 @@
 // The parts of the front end that need no compiler.
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
+#include <cstdio>
+
+#include "frontend/cache.h"
 #include "frontend/clang_runner.h"
 #include "frontend/constants.h"
 #include "frontend/pruning.h"
 #include "frontend/words.h"
+#include "support/files.h"
 
 namespace heddle {
 namespace {
@@ -15,6 +20,19 @@ TEST(Words, AreFoundInAnyStyleOfName) {
   EXPECT_TRUE(has_word("maxThreadCount", "size thread"));
   EXPECT_TRUE(has_word("timeout_millis", "milli*"));
   EXPECT_FALSE(has_word("block", "lock"));
+}
+
+TEST(Cache, ADamagedFileReadsLikeAMissingOne) {
+  const std::string path = testing::TempDir() + "heddle-cached-" + std::to_string(getpid());
+  write_cached(path, "two\nlines");
+  EXPECT_EQ(read_cached(path), "two\nlines");
+  const std::string whole = read_file(path);
+  for (size_t at = 0; at < whole.size(); ++at) {
+    write_file(path, std::string(whole).replace(at, 1, "?"));
+    EXPECT_EQ(read_cached(path), std::nullopt) << at;
+  }
+  std::remove(path.c_str());
+  EXPECT_EQ(read_cached(path), std::nullopt);
 }
 
 TEST(Constants, ComeFromCodeAndNotFromMessagesOrPaths) {
