@@ -68,7 +68,7 @@ OptionTable class_option_table(ClassOptions& options) {
       argument_option(options.arguments),
       list_option("include", "HEADER", "A further header, for expressions and the reference class",
                   options.includes),
-      text_option("invariant", "C++", "An expression over `self` that holds whenever no call runs",
+      text_option("invariant", "C++", "An expression over `self` that holds once the threads have ended",
                   options.invariant),
       text_option("reference", "CLASS", "A sequential class that gives the right results", options.reference),
       word_option("model", "M", "linearizable (default), quiescent, or safety: crashes, hangs and races",
