@@ -145,6 +145,8 @@ template <class Body, class... Arguments>
                                            Arguments... arguments) {
   const KnownAtomics::Entry* known = known_atomics.find(address_of(address), size);
   if (known == nullptr) return perform_on_any<Body>(address, size, site, arguments...);
+  // Its memory may still be read-only.
+  if (Body::kIntent != EventKind::AtomicLoad) *__heddle_frame = site;
   return Body::run(KnownAtomic(*known->sync, address_of(address), size, site), address, size, arguments...);
 }
 

@@ -31,9 +31,11 @@ def random_rate(bench: Bench, program: Path) -> float:
 
 
 def wall_rate(bench: Bench, program: Path, *options: object) -> tuple[int, float]:
-    """Without the driver's start-up."""
+    """Without the start-up, which is the shortest search of one execution."""
+    start_up = min(bench.heddle("run", program, "--executions", 1, "--jobs", 1).stats["search_seconds"]
+                   for _ in range(bench.seeds))
     runs = [bench.heddle("run", program, *options).stats for _ in range(bench.seeds)]
-    return runs[0]["executions"], median(stats["executions"] / stats["search_seconds"] for stats in runs)
+    return runs[0]["executions"], median(stats["executions"] / (stats["search_seconds"] - start_up) for stats in runs)
 
 
 def run(bench: Bench) -> None:
