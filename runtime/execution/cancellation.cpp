@@ -36,7 +36,7 @@ void cancel(Thread& thread) {
   if (thread.finished) return;
   touch(Touch::Everything);
   extras_of(thread).cancel_requested = true;
-  run.progressed = true;
+  run.progress.note(true);
   if (!is_cancelled(thread)) return;
   interrupt(thread);
   if (thread.pending.kind == EventKind::Join) sets().enabled.add(thread.id);

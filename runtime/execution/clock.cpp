@@ -37,12 +37,12 @@ Time to_time(time_t seconds, long nanoseconds) {
 
 void skip(Time duration) {
   process.skipped_time = std::min(process.skipped_time + std::max<Time>(duration, 0), 2 * kLatest);
-  if (!sets().timed.empty()) run.alarm_step = 0;
+  if (!sets().timed.empty()) sound_alarm_by(0);
 }
 
 void set_alarm(const Timer& timer) {
   const Time due_step = run.steps + std::max<Time>(timer.deadline - now(), 0) / kStepTime + 1;
-  run.alarm_step = std::min<Time>({run.alarm_step, due_step, timer.overdue_step});
+  sound_alarm_by(std::min<Time>(due_step, timer.overdue_step));
 }
 
 void expire(Thread& thread, bool others_were_busy) {

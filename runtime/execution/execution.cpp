@@ -5,7 +5,8 @@
 
 #include "execution/clock.h"
 #include "execution/layout.h"
-#include "oracle/shadow.h"
+#include "execution/scheduler.h"
+#include "oracle/access_shape.h"
 
 namespace heddle::rt {
 namespace {
@@ -41,14 +42,16 @@ void reset_execution() {
   scratch.reset();
   clock_pool.reset();
   run = {};
-  if (settings.obstruction_free) run.steps_before_watch = 0;
+  if (settings.obstruction_free) watch_every_step();
   new (thread_sets_storage) ThreadSets;
   sets().enabled.add(0);
 
   Thread& main = threads[0];
   main.clock = VectorClock::known_by(0);
   main.acquirable = VectorClock::acquirable_by(0);
+  main.clock.set_first_eight(stale_tick);
   main.clock.set(0, main.tick = first_tick);
+  main.shapes = shapes_for(0);
   main.spin = {};
   main.children = 0;
   main.just_started = main.overslept = false;

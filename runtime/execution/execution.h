@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "execution/thread.h"
 #include "execution/thread_set.h"
@@ -54,28 +55,44 @@ struct ProcessState {
 };
 
 inline constexpr int32_t kFuel = 4096;
-// So many steps without a change in shared memory, and the scheduler begins to look for spin loops.
-inline constexpr uint32_t kStepsBeforeWatch = 12;
+
+// The scheduler begins to look for spin loops once shared memory has not changed for 15 steps. One byte holds
+// that count and a flag, so that a write sets both with one instruction.
+class Progress {
+ public:
+  void note(bool changed) { bits_ |= -static_cast<uint8_t>(changed); }
+  bool is_overdue() const { return (bits_ & kCount) == 0; }
+  void count_step() { --bits_; }
+  bool take_change() { return std::exchange(bits_, bits_ & kCount) > kCount; }
+
+ private:
+  static constexpr uint8_t kCount = 15;
+
+  uint8_t bits_ = kCount;
+};
 
 struct Execution {
   Thread* current = &threads[0];
-  int32_t fuel = kFuel;         // Plain accesses until the scheduler takes a look.
-  bool races_possible = false;  // Races are checked, and there has been a second thread.
-  bool progressed = false;      // Shared memory has changed since the last scheduling point.
-  bool passthrough = false;     // The runtime is using libc itself.
+  int32_t fuel = kFuel;          // Plain accesses until the scheduler takes a look.
+  bool races_possible = false;   // Races are checked, and there has been a second thread.
+  bool races_among_few = false;  // And there have been no more than eight.
+  Progress progress;
+  bool watches_every_step = false;
+  bool passthrough = false;  // The runtime is using libc itself.
   bool rushed = false;
   bool results_unreliable = false;
   uint8_t spurious_events = 0;
 
   uint32_t steps = 0;
-  uint32_t point_step = 0;    // The step of the last scheduling point.
-  uint32_t alarm_step = 256;  // The next step at which a timer or a limit needs attention.
+  uint32_t point_step = 0;                 // The step of the last scheduling point.
+  uint32_t alarm_step = 256;               // The next step at which a timer or a limit needs attention.
+  uint32_t short_path_until = alarm_step;  // Never later than that.
   uint32_t refuel_step = UINT32_MAX;
-  uint32_t switch_step = 0;
-  uint32_t progress_step = 0;
-  uint32_t steps_before_watch = kStepsBeforeWatch;  // 0 once the execution needs the general path for good.
-  uint32_t picks = 0;                               // Choices that had more than one option.
-  uint32_t pauses = 0;                              // Yields and timed waits.
+  ThreadId streak_thread = 0;  // It has been running at every alarm since the next step.
+  uint32_t streak_step = 0;
+  uint32_t changes = 0;        // As far as the watch for spin loops has seen.
+  uint32_t picks = 0;          // Choices that had more than one option.
+  uint32_t pauses = 0;         // Yields and timed waits.
   uint32_t new_race_step = 0;  // When it showed a race that its request had not seen before.
   uint32_t choice_count = 0;
   uint32_t preemptions = 0;

@@ -9,6 +9,7 @@
 #include "execution/recorder.h"
 #include "execution/scheduler.h"
 #include "execution/waiting.h"
+#include "oracle/access_shape.h"
 #include "oracle/happens_before.h"
 #include "support/modules.h"
 #include "support/text.h"
@@ -62,13 +63,14 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
   ++run.threads_created;
   ++run.threads_alive;
   run.races_possible = settings.check_races;
-  run.progressed = true;
+  run.progress.note(true);
   if (id >= 64) watch_every_step();
 
   Thread& parent = self();
   Thread& child = *new (&threads[id]) Thread;
   child.id = id;
   child.clock = VectorClock::known_by(id);
+  child.shapes = shapes_for(id);
   child.acquirable = VectorClock::acquirable_by(id);
   child.attention = settings.recorder != nullptr ? kTraced : 0;
   child.parent = parent.id;
@@ -81,6 +83,7 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
       clock_pool.width = round_up(run.slots_used, ClockPool::kStep);
       known_atomics.forget_all();
     }
+    run.races_among_few = clock_pool.width == ClockPool::kStep;
     if (is_reused) child.acquirable.clear_roomy();
     child.clock.replace_roomy(parent.clock, false);
     child.clock.set(id, first_tick);
@@ -122,7 +125,7 @@ void finish_thread(void* result) {
   thread.finished = true;
   --run.threads_alive;
   run.last_tick = std::max(run.last_tick, thread.tick);
-  run.progressed = true;
+  run.progress.note(true);
   if (thread.joiner != kNoThread) {
     sets().enabled.add(thread.joiner);
     touch(Touch::Enable, thread.joiner);

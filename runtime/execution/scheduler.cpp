@@ -25,28 +25,37 @@ constexpr uint32_t kLimitCheckInterval = 256;
 bool watch_for_spinning(Thread& thread) {
   SpinWatch& watch = thread.spin;
   const uint64_t key = thread.pending.address ^ uint64_t { thread.pending.site } << 38;
-  if (watch.progress != run.progress_step) {
-    watch = {.marker = key, .progress = run.progress_step, .span = 4};
+  if (watch.changes != run.changes) {
+    watch = {.marker = key, .changes = run.changes, .span = 4};
   } else if (key == watch.marker) {
     watch.since_marker = 0;
     ++watch.repeats;
   } else if (++watch.since_marker >= watch.span) {
-    watch = {.marker = key, .progress = run.progress_step, .span = watch.span * 2};
+    watch = {.marker = key, .changes = run.changes, .span = watch.span * 2};
   }
   return watch.repeats >= kSpinRepeats;
 }
 
 void update_spinning(Thread& thread) {
-  if (run.progress_step == run.steps) sets().spinning.clear();
+  if (run.progress.take_change()) {
+    ++run.changes;
+    sets().spinning.clear();
+  }
   if (!watch_for_spinning(thread)) return sets().spinning.remove(thread.id);
   sets().spinning.add(thread.id);
   watch_every_step();
 }
 
-[[gnu::noinline]] void attend_to_alarm() {
+// Returns whether the thread has used up its quantum.
+[[gnu::noinline]] bool attend_to_alarm(const Thread& thread) {
   check_limits();
   run.alarm_step = run.steps + kLimitCheckInterval;
+  if (!run.watches_every_step) run.short_path_until = run.alarm_step;
   expire_timers();
+  const bool goes_on = std::exchange(run.streak_thread, thread.id) == thread.id;
+  const bool is_used_up = goes_on && run.steps - run.streak_step > kQuantum;
+  if (!goes_on || is_used_up) run.streak_step = run.steps;
+  return is_used_up;
 }
 
 // If all spin they take turns, of irregular length so that two threads that back off from each other do not
@@ -67,7 +76,6 @@ void update_spinning(Thread& thread) {
 // The switch comes last, so that it returns straight to the caller of `schedule`.
 [[gnu::always_inline]] inline void hand_over(Thread& thread, unsigned chosen) {
   run.point_step = run.steps;
-  run.switch_step = __builtin_unpredictable(chosen != thread.id) ? run.steps : run.switch_step;
   thread.just_started = false;
   if (threads[chosen].call_starting) return start_call_of(thread, threads[chosen]);
   switch_thread(thread, threads[chosen]);
@@ -85,9 +93,8 @@ void update_spinning(Thread& thread) {
 
 // Spinning and yielding threads stand back.
 [[gnu::noinline]] void schedule_in_general(Thread& thread) {
-  if (run.steps - run.progress_step >= run.steps_before_watch) update_spinning(thread);
-  const bool is_alarm = run.steps >= run.alarm_step;
-  if (is_alarm) attend_to_alarm();
+  run.watches_every_step || run.progress.is_overdue() ? update_spinning(thread) : run.progress.count_step();
+  const bool has_run_long = run.steps >= run.alarm_step && attend_to_alarm(thread);
   if (settings.obstruction_free && keeps_running_alone(thread)) return;
 
   ThreadSet preferred = sets().enabled;
@@ -97,8 +104,7 @@ void update_spinning(Thread& thread) {
   } else {
     run.idle_steps = 0;
   }
-  const bool stands_back = thread.pending.yields() || (is_alarm && run.steps - run.switch_step > kQuantum);
-  if (stands_back && preferred.count() > 1) [[unlikely]] {
+  if ((thread.pending.yields() || has_run_long) && preferred.count() > 1) [[unlikely]] {
     preferred.remove(thread.id);
   }
   hand_over(thread, pick_thread(thread, preferred));
@@ -117,23 +123,22 @@ void update_spinning(Thread& thread) {
   }
   Thread& thread = self();
   thread.pending = operation;
-  const uint32_t step = ++run.steps;
-  run.progress_step =
-      __builtin_unpredictable(std::exchange(run.progressed, false)) ? step : run.progress_step;
   const uint64_t enabled = sets().enabled.first_word();
-  if (step - run.progress_step >= run.steps_before_watch || step >= run.alarm_step || enabled == 0)
-      [[unlikely]] {
+  if (++run.steps >= run.short_path_until || run.progress.is_overdue() || enabled == 0) [[unlikely]] {
     return schedule_in_general(thread);
   }
+  run.progress.count_step();
   if (settings.walk == nullptr) return schedule_by_strategy(thread);
-
-  // What pick_thread does, in registers.
-  const unsigned id = thread.id;
   if ((enabled & (enabled - 1)) == 0) return hand_over(thread, std::countr_zero(enabled));
+
+  // What pick_thread does, in registers. Threads are counted from this one, so that the default is the first.
   ++run.picks;
-  const unsigned chosen = settings.walk->pick_among_few(enabled, thread);
-  const unsigned by_default = (std::countr_zero(std::rotr(enabled, static_cast<int>(id))) + id) % 64;
-  log_choice(ChoiceKind::Thread, chosen, operation.site, chosen != by_default, by_default == id);
+  const unsigned id = thread.id;
+  const uint64_t choices = std::rotr(enabled, static_cast<int>(id));
+  const bool could_go_on = (choices & 1) != 0;
+  const unsigned rank = settings.walk->pick_rank(std::popcount(choices), thread.just_started & could_go_on);
+  const unsigned chosen = (nth_bit(choices, rank) + id) % 64;
+  log_choice(ChoiceKind::Thread, chosen, operation.site, rank != 0, could_go_on);
   hand_over(thread, chosen);
 }
 
@@ -167,8 +172,8 @@ void yield(SiteId site) {
   check_limits();
   // Without a point of its own, `while (!flag) {}` would never let the flag be set.
   if (run.refuel_step == run.steps) {
-    run.switch_step -= kQuantum / 16;
-    run.alarm_step = 0;
+    run.streak_step -= kQuantum / 16;
+    sound_alarm_by(0);
     watch_every_step();
     schedule({0, access.site, EventKind::Read});
   }

@@ -27,10 +27,18 @@ void yield(SiteId site);
 void refuel(Operation access);
 
 // Gives up the short path, which knows of no spinning, no yields and only one word of threads.
-inline void watch_every_step() { run.steps_before_watch = 0; }
+inline void watch_every_step() {
+  run.watches_every_step = true;
+  run.short_path_until = 0;
+}
+
+inline void sound_alarm_by(uint32_t step) {
+  run.alarm_step = std::min(run.alarm_step, step);
+  run.short_path_until = std::min(run.short_path_until, step);
+}
 
 inline void note_change(bool changed = true) {
-  run.progressed |= changed;
+  run.progress.note(changed);
   self().changed_memory |= changed;
 }
 

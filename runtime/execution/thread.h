@@ -8,6 +8,7 @@
 
 namespace heddle::rt {
 
+struct AccessShape;
 struct Sync;
 struct Finaliser;
 struct KeyValue;
@@ -18,6 +19,7 @@ struct Operation {
   uintptr_t address = 0;
   SiteId site = kNoSite;
   EventKind kind = EventKind::Start;
+  uint8_t padding[3] = {};  // So that it is copied as two words.
 
   bool only_reads() const { return kind == EventKind::Read || kind == EventKind::AtomicLoad; }
   bool yields() const { return kind == EventKind::Yield || kind == EventKind::Sleep; }
@@ -35,7 +37,7 @@ enum Attention : uint8_t {
 // Brent's cycle detection over a thread's operations while nothing changes.
 struct SpinWatch {
   uint64_t marker = 0;
-  uint32_t progress = UINT32_MAX;  // Execution::progress_step when the watch began.
+  uint32_t changes = UINT32_MAX;  // Execution::changes when the watch began.
   uint32_t since_marker = 0;
   uint32_t span = 0;
   uint32_t repeats = 0;
@@ -74,6 +76,7 @@ struct alignas(64) Thread {
   void* stack_pointer = nullptr;
   SiteId* frame = nullptr;  // __heddle_frame while it does not run.
   void* control_block = nullptr;
+  const AccessShape* shapes = nullptr;
   Operation pending;
 
   SpinWatch spin;

@@ -35,7 +35,7 @@ void resume(Thread& thread) {
   dequeue(thread);
   thread.waker = self().id;
   sets().enabled.add(thread.id);
-  run.progressed = true;
+  run.progress.note(true);
 }
 
 }  // namespace

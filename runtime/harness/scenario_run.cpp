@@ -125,7 +125,7 @@ bool ScenarioRun::pass_over_stuck_calls() {
 }
 
 void ScenarioRun::note_boundary() {
-  run.progressed = true;
+  run.progress.note(true);
   boundary_step_ = run.steps;
   boundary_pauses_ = run.pauses;
 }

@@ -11,7 +11,10 @@ inline bool acquires(MemoryOrder order) {
 }
 inline bool releases(MemoryOrder order) { return order >= MemoryOrder::Release; }
 
-inline void advance(Thread& thread) { thread.clock.set(thread.id, ++thread.tick); }
+inline void advance(Thread& thread) {
+  ++thread.tick;
+  thread.clock.increment(thread.id);
+}
 
 inline void acquire(Sync& sync) {
   if (run.races_possible) self().clock.join(sync.released);

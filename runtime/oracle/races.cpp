@@ -85,7 +85,7 @@ void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t addres
   const Access access = own_access(shape_);
   // A loop over the bytes of a granule needs only one entry.
   const unsigned continued =
-      lanes_of((vector(cell_.sites) == static_cast<int32_t>(site)) &
+      lanes_of((as_lanes(cell_.sites) == static_cast<int32_t>(site)) &
                (ticks_ == static_cast<int32_t>(self().tick)) & ((accesses_ & kNoThread) == access.thread));
   if (continued != 0) {
     Access& entry = cell_.accesses[std::countr_zero(continued)];

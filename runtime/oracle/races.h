@@ -4,44 +4,16 @@
 // hide a race in one execution, but never invent one.
 #pragma once
 
-#include <array>
 #include <bit>
 #include <cstddef>
 
 #include "execution/sync.h"
-#include "oracle/shadow.h"
+#include "oracle/access_shape.h"
 
 namespace heddle::rt {
 
-// What the check needs to know of an access, apart from its thread. As words that are laid out as Access is.
-struct alignas(16) AccessShape {
-  int32_t access;
-  int32_t conflicting;
-  int32_t uncovered;
-  uint8_t bytes;
-  uint8_t end;   // From the start of the granule.
-  uint8_t home;  // The entry of a cell that it takes if it can.
-};
-
-// By whether it writes, its size less one, and its offset. Of what lies beyond the granule, nothing is kept.
-inline constexpr auto kAccessShapes = [] {
-  std::array<std::array<AccessShape, 64>, 2> shapes{};
-  for (uint32_t index = 0; index < 128; ++index) {
-    const uint32_t size = index / 8 % 8 + 1;
-    const auto bytes = static_cast<uint8_t>(((1U << size) - 1) << index % 8);
-    const uint8_t written = index < 64 ? 0 : bytes;
-    shapes[index / 64][index % 64] = {std::bit_cast<int32_t>(Access{0, bytes, written}),
-                                      std::bit_cast<int32_t>(Access{0, written, bytes}),
-                                      ~std::bit_cast<int32_t>(Access{kNoThread, bytes, written}),
-                                      bytes,
-                                      static_cast<uint8_t>(index % 8 + size),
-                                      static_cast<uint8_t>(index % 8 / 4 * 2 + (written == 0 ? 1 : 0))};
-  }
-  return shapes;
-}();
-
-inline const AccessShape& shape_of(uintptr_t address, size_t size, bool writes) {
-  return kAccessShapes[static_cast<size_t>(writes)][(size - 1) * 8 + address % 8];
+inline const AccessShape& shape_of(uintptr_t address, uint32_t size, bool writes) {
+  return (self().shapes + (writes ? kShapesOfAKind : 0) - 8)[size * 8 + static_cast<uint32_t>(address) % 8];
 }
 
 inline Access own_access(const AccessShape& shape) { return std::bit_cast<Access>(shape.access | self().id); }
@@ -53,8 +25,8 @@ class CellCheck {
   [[gnu::always_inline]] CellCheck(Cell& cell, const AccessShape& shape)
       : cell_(cell),
         shape_(shape),
-        ticks_(vector(cell.ticks)),
-        accesses_(vector(cell.accesses)),
+        ticks_(as_lanes(cell.ticks)),
+        accesses_(as_lanes(cell.accesses)),
         is_live_(ticks_ > static_cast<int32_t>(stale_tick)),
         is_unordered_(is_live_ & (ticks_ > self().clock.ticks_of(accesses_))) {}
 
@@ -67,7 +39,7 @@ class CellCheck {
 
   // Whatever would race with one of these races with the new access too.
   [[gnu::always_inline]] unsigned superseded() const {
-    return lanes_of(~(is_unordered_ | (is_live_ & has_any(shape_.uncovered))));
+    return lanes_of(~(is_unordered_ | (is_live_ & has_any(~(shape_.access | kNoThread)))));
   }
 
   // In one of these entries. The branch keeps the next access from waiting for this one's result.
@@ -81,8 +53,8 @@ class CellCheck {
     static constexpr Lanes kOnly[] = {{-1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}, {0, 0, 0, -1}};
     const Lanes ticks = blend_lanes(ticks_, static_cast<int32_t>(self().tick), kOnly[at]);
     const Lanes accesses = blend_lanes(accesses_, std::bit_cast<int32_t>(own_access(shape_)), kOnly[at]);
-    vector(cell_.ticks) = ticks;
-    vector(cell_.accesses) = accesses;
+    as_lanes(cell_.ticks) = ticks;
+    as_lanes(cell_.accesses) = accesses;
     cell_.sites[at] = site;
   }
 
@@ -90,7 +62,6 @@ class CellCheck {
   void remember(SiteId site) const;
 
  private:
-  static Lanes& vector(void* array) { return *static_cast<Lanes*>(array); }
   Lanes has_any(int32_t bits) const { return (accesses_ & bits) != 0; }
 
   Cell& cell_;
@@ -104,7 +75,27 @@ class CellCheck {
 // The general case of a plain access, for any size, which also reports.
 void check_range(uintptr_t address, size_t size, bool writes, SiteId site);
 
-// For a plain access that lies within one granule. Returns false if it is a case for check_range.
+// For a plain access within one granule, among at most eight threads. Returns false unless it has no race and
+// can take its home entry. Whatever an earlier execution has left is ordered, as reset_execution sees to.
+[[gnu::always_inline]] inline bool check_at_home(Cell& cell, const AccessShape& shape, SiteId site) {
+  const Thread& thread = self();
+  const Lanes ticks = as_lanes(cell.ticks);
+  const Lanes accesses = as_lanes(cell.accesses);
+  const Lanes is_unordered = ticks > thread.clock.ticks_of_few(accesses);
+  if (overlap(accesses, (is_unordered & shape.obstacles) | shape.uncovered) ||
+      (cell.atomic_bytes & shape.bytes) != 0) [[unlikely]] {
+    return false;
+  }
+  const Lanes new_ticks = blend_lanes(ticks, static_cast<int32_t>(thread.tick), shape.only_home);
+  const Lanes new_accesses = blend_lanes(accesses, shape.access | thread.id, shape.only_home);
+  const size_t home = shape.home;
+  as_lanes(cell.ticks) = new_ticks;
+  as_lanes(cell.accesses) = new_accesses;
+  cell.sites[home] = site;
+  return true;
+}
+
+// The same among any number of threads, and for any entry. Returns false if it is a case for check_range.
 [[gnu::always_inline]] inline bool check_granule(uintptr_t address, const AccessShape& shape, SiteId site) {
   Cell* cell = existing_cell_of(address);
   if (cell == nullptr) return false;

@@ -58,17 +58,21 @@ class VectorClock {
   // The same for four threads, each in the low half of its lane. Ids that are not in use give any tick.
   [[gnu::always_inline]] Lanes ticks_of(Lanes threads) const {
     if (clock_pool.width == ClockPool::kStep) [[likely]] {
-      return select_lanes(*blocks(), threads);
+      return ticks_of_few(threads);
     }
     const auto tick_of = [&](int lane) { return static_cast<int32_t>(ticks_[threads[lane] & 0xffff]); };
     return Lanes{tick_of(0), tick_of(1), tick_of(2), tick_of(3)};
   }
 
+  Lanes ticks_of_few(Lanes threads) const { return select_lanes(*blocks(), threads); }
+
+  // As whole vectors: a narrow store would stall the wide load that follows it.
   void set(ThreadId thread, uint32_t tick) {
-    // As a whole vector: a narrow store would stall the wide load that follows it.
     Ticks& block = blocks()[thread / 8];
-    block = Ticks{0, 1, 2, 3, 4, 5, 6, 7} == thread % 8 ? Ticks{} + static_cast<int32_t>(tick) : block;
+    block = kOnly[thread % 8] != 0 ? Ticks{} + static_cast<int32_t>(tick) : block;
   }
+  void increment(ThreadId thread) { blocks()[thread / 8] -= kOnly[thread % 8]; }
+  void set_first_eight(uint32_t tick) { *blocks() = Ticks{} + static_cast<int32_t>(tick); }
 
   [[gnu::always_inline]] void join(const VectorClock& other) {
     if (other.capacity_ == 0) return;
@@ -101,6 +105,15 @@ class VectorClock {
   }
 
  private:
+  static constexpr Ticks kOnly[] = {{-1},
+                                    {0, -1},
+                                    {0, 0, -1},
+                                    {0, 0, 0, -1},
+                                    {0, 0, 0, 0, -1},
+                                    {0, 0, 0, 0, 0, -1},
+                                    {0, 0, 0, 0, 0, 0, -1},
+                                    {0, 0, 0, 0, 0, 0, 0, -1}};
+
   explicit VectorClock(uint32_t* row) : ticks_(row), capacity_(kMaxThreads) {}
 
   static Ticks later_of(Ticks one, Ticks other) { return __builtin_elementwise_max(one, other); }

@@ -31,11 +31,10 @@ class RandomWalk final : public Randomised {
     return goes_on && choices.contains(current.id) ? current.id : any_of(choices);
   }
 
-  // The same on a set of one word of which none stands back, and without branches.
-  [[gnu::always_inline]] unsigned pick_among_few(uint64_t enabled, const Thread& current) {
-    const uint64_t starter = enabled & uint64_t{current.just_started} << current.id;
-    const uint64_t choices = __builtin_unpredictable(starter != 0) ? starter : enabled;
-    return nth_bit(choices, random().below(std::popcount(choices)));
+  // The same where none stands back, as a rank from the running thread on, and without branches.
+  [[gnu::always_inline]] unsigned pick_rank(uint64_t choices, bool goes_on) {
+    ranks_ *= 0xd1342543de82ef95;
+    return static_cast<unsigned>(__uint128_t{ranks_} * choices >> 64) & (static_cast<unsigned>(goes_on) - 1);
   }
 
  private:
@@ -43,6 +42,7 @@ class RandomWalk final : public Randomised {
   static constexpr uint32_t kThreadsPerStride = 65;
 
   uint32_t stride_ = 1;
+  uint64_t ranks_ = random().next() | 1;  // Lehmer's generator, whose high bits are enough here.
 };
 
 }  // namespace heddle::rt

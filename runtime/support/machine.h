@@ -44,6 +44,14 @@ inline void* thread_pointer() {
 using Lanes = int32_t __attribute__((vector_size(16), may_alias));
 using WideLanes = int32_t __attribute__((vector_size(32), may_alias));
 
+inline Lanes& as_lanes(void* array) { return *static_cast<Lanes*>(array); }
+
+// Whether any bit is set in both.
+inline bool overlap(Lanes one, Lanes other) {
+  using Words = long long __attribute__((vector_size(16)));
+  return __builtin_ia32_ptestz128((Words)one, (Words)other) == 0;
+}
+
 // By the low three bits of each index.
 inline Lanes select_lanes(WideLanes values, Lanes indices) {
   const WideLanes chosen = __builtin_ia32_permvarsi256(

@@ -181,7 +181,7 @@ void leave_search() {
   mode = Mode::Direct;
   worker_socket = -1;
   settings = {};
-  run.races_possible = false;
+  run.races_possible = run.races_among_few = false;
   self().attention &= ~kTraced;
 }
 

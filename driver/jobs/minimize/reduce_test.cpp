@@ -61,7 +61,9 @@ bool TestReducer::should_stop() const {
 
 bool TestReducer::is_wanted(const Symptom& symptom) {
   if (settled_for_) return symptom.kind == *settled_for_;
-  if (!related_ && fault_.may_follow_from(symptom) && is_easily_judged(symptom.scenario, lifted_.owns_threads)) related_ = symptom;
+  if (!related_ && fault_.may_follow_from(symptom) &&
+      is_easily_judged(symptom.scenario, lifted_.owns_threads))
+    related_ = symptom;
   return fault_.is_shown_by(symptom);
 }
 
@@ -116,7 +118,8 @@ void TestReducer::reduce() {
   if (stands && is_ahead()) {
     const Budget& budget = subject_.explorer().budget();
     const bool has_spare_threads = current_->scenario.threads.size() > 2;
-    last_step_to_improve_ = budget.stats().steps + (has_spare_threads ? kStepsForFewerThreads : kStepsForFewerCalls);
+    last_step_to_improve_ =
+        budget.stats().steps + (has_spare_threads ? kStepsForFewerThreads : kStepsForFewerCalls);
     best_ = std::move(current_);
     is_minimal_ = !budget.exhausted();
   }

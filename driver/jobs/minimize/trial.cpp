@@ -97,8 +97,9 @@ Plan Trials::plan_for(const Draft& draft) {
 std::optional<Symptom> Trials::attempt(const Draft& draft, const Wanted& wanted) {
   if (draft.scenario.threads.empty() || !subject_.contract().allows(draft.scenario)) return std::nullopt;
   subject_.explorer().budget().count_tests();
-  std::optional<Symptom> symptom =
-      is_easily_judged(draft.scenario, owns_threads_) ? attempt_small(draft, wanted) : attempt_large(draft, wanted);
+  std::optional<Symptom> symptom = is_easily_judged(draft.scenario, owns_threads_)
+                                       ? attempt_small(draft, wanted)
+                                       : attempt_large(draft, wanted);
   successes_ += symptom ? 1 : 0;
   return symptom;
 }

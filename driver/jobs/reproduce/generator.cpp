@@ -289,7 +289,10 @@ void TestGenerator::passed(QueuedTest test, bool finished, uint64_t work) {
   const Visit& visit = visits_[test.visit];
   for (size_t variant = 0; variant < kVariantsOfATest && test.attempts == 0 && !visit.mutators.empty();
        ++variant) {
-    QueuedTest larger{.visit = test.visit, .threads = test.threads, .penalty = test.penalty + kPrunedPenalty, .is_variant = true};
+    QueuedTest larger{.visit = test.visit,
+                      .threads = test.threads,
+                      .penalty = test.penalty + kPrunedPenalty,
+                      .is_variant = true};
     const size_t thread = 1 + random_.below(larger.threads.size());
     if (thread == larger.threads.size()) larger.threads.emplace_back();
     larger.threads[thread].push_back(random_.pick(visit.mutators));

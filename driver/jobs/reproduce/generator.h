@@ -22,7 +22,7 @@ struct QueuedTest {
   std::vector<std::vector<uint32_t>> threads;  // Indices into that visit's calls.
   uint32_t penalty = 0;
   uint32_t attempts = 0;
-  bool is_variant = false;  // Of a test that passed. It stays with that one's shard.
+  bool is_variant = false;         // Of a test that passed. It stays with that one's shard.
   bool needs_second_look = false;  // Its rank assumes that the other call diverts the crashing one.
 };
 

@@ -213,10 +213,7 @@ void ProgramSearch::describe_scope() {
     notes.push_back(
         concat("The schedules with at most ", counted(options_.bound, "preemption"), " were all tried."));
   }
-  // Shards cover one tree between them only if they agree on where it branches.
-  std::string points;
-  for (const SiteIdentity point : plan().points) points += hex(point, 16);
-  if (options_.shards > 1) report.scope.details["tree"] = hex(stable_hash(points), 16);
+  reporter_.note_tree("", plan().points);
   if (!failed_confirmations_.empty() && report.findings.empty()) {
     throw Error(concat("a failure of ", display_path(explorer_.program().path),
                        " could not be replayed; --isolate may help"));
