@@ -3,7 +3,7 @@
 from pathlib import Path
 from statistics import median
 
-from benchmarks.support import ROOT, Bench, Json, Subject, print_table, subjects
+from benchmarks.support import ROOT, Bench, BenchError, Json, Subject, print_table, subjects
 
 THREADS = 100
 CALLS = 100
@@ -23,16 +23,19 @@ def run(bench: Bench) -> None:
     seconds: dict[str, list[float]] = {replay: [] for replay in REPLAYS}
     for subject in subjects():
         large = failure(bench, program, subject)
-        row = [subject.name, large["kind"] if large else "did not fail"]
-        for replay in REPLAYS if large else ():
-            assert large is not None
+        if large is None:
+            raise BenchError(f"the stress test of {subject.name} did not fail")
+        row = [subject.name, large["kind"]]
+        for replay in REPLAYS:
             words = [large["schedule"], subject.header("buggy"), "--class", subject.label["class"]]
             small = bench.heddle("minimize", *words, *subject.label["options"], "--replay", replay, "--time", "60s")
             finding = next(iter(small.report["findings"]), None)
             seconds[replay].append(small.stats["search_seconds"])
             size = f"{finding['threads']} x {finding['calls']}" if finding else "none"
-            row += [size, str(small.stats["executions"]), f"{seconds[replay][-1]:.2f}"]
-        rows.append(row + [""] * (2 + 3 * len(REPLAYS) - len(row)))
-    rows.append(["median", "", *(cell for replay in REPLAYS for cell in ("", "", f"{median(seconds[replay]):.2f}"))])
+            at_once = f"{small.stats['failing_at_once']}/{small.stats['failing_tests']}"
+            row += [size, at_once, str(small.stats["executions"]), f"{seconds[replay][-1]:.2f}"]
+        rows.append(row)
+    rows.append(["median", "", *(cell for replay in REPLAYS for cell in ("", "", "", f"{median(seconds[replay]):.2f}"))])
     print("Each result is threads x calls in all. Seconds leave out compilation.")
-    print_table(["subject", "failure", *(cell for replay in REPLAYS for cell in (replay, "executions", "s"))], rows)
+    print("At once: of the smaller tests that still failed, those that did so in their first execution.")
+    print_table(["subject", "failure", *(cell for replay in REPLAYS for cell in (replay, "at once", "executions", "s"))], rows)
