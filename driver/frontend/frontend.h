@@ -66,11 +66,12 @@ std::vector<std::string> emit_harness_ir(const Harness& harness);
 struct ClassSummary {
   std::string name;  // Qualified. A class template has `int` for each type that it needs: `lib::Queue<int>`.
   bool synchronises = false;  // It holds a mutex or an atomic, or a base or a member does.
+  bool is_included = false;   // Another header defines it. `synchronises` is not worked out then.
 
-  void fields(auto& visit) { visit(name, synchronises); }
+  void fields(auto& visit) { visit(name, synchronises, is_included); }
 };
 
-// The classes that the header itself defines, in order. Subject::class_name is not used. Cached too.
+// The classes that the header defines or includes, in order. Subject::class_name is not used. Cached too.
 std::vector<ClassSummary> list_classes(const Subject& subject);
 
 }  // namespace heddle

@@ -1,5 +1,9 @@
 #include "report/text.h"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 
 #include "explore/names.h"
@@ -209,9 +213,10 @@ std::vector<std::string> scope_sentences(const Report& report) {
   const Scope& scope = report.scope;
   std::vector<std::string> sentences;
   if (!scope.methods.empty()) sentences.push_back(concat("Called ", join(scope.methods, ", "), '.'));
-  for (const auto& [method, reason] : scope.skipped) {
-    sentences.push_back(concat("Did not call ", method, ": ", reason));
-  }
+  llvm::MapVector<llvm::StringRef, llvm::SetVector<llvm::StringRef>> by_reason;
+  for (const auto& [method, reason] : scope.skipped) by_reason[reason].insert(method);
+  for (const auto& [reason, methods] : by_reason)
+    sentences.push_back(concat("Did not call ", llvm::join(methods, ", "), ": ", reason.str()));
   sentences.insert(sentences.end(), scope.notes.begin(), scope.notes.end());
   if (report.suppressed > 0)
     sentences.push_back(concat("Suppressed: ", counted(report.suppressed, "finding"), '.'));

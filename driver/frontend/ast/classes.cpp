@@ -51,7 +51,6 @@ class ClassFinder {
 
  private:
   bool in_header(const clang::Decl& declaration) const {
-    if (header_.empty()) return true;
     const std::string file =
         absolute_path(sources_.getFilename(sources_.getExpansionLoc(declaration.getLocation())).str());
     return file == header_ || file.ends_with("/" + header_);
@@ -70,12 +69,11 @@ class ClassFinder {
       return;
     const std::string name = name_of(type_of_record(*record));
     const std::optional<std::string> arguments = pattern != nullptr ? plain_template_arguments(*pattern) : "";
-    if (name.empty() || name.starts_with("heddle_") || prefix.starts_with("heddle_") || !arguments ||
-        !in_header(member))
-      return;
-    const bool synchronises = !header_.empty() && record->hasDefinition() &&
+    if (name.empty() || name.starts_with("heddle_") || prefix.starts_with("heddle_") || !arguments) return;
+    const bool is_included = !in_header(member);
+    const bool synchronises = !is_included && record->hasDefinition() &&
                               holds(*record, "mutex atomic spinlock spin rwlock semaphore sem condition");
-    found_.push_back({concat(prefix, name, *arguments), synchronises});
+    found_.push_back({concat(prefix, name, *arguments), synchronises, is_included});
     if (pattern == nullptr && record->hasDefinition()) search(*record, concat(prefix, name, "::"));
   }
 

@@ -70,6 +70,18 @@ struct heddle_callback<void> {
   bool noted;
   unsigned made_in = heddle_harness::current_call();
 };)code"},
+      {"heddle_large",
+       R"code(// As large as a closure with a few captures, which std::function keeps on the heap.
+template <class Callback>
+struct heddle_captures : Callback {
+  explicit heddle_captures(Callback callback) : Callback(std::move(callback)) {}
+  char captures[32] = {};
+};
+
+template <class Callback>
+heddle_captures<Callback> heddle_large(Callback callback) {
+  return heddle_captures<Callback>(std::move(callback));
+})code"},
       {"heddle_keep", R"code(// Keeps an object alive after the call, for a callee that holds it only weakly.
 template <class Pointer>
 Pointer heddle_keep(Pointer pointer) {

@@ -92,9 +92,9 @@ std::string complete_name(clang::ASTContext& ast, const Subject& subject, const 
   const auto is_meant = [&](const ClassSummary& one) {
     return concat("::", without_arguments(one.name)).ends_with("::" + plain);
   };
-  const bool in_header = std::ranges::any_of(classes, is_meant);
-  const std::vector<ClassSummary> own = classes;
-  if (!in_header) classes = find_classes(ast, "");
+  std::vector<ClassSummary> own = classes;
+  std::erase_if(own, [](const ClassSummary& one) { return one.is_included; });
+  if (std::ranges::any_of(own, is_meant)) classes = own;
   for (const ClassSummary& one : classes) {
     if (is_meant(one))
       matches.push_back(plain == given ? one.name : without_arguments(one.name) + given.substr(plain.size()));

@@ -242,6 +242,7 @@ std::vector<Form> function_object_forms(Context& context, QualType type, const U
   std::optional<Form> form = callback_stand_in(context, result, use);
   if (!form) return {};
   const std::string spelling = context.types.spell(type);
+  if (name_of(type) == "function") form->code = concat("heddle_large(", form->code, ")");
   form->code = concat(spelling, is_view(type) ? "(*new " : "(", form->code, ")");
   if (!has_word(use.function, "set* reset") || !context.types.is_default_constructible(type)) return {*form};
   return {*form, {spelling + "()", "nullptr", {}, kRare, true}};

@@ -137,7 +137,7 @@ class CheckJob {
     std::vector<std::string> names;
     std::vector<std::string> others;
     for (const ClassSummary& summary : list_classes(subject_of(recipe_for("")))) {
-      (summary.synchronises ? names : others).push_back(summary.name);
+      if (!summary.is_included) (summary.synchronises ? names : others).push_back(summary.name);
     }
     if (!names.empty()) return names;
     throw Error(concat("no class in ", options_.header, " holds a mutex or an atomic; name one with --class",

@@ -128,20 +128,20 @@ class Lifter {
     return add_object(recorded, std::move(constructor));
   }
 
-  // Among overloads: the one that takes every argument, captures the most, and lies at the callee's line.
+  // Among overloads: the one that lies at the callee's line, takes every argument, and captures the most.
   std::optional<Call> decode(const Callee& callee, std::span<const RecordedValue> arguments,
                              auto is_eligible) {
     std::optional<Call> best;
     std::vector<std::string> generated;
-    std::tuple<size_t, ptrdiff_t, bool> best_rank;
+    std::tuple<bool, size_t, ptrdiff_t> best_rank;
     for (uint32_t index = 0; index < model_.operations.size(); ++index) {
       const Operation& operation = model_.operations[index];
       std::optional<DecodedArguments> decoded =
           is_eligible(operation) ? decoder_.decode(operation, arguments) : std::nullopt;
       if (!decoded) continue;
       const std::tuple rank(
-          decoded->values.size(), -std::ssize(decoded->generated),
-          operation.source.first_line <= callee.line && callee.line <= operation.source.last_line);
+          operation.source.first_line <= callee.line && callee.line <= operation.source.last_line,
+          decoded->values.size(), -std::ssize(decoded->generated));
       if (best && rank <= best_rank) continue;
       best = Call{index, 0, std::move(decoded->values)};
       best_rank = rank;

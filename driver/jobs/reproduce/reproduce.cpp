@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "jobs/reproduce/classes.h"
 #include "jobs/reproduce/search.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -14,7 +15,7 @@
 namespace heddle {
 namespace {
 
-constexpr size_t kMostClassesTried = 4;
+constexpr size_t kMostClassesTried = 6;
 
 std::string read_pasted_text(const std::string& path) {
   std::string bytes = read_file(path);

@@ -88,11 +88,6 @@ std::string method_of(const TargetStack& stack, const ClassModel& model) {
   return stack.operations.empty() ? "" : model.operations[stack.operations[0]].name;
 }
 
-bool is_member_of(const FunctionName& function, const FunctionName& type) {
-  if (function.parts.size() < 2) return false;
-  return same_function({{function.parts.begin(), function.parts.end() - 1}}, type);
-}
-
 }  // namespace
 
 Agreement TargetStack::compare(const CodePath& actual, const CodeIndex& code) const {
@@ -120,36 +115,6 @@ Agreement TargetStack::compare(const CodePath& actual, const CodeIndex& code) co
   }
   agreement.complete = found == path.size();
   return agreement;
-}
-
-std::vector<std::string> infer_classes(const std::vector<CrashReport>& reports,
-                                       const std::vector<ClassSummary>& classes) {
-  std::vector<FunctionName> types;
-  types.reserve(classes.size());
-  for (const ClassSummary& summary : classes) types.push_back(parse_function_name(summary.name));
-  std::vector<size_t> named;  // Outermost first, as the paper chooses.
-  for (const CrashReport& report : reports) {
-    for (const PastedStack& stack : report.stacks) {
-      for (auto frame = stack.frames.rbegin(); frame != stack.frames.rend(); ++frame) {
-        for (size_t index = 0; index < types.size(); ++index) {
-          if (is_member_of(frame->function, types[index]) && std::ranges::count(named, index) == 0)
-            named.push_back(index);
-        }
-      }
-    }
-  }
-  std::vector<std::string> names;
-  for (const bool synchronises : {true, false}) {
-    for (const size_t index : named) {
-      if (classes[index].synchronises == synchronises) names.push_back(classes[index].name);
-    }
-  }
-  // The frames may be those of a base or a member, or have lost their names.
-  for (size_t index = 0; index < classes.size(); ++index) {
-    const bool plausible = classes[index].synchronises || classes.size() == 1;
-    if (plausible && std::ranges::count(named, index) == 0) names.push_back(classes[index].name);
-  }
-  return names;
 }
 
 std::optional<FailureTarget> find_target(const std::vector<CrashReport>& reports, const CodeIndex& code,

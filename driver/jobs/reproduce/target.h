@@ -39,10 +39,6 @@ struct FailureTarget {
   bool is_hang() const { return sign == FailureSign::Hang; }
 };
 
-// The classes that the failure may be in, the likeliest first.
-std::vector<std::string> infer_classes(const std::vector<CrashReport>& reports,
-                                       const std::vector<ClassSummary>& classes);
-
 // The first report that has frames in the code, preferring one that says what went wrong.
 std::optional<FailureTarget> find_target(const std::vector<CrashReport>& reports, const CodeIndex& code,
                                          const ClassModel& model);

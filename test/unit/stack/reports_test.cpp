@@ -7,6 +7,19 @@ namespace {
 
 std::string reduced(std::string_view text) { return parse_function_name(text).text(); }
 
+TEST(FunctionNames, KeepTheClassWithItsTemplateArguments) {
+  const auto instance = [](std::string_view text) { return parse_function_name(text).instance; };
+  EXPECT_EQ(instance("std::optional<int> lib::Queue<int, 4ul>::pop<char>(long) const"),
+            "lib::Queue<int, 4ul>");
+  EXPECT_EQ(instance("_ZN3lib5QueueINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEE3popEv"),
+            "lib::Queue<std::string>");
+  EXPECT_EQ(instance("Queue<class std::__1::vector<struct Job *> >::~Queue()"), "Queue<std::vector<Job *> >");
+  EXPECT_EQ(instance("lib::Queue::pop()"), "");
+  // It becomes source code, so only a type may pass.
+  EXPECT_EQ(instance("lib::Queue<decltype([] { run(); })>::pop()"), "");
+  EXPECT_EQ(instance("lib::Queue<int; #include \"x\">::pop()"), "");
+}
+
 TEST(FunctionNames, SpellingsOfOneFunctionAgree) {
   for (const char* text :
        {"lib::Queue<int>::push(int&&)", "bool lib::Queue<std::__1::pair<int, int> >::push<int&>(int&) const",

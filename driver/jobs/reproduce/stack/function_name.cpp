@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 
@@ -38,6 +39,25 @@ void drop_group(StringRef& text, char open, char close) {
   text = text.drop_front(end);
 }
 
+// Empty unless it is a whole template's name.
+std::string portable_instance(StringRef written) {
+  constexpr size_t kLongestInstance = 2048;
+  const auto belongs = [](char c) { return llvm::isAlnum(c) || StringRef("_:<>,*&()- ").contains(c); };
+  if (!written.ends_with(">") || written.size() > kLongestInstance || !llvm::all_of(written, belongs) ||
+      written.count('<') != written.count('>') || written.count('(') != written.count(')'))
+    return "";
+  static const std::pair<llvm::Regex, StringRef> kRewrites[] = {
+      {llvm::Regex("::(__1|__2|__cxx11|__ndk1|__Cr)::"), "::"},
+      {llvm::Regex("([<, ])(class|struct|enum) "), "\\1"},
+      {llvm::Regex("std::basic_string<char(, ?std::char_traits<char>, ?std::allocator<char> ?)?>"),
+       "std::string"}};
+  std::string text = written.str();
+  for (const auto& [pattern, replacement] : kRewrites) {
+    while (pattern.match(text)) text = pattern.sub(replacement, text);
+  }
+  return text;
+}
+
 class NameScanner {
  public:
   explicit NameScanner(StringRef text) : rest_(text) {}
@@ -46,6 +66,7 @@ class NameScanner {
     while (!rest_.empty() && advance()) {
     }
     std::erase_if(name_.parts, is_inline_namespace);
+    if (!name_.lambda) name_.instance = portable_instance(scope_);
     return std::move(name_);
   }
 
@@ -110,6 +131,9 @@ class NameScanner {
   bool word() {
     const StringRef text = rest_.take_while(is_name_character);
     if (text.empty()) return false;
+    if (!qualified_ || start_ == nullptr) start_ = text.begin();
+    scope_ = StringRef(start_, text.begin() - start_);
+    scope_.consume_back("::");
     rest_ = rest_.drop_front(text.size());
     if (!qualified_) {  // What came before was a return type.
       if (interrupted_.empty() && name_.parts.size() > 1) interrupted_ = name_.parts;
@@ -136,6 +160,8 @@ class NameScanner {
   StringRef rest_;
   FunctionName name_;
   std::vector<std::string> interrupted_;
+  const char* start_ = nullptr;  // Of the qualified name that is being read.
+  StringRef scope_;              // From there to its last word.
   bool qualified_ = false;
 };
 

@@ -11,11 +11,14 @@ namespace heddle {
 struct FunctionName {
   std::vector<std::string> parts;  // {"lib", "Queue", "pop"}
   bool lambda = false;             // A lambda or local class inside that function.
+  // "lib::Queue<std::string>", if the text spells the class with its template arguments. It holds nothing but
+  // names, numbers and the punctuation of types, so it can go into source code.
+  std::string instance;
 
   bool empty() const { return parts.empty(); }
   std::string text() const;
   std::string scope() const;  // "lib::Queue"
-  bool operator==(const FunctionName&) const = default;
+  bool operator==(const FunctionName& other) const { return parts == other.parts && lambda == other.lambda; }
 };
 
 // The name, mangled or not, with which the text starts. What follows the name is ignored.
