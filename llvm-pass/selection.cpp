@@ -134,7 +134,7 @@ bool is_floating_point_control(llvm::StringRef name) {
   static const llvm::Regex pattern(
       "^(fe(get|set|hold|update|clear|raise|test|enable|disable)(round|env|mode|except|exceptflag)"
       "|llvm\\.(get|set|reset)\\.(rounding|fpenv|fpmode).*|(llvm\\.x86\\.sse\\.|v)?(ld|st)mxcsr"
-      "|f(ld|n?st)(cw|env|sw))$");
+      "|f(ld|n?st)(cw|env|sw)|fn?init|(fx?|x)rstor.*)$");
   return pattern.match(name);
 }
 

@@ -34,7 +34,7 @@ std::span<const SiteId> stack_of(const Thread& thread, SiteId site) {
 }
 
 void reset_execution() {
-  uint32_t last_tick = std::max(run.last_tick, threads[0].tick);
+  uint32_t last_tick = std::max({run.last_tick, threads[0].tick, self().tick});
   if (run.threads_alive > 1) {
     for (uint32_t id = 1; id < run.slots_used; ++id) last_tick = std::max(last_tick, threads[id].tick);
   }

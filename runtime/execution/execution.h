@@ -88,7 +88,8 @@ struct Execution {
   uint32_t alarm_step = 256;               // The next step at which a timer or a limit needs attention.
   uint32_t short_path_until = alarm_step;  // Never later than that.
   uint32_t refuel_step = UINT32_MAX;
-  ThreadId streak_thread = 0;  // It has been running at every alarm since the next step.
+  ThreadId overdue_thread = kNoThread;  // It has used up its quantum.
+  ThreadId streak_thread = 0;           // It has been running at every alarm since streak_step.
   uint32_t streak_step = 0;
   uint32_t changes = 0;        // As far as the watch for spin loops has seen.
   uint32_t picks = 0;          // Choices that had more than one option.

@@ -17,7 +17,8 @@
 namespace heddle::rt {
 namespace {
 
-// After so many steps without a switch, a thread is treated as if it yielded.
+// A thread that has been running at every alarm for so many steps is treated as if it yielded, until another
+// one has run.
 constexpr uint32_t kQuantum = 2048;
 constexpr uint32_t kLimitCheckInterval = 256;
 
@@ -46,16 +47,14 @@ void update_spinning(Thread& thread) {
   watch_every_step();
 }
 
-// Returns whether the thread has used up its quantum.
-[[gnu::noinline]] bool attend_to_alarm(const Thread& thread) {
+[[gnu::noinline]] void attend_to_alarm(const Thread& thread) {
   check_limits();
   run.alarm_step = run.steps + kLimitCheckInterval;
-  if (!run.watches_every_step) run.short_path_until = run.alarm_step;
   expire_timers();
-  const bool goes_on = std::exchange(run.streak_thread, thread.id) == thread.id;
-  const bool is_used_up = goes_on && run.steps - run.streak_step > kQuantum;
-  if (!goes_on || is_used_up) run.streak_step = run.steps;
-  return is_used_up;
+  if (std::exchange(run.streak_thread, thread.id) != thread.id) run.streak_step = run.steps;
+  if (run.steps - run.streak_step <= kQuantum) return;
+  run.overdue_thread = thread.id;
+  run.streak_step = run.steps;
 }
 
 // If all spin they take turns, of irregular length so that two threads that back off from each other do not
@@ -94,7 +93,10 @@ void update_spinning(Thread& thread) {
 // Spinning and yielding threads stand back.
 [[gnu::noinline]] void schedule_in_general(Thread& thread) {
   run.watches_every_step || run.progress.is_overdue() ? update_spinning(thread) : run.progress.count_step();
-  const bool has_run_long = run.steps >= run.alarm_step && attend_to_alarm(thread);
+  if (run.overdue_thread != thread.id) run.overdue_thread = kNoThread;
+  if (run.steps >= run.alarm_step) attend_to_alarm(thread);
+  const bool has_run_long = run.overdue_thread == thread.id;
+  run.short_path_until = run.watches_every_step || has_run_long ? 0 : run.alarm_step;
   if (settings.obstruction_free && keeps_running_alone(thread)) return;
 
   ThreadSet preferred = sets().enabled;

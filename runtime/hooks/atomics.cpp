@@ -79,7 +79,7 @@ class KnownAtomic {
 
   [[gnu::always_inline]] void leave_traces(EventKind kind, MemoryOrder order) const {
     const bool writes = kind != EventKind::AtomicLoad;
-    sync_.accesses.remember({self().tick, own_access(shape_of(address_, size_, writes)), site_}, writes);
+    sync_.accesses.remember(own_access(shape_of(address_, size_, writes)), writes, self().tick, site_);
     if (writes) order_atomic_write(sync_, size_, order, kind == EventKind::AtomicUpdate);
   }
 

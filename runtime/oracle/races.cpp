@@ -62,10 +62,10 @@ void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t addres
   if (syncs_in(cell) == nullptr) cell.atomic_bytes = 0;
   for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next) {
     known_atomics.forget(sync->address);
-    for (uint32_t rest = sync->accesses.present; rest != 0; rest &= rest - 1) {
-      const auto& [tick, access, site] = sync->accesses.entries[std::countr_zero(rest)];
-      if (access.conflicts_with(later) && tick > self().clock[access.thread])
-        report_race({access, site, true}, later, round_down(address, 8));
+    const auto& [accesses, ticks, sites] = sync->accesses;
+    for (unsigned at = 0; at < AtomicAccesses::kEntries; ++at) {
+      if (accesses[at].conflicts_with(later) && ticks[at] > self().clock[accesses[at].thread])
+        report_race({accesses[at], sites[at], true}, later, round_down(address, 8));
     }
   }
 }
@@ -80,27 +80,6 @@ void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t addres
 }
 
 }  // namespace
-
-[[gnu::always_inline]] inline void CellCheck::remember(SiteId site) const {
-  const Access access = own_access(shape_);
-  // A loop over the bytes of a granule needs only one entry.
-  const unsigned continued =
-      lanes_of((as_lanes(cell_.sites) == static_cast<int32_t>(site)) &
-               (ticks_ == static_cast<int32_t>(self().tick)) & ((accesses_ & kNoThread) == access.thread));
-  if (continued != 0) {
-    Access& entry = cell_.accesses[std::countr_zero(continued)];
-    // The site of a library call both reads and writes.
-    if (entry.writes() == access.writes()) {
-      entry.bytes |= access.bytes;
-      entry.written |= access.written;
-      return;
-    }
-  }
-  // Failing that, any but a write, since everything races with one of those.
-  const unsigned evictable =
-      lanes_of(~has_any(shape_of(0, 8, false).conflicting)) & (15 << (run.steps + run.fuel) % 4);
-  remember_among(superseded() != 0 ? superseded() : 1U << std::countr_zero(evictable | 1U << 4) % 4, site);
-}
 
 [[gnu::noinline]] void check_range(uintptr_t address, size_t size, bool writes, SiteId site) {
   const uintptr_t end = address + std::min(size, kMaxCheckedRange);

@@ -42,14 +42,41 @@ class CellCheck {
     return lanes_of(~(is_unordered_ | (is_live_ & has_any(~(shape_.access | kNoThread)))));
   }
 
-  // In one of these entries. The branch keeps the next access from waiting for this one's result.
-  [[gnu::always_inline]] void remember_among(unsigned entries, SiteId site) const {
-    size_t at = shape_.home;
-    if ((entries >> at & 1) == 0) [[unlikely]] {
-      at = std::countr_zero(entries);
-      asm volatile("");
+  // Every path has to choose the same entry, whatever earlier executions have left in the cell: otherwise a
+  // race that a search has seen could be missing from its replay. The branch keeps the next access from
+  // waiting for this one's result.
+  [[gnu::always_inline]] void remember(SiteId site) const {
+    if ((superseded() >> shape_.home & 1) != 0) [[likely]] {
+      return write_entry(shape_.home, site);
     }
-    // As whole vectors: a narrow store would stall the wide load of the next access.
+    if (extend_entry(site)) return;
+    // Failing a superseded one, any but a write, since everything races with one of those.
+    const unsigned reads = lanes_of(~has_any(std::bit_cast<int32_t>(Access{0, 0, 0xff})));
+    const unsigned evictable = reads & (15 << (run.steps + site) % 4);
+    write_entry(std::countr_zero(superseded() | evictable << 4 | 1U << 8) % 4, site);
+  }
+
+ private:
+  Lanes has_any(int32_t bits) const { return (accesses_ & bits) != 0; }
+
+  // A loop over the bytes of a granule needs only one entry. The site of a library call both reads and
+  // writes.
+  [[gnu::always_inline]] bool extend_entry(SiteId site) const {
+    const Access access = own_access(shape_);
+    const Lanes writes = has_any(std::bit_cast<int32_t>(Access{0, 0, 0xff}));
+    const unsigned continued =
+        lanes_of((as_lanes(cell_.sites) == static_cast<int32_t>(site)) &
+                 (ticks_ == static_cast<int32_t>(self().tick)) & ((accesses_ & kNoThread) == access.thread) &
+                 (access.writes() ? writes : ~writes));
+    if (continued == 0) return false;
+    Access& entry = cell_.accesses[std::countr_zero(continued)];
+    entry.bytes |= access.bytes;
+    entry.written |= access.written;
+    return true;
+  }
+
+  // As whole vectors: a narrow store would stall the wide load of the next access.
+  [[gnu::always_inline]] void write_entry(size_t at, SiteId site) const {
     static constexpr Lanes kOnly[] = {{-1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}, {0, 0, 0, -1}};
     const Lanes ticks = blend_lanes(ticks_, static_cast<int32_t>(self().tick), kOnly[at]);
     const Lanes accesses = blend_lanes(accesses_, std::bit_cast<int32_t>(own_access(shape_)), kOnly[at]);
@@ -57,12 +84,6 @@ class CellCheck {
     as_lanes(cell_.accesses) = accesses;
     cell_.sites[at] = site;
   }
-
-  // Makes room, if need be.
-  void remember(SiteId site) const;
-
- private:
-  Lanes has_any(int32_t bits) const { return (accesses_ & bits) != 0; }
 
   Cell& cell_;
   const AccessShape& shape_;
@@ -100,9 +121,8 @@ void check_range(uintptr_t address, size_t size, bool writes, SiteId site);
   Cell* cell = existing_cell_of(address);
   if (cell == nullptr) return false;
   const CellCheck check(*cell, shape);
-  const unsigned superseded = check.superseded();
-  if (check.races() != 0 || superseded == 0 || (cell->atomic_bytes & shape.bytes) != 0) return false;
-  check.remember_among(superseded, site);
+  if (check.races() != 0 || (cell->atomic_bytes & shape.bytes) != 0) return false;
+  check.remember(site);
   return true;
 }
 

@@ -4,6 +4,8 @@
 // and nothing has to be cleared between them.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -37,22 +39,34 @@ struct alignas(64) Cell {
   Sync* syncs;
 };
 
-// The latest read and write of one atomic by each thread, modulo four. They never race with each other, so
-// an atomic operation only has to leave its entry.
+// The latest read and write of one atomic by each thread and of each size, up to eight. They never race with
+// each other, so an atomic operation only has to leave its entry.
 struct AtomicAccesses {
-  struct Entry {
-    uint32_t tick;
-    Access access;
-    SiteId site;
-  };
+  static constexpr unsigned kEntries = 8;
 
-  Entry entries[8];
-  uint32_t present = 0;  // A bit for each entry.
+  Access accesses[kEntries] = {};  // An entry without bytes is free.
+  uint32_t ticks[kEntries];
+  SiteId sites[kEntries];
 
-  void remember(const Entry& entry, bool writes) {
-    const unsigned at = entry.access.thread % 4 * 2 + static_cast<unsigned>(writes);
-    entries[at] = entry;
-    present |= 1U << at;
+  [[gnu::always_inline]] void remember(Access access, bool writes, uint32_t tick, SiteId site) {
+    size_t at = access.thread % 4 * 2 + static_cast<unsigned>(writes);
+    const auto old = std::bit_cast<uint32_t>(accesses[at]);
+    if (std::min(old, old ^ std::bit_cast<uint32_t>(access)) != 0) [[unlikely]] {
+      at = find_entry(access, at);
+    }
+    accesses[at] = access;
+    ticks[at] = tick;
+    sites[at] = site;
+  }
+
+ private:
+  // Its own, or else a free one.
+  HEDDLE_SELDOM size_t find_entry(Access access, size_t otherwise) const {
+    for (size_t at = 0; at < kEntries; ++at) {
+      if (std::bit_cast<uint32_t>(accesses[at]) == std::bit_cast<uint32_t>(access)) return at;
+      if (accesses[at].bytes == 0) otherwise = at;
+    }
+    return otherwise;
   }
 };
 

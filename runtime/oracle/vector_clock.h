@@ -1,7 +1,7 @@
 // Vector clocks.
 //
 // Ticks keep rising from one execution to the next, so whatever an earlier execution has left in a clock's
-// memory already reads as "nothing is known". No clock is ever cleared, and all have the same width.
+// memory already reads as "nothing is known". So no clock is cleared between executions.
 #pragma once
 
 #include <algorithm>

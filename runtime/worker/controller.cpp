@@ -68,7 +68,7 @@ void verify_restore() {
 // Returns false if the request has to start over, in which case its result would depend on how far it got.
 bool run_executions(Search& search, const Plan& plan) {
   const bool verifies = plan.verify_restore;
-  // A finding is confirmed by a single execution, and so never rests on a short cut.
+  // A finding is confirmed by a single execution, and so always with full switches.
   const bool bare = !needs_own_registers && plan.executions > 1 && !plan.trace;
   while (search.begin_execution()) {
     if (forks_executions) {

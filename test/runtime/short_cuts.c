@@ -9,6 +9,11 @@
 // RUN: for name in freed freed_quietly; do finds memory-error $name --ignore data-race; done
 // RUN: for name in plain_after_atomics relaxed_half; do finds data-race $name; done
 // RUN: for name in plain_after_join released_half; do quiet $name; done
+// RUN: for name in fifth_thread narrower_store byte_loop; do finds data-race $name; done
+// RUN: for name in fifth_thread_ordered main_leaves; do quiet $name --strategy random; done
+
+// The short path of the scheduler: a thread that has used up its quantum stands back until another can run.
+// RUN: for strategy in bounded dpor; do EXECUTIONS=20 quiet busy_holder --strategy $strategy; done
 #include <errno.h>
 #include <fenv.h>
 #include <stdatomic.h>
@@ -74,12 +79,57 @@ void watch_whole(void) {
 }
 void publish_half(void) { await_warm(), data = 1, atomic_store_explicit(&word.halves[1], 1, half_order); }
 
+void idle(void) {}
+memory_order drop_order = memory_order_relaxed;
+void drop(void) { if (atomic_fetch_sub_explicit(counter, 1, drop_order) == 1) free(counter); }
+
+// Threads 0 and 4 would keep their accesses in the same entry.
+void share_with_fifth_thread(void) {
+  atomic_init(counter, 2);
+  for (int thread = 0; thread < 3; ++thread) pthread_join(start(idle), NULL);
+  const pthread_t fifth = start(drop);
+  drop();
+  pthread_join(fifth, NULL);
+}
+
+void store_wide_then_narrow(void) {
+  atomic_store_explicit(&word.whole, 1, memory_order_relaxed);
+  atomic_store_explicit(&word.halves[0], 2, memory_order_relaxed);
+  atomic_store_explicit(&warm, 1, memory_order_relaxed);
+}
+void read_upper_half(void) { await_warm(), data = *(volatile uint32_t*)&word.halves[1]; }
+
+_Alignas(8) struct { volatile char tag[4]; int value; } record;
+void fill_record(void) {
+  for (volatile int at = 0; at < 4; ++at) record.tag[at] = 1;
+  record.value = 1;
+  atomic_store_explicit(&warm, 1, memory_order_relaxed);
+}
+void read_tag(void) { await_warm(), data = record.tag[0]; }
+
+void outlive_main(void) {
+  for (int round = 0; round < 50; ++round) ++turns;
+  ++data;
+}
+
+pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+void stop(void) { pthread_mutex_lock(&mutex), data = 1, pthread_mutex_unlock(&mutex); }
+void work_until_stopped(void) {
+  for (int stopped = 0; !stopped; pthread_mutex_unlock(&mutex)) pthread_mutex_lock(&mutex), stopped = data, ++turns;
+}
+
 int main(int argc, char** argv) {
   counter = calloc(1, sizeof *counter);
   CASE(freed) return both(count_twice, release), 0;
   CASE(freed_quietly) return both(count_twice, release_quietly), 0;
   CASE(plain_after_atomics) return both(count, overwrite), 0;
   CASE(plain_after_join) return both(count, count), overwrite(), both(count, count), 0;
+  CASE(fifth_thread) return share_with_fifth_thread(), 0;
+  CASE(fifth_thread_ordered) return drop_order = memory_order_acq_rel, share_with_fifth_thread(), 0;
+  CASE(narrower_store) return both(store_wide_then_narrow, read_upper_half), 0;
+  CASE(byte_loop) return both(fill_record, read_tag), 0;
+  CASE(main_leaves) pthread_join(start(idle), NULL), data = 1, start(outlive_main), pthread_exit(NULL);
+  CASE(busy_holder) return both(stop, work_until_stopped), 0;
   CASE(relaxed_half) half_order = memory_order_relaxed;
   CASE(late_local) set = set_local, get = get_local;
   CASE(late_errno) set = set_errno, get = get_errno, errno = 0;

@@ -80,6 +80,7 @@ void Coverage::require_tested(const Generator& generator) const {
     throw Error(concat("the scheduler cannot control ", model.name, ": ", uncontrolled_));
   if (tests_ > 0 && any_testable) return;
   std::string cause = "the budget ran out first, or its contract allows no two calls at once";
+  if (subject_.options().shards > 1) cause += ", or it has too few tests for so many shards";
   if (limited_ > 0) cause = concat("every test met a limit: ", limit_);
   if (serial_failures_ > 0) cause = "every test also fails when its calls run one after another";
   if (!any_testable) cause = "none of its methods can be tested";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "scenario/shard.h"
 #include "scenario/text.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -94,6 +95,7 @@ std::vector<Test> Generator::next_round() {
                                                      : larger_test();
     if (scenario.threads.size() < (owns_threads_ ? 1 : 2) || !subject_.contract().allows(scenario)) continue;
     drop_unused_objects(subject_.model(), scenario);
+    if (!is_ours(scenario)) continue;
     composer_.observe(scenario);
     if (spares(all_calls(subject_.model(), scenario))) continue;
     const bool systematic = concurrent_calls(scenario) <= 2;
@@ -163,15 +165,15 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     if (!expense_.is_dear(made.call)) tree_.grow(state, made);
   }
   for (const auto& [one, other] : survey.independent) independent_.insert(std::minmax(one, other));
-  const SearchOptions& options = subject_.options();
   for (const ProbePair& pair : survey.pairs) {
     const Call& first = survey.probes[pair.first].call;
     const Call& second = survey.probes[pair.second].call;
     if (!in_focus(first.operation) && !in_focus(second.operation)) continue;
     if (habits_.weight(first.operation) == 0 || habits_.weight(second.operation) == 0) continue;
-    const bool shunned =
-        pair.interference == Interference::Serialised || pair.key % options.shards != options.shard;
-    pairs_.add(pair.key, shunned, {state, first, second}, random_);
+    const CallPair calls{state, first, second};
+    // Larger tests grow from another shard's pair too.
+    const bool is_foreign = subject_.options().shards > 1 && !is_ours(with_pair(calls));
+    pairs_.add(pair.key, pair.interference == Interference::Serialised || is_foreign, calls, random_);
   }
 }
 
@@ -201,6 +203,10 @@ bool Generator::cover(const std::vector<SiteId>& sites) {
     covered_[site] = grew = true;
   }
   return grew;
+}
+
+bool Generator::is_ours(const Scenario& scenario) const {
+  return shard_of(scenario, subject_.options().shards) == subject_.options().shard;
 }
 
 Scenario Generator::with_pair(const CallPair& pair) const {

@@ -62,6 +62,7 @@ class Generator {
   // Nearly always, if a call is dear.
   bool spares(const std::vector<Call>& calls);
   bool in_focus(uint32_t operation) const { return focus_.empty() || focus_.contains(operation); }
+  bool is_ours(const Scenario& scenario) const;
 
   Scenario pair_test();
   Scenario larger_test();

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/events.h"
+#include "scenario/shard.h"
 #include "scenario/text.h"
 #include "support/text.h"
 
@@ -255,10 +256,9 @@ std::optional<QueuedTest> TestGenerator::take(bool pruned_first) {
       threads.push_back(store_scenario(subject_.model(), unordered));
     }
     std::ranges::sort(threads);
-    const uint64_t hash = stable_hash(join(threads, "|"));
     const SearchOptions& options = subject_.options();
-    const bool is_ours = test.is_variant || hash % options.shards == options.shard;
-    if (is_ours && known_tests_.insert(hash).second) return test;
+    const bool is_ours = test.is_variant || shard_of(scenario(test), options.shards) == options.shard;
+    if (is_ours && known_tests_.insert(stable_hash(join(threads, "|"))).second) return test;
   }
   return std::nullopt;
 }

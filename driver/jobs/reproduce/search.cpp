@@ -123,8 +123,9 @@ class FailureSearch {
 
   void warn_of_lines(const Likeness& likeness) {
     if (!likeness.other_lines) return;
-    reporter_.warn(concat("matched by function only: this fails in ", quest_.code.describe(likeness.path[0]),
-                          ", and the stack's lines differ. Is it from another version of the code?"));
+    reporter_.warn(concat(
+        "matched by function only: this fails in ", quest_.code.describe(likeness.path[0]),
+        ", and the stack's lines differ. Is it from another version of the code, or an optimised build?"));
   }
 
   void report_sequential(const SequentialFailure& failure) {

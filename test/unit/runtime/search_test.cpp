@@ -1,6 +1,7 @@
 // Properties of the whole engine, on seeded random programs.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 #include <set>
 
@@ -118,6 +119,38 @@ TEST_F(RandomPrograms, EveryOutcomeReplays) {
       ASSERT_EQ(history_of(replayed.outcomes.at(0)), history_of(outcome)) << seed;
     }
   }
+}
+
+// A search takes short cuts through the race check, and a traced execution takes none.
+TEST_F(RandomPrograms, EveryRaceReplays) {
+  size_t races = 0;
+  for (unsigned seed = 1; seed <= 100; ++seed) {
+    std::mt19937 random(seed);
+    Request request;
+    request.plan.seed = seed;
+    request.plan.executions = 20;
+    request.scenario.threads.assign(2 + random() % 2, {ScenarioCall()});
+    for (auto& calls : request.scenario.threads) {
+      for (int length = 0; length < 10; ++length) {
+        const bool synchronises = random() % 5 == 0;
+        calls[0].arguments +=
+            {synchronises ? kAdd : kRace, static_cast<char>(random() % (synchronises ? 2 : 48))};
+      }
+    }
+    const Response searched = search(request, StrategyKind::Random);
+    request.plan.executions = 1;
+    request.plan.trace = true;
+    for (const Race& race : searched.races) {
+      request.plan.choices = race.choices;
+      const auto is_it = [&](const Race& again) {
+        return std::minmax(again.earlier.site, again.later.site) ==
+               std::minmax(race.earlier.site, race.later.site);
+      };
+      ASSERT_TRUE(std::ranges::any_of(search(request, StrategyKind::Replay).races, is_it)) << seed;
+      ++races;
+    }
+  }
+  EXPECT_GE(races, 500U);
 }
 
 TEST_F(RandomPrograms, RestoringWrittenPagesEqualsAFullRestoreAndAFork) {

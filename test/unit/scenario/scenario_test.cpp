@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "scenario/shard.h"
 #include "scenario/spelling.h"
 #include "scenario/text.h"
 #include "scenario/values.h"
@@ -206,6 +207,24 @@ TEST(Spelling, TextStaysText) {
                            "1"),
             R"("\"?\?/\n\3771")");
   EXPECT_EQ(fill_holes(verbatim("$0") + "($o, $*)", {}, "a"), "$0(a)");
+}
+
+TEST(Shards, ShareTestsEvenlyWhateverTheOrderOfTheirThreads) {
+  constexpr uint32_t kShards = 4;
+  std::vector<int> tests(kShards);
+  Random random(1);
+  const auto random_call = [&] {
+    return Call{
+        static_cast<uint32_t>(random.below(5)), 0, {{static_cast<int64_t>(random.below(4)), 0, {}, {}}}};
+  };
+  for (int made = 0; made < 2000; ++made) {
+    Scenario scenario{{}, {random_call()}, {{random_call(), random_call()}, {random_call()}}, {}};
+    const uint32_t shard = shard_of(scenario, kShards);
+    ++tests.at(shard);
+    std::ranges::reverse(scenario.threads);
+    ASSERT_EQ(shard_of(scenario, kShards), shard);
+  }
+  EXPECT_GT(std::ranges::min(tests), 400);
 }
 
 }  // namespace

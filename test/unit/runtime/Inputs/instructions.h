@@ -18,4 +18,5 @@ enum Instruction : char {
   kGivePermit,
   kOnce,
   kInstructionCount,
+  kRace,  // Its second byte chooses an unguarded access to one word, and where in that.
 };

@@ -65,10 +65,29 @@ int execute(Instruction instruction, Object& object, Object& other) {
   }
 }
 
+alignas(8) volatile char unguarded[8];
+
+void race(unsigned choice) {
+  volatile char* place = &unguarded[choice % 8];
+  auto* half = reinterpret_cast<volatile int*>(&unguarded[choice & 4]);
+  switch (choice / 8 % 6) {
+    case 0: *place = 1; break;
+    case 1: *place = 2; break;
+    case 2: *half = 3; break;
+    case 3: static_cast<void>(*place + 0); break;
+    case 4: static_cast<void>(*half + 0); break;
+    default: __atomic_fetch_add(place, 1, __ATOMIC_RELAXED);
+  }
+}
+
 void interpret(const unsigned char* program, size_t size) {
   __heddle_call_begin();
   for (size_t at = 0; at < size; at += 2) {
     const auto instruction = static_cast<Instruction>(program[at]);
+    if (instruction == kRace) {
+      race(program[at + 1]);
+      continue;
+    }
     const int result = execute(instruction, objects[program[at + 1]], objects[1 - program[at + 1]]);
     const char letter = static_cast<char>('a' + result);
     __heddle_call_result(&letter, 1);
