@@ -31,7 +31,7 @@ std::vector<NamedClass> classes_in_stacks(const std::vector<CrashReport>& report
     for (auto [entry, end] = unseen.equal_range(owner.parts.back()); entry != end;) {
       const auto& [type, summary] = entry->second;
       const bool is_it = same_function(owner, type);
-      if (is_it) named.push_back({summary, is_template(*summary) ? owner.instance : ""});
+      if (is_it) named.push_back({summary, is_template(*summary) ? owner.instance() : ""});
       entry = is_it ? unseen.erase(entry) : std::next(entry);
     }
   };

@@ -8,7 +8,7 @@ namespace {
 std::string reduced(std::string_view text) { return parse_function_name(text).text(); }
 
 TEST(FunctionNames, KeepTheClassWithItsTemplateArguments) {
-  const auto instance = [](std::string_view text) { return parse_function_name(text).instance; };
+  const auto instance = [](std::string_view text) { return parse_function_name(text).instance(); };
   EXPECT_EQ(instance("std::optional<int> lib::Queue<int, 4ul>::pop<char>(long) const"),
             "lib::Queue<int, 4ul>");
   EXPECT_EQ(instance("_ZN3lib5QueueINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEE3popEv"),

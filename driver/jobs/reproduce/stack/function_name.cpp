@@ -14,6 +14,7 @@ using llvm::StringRef;
 
 // The demangler recurses, and no real name of a method comes near this.
 constexpr size_t kLongestMangledName = 4096;
+constexpr size_t kLongestScope = 2048;
 
 bool is_name_character(char c) {
   return llvm::isAlnum(c) || c == '_' || c == '~' || c == '$' || static_cast<unsigned char>(c) >= 0x80;
@@ -39,25 +40,6 @@ void drop_group(StringRef& text, char open, char close) {
   text = text.drop_front(end);
 }
 
-// Empty unless it is a whole template's name.
-std::string portable_instance(StringRef written) {
-  constexpr size_t kLongestInstance = 2048;
-  const auto belongs = [](char c) { return llvm::isAlnum(c) || StringRef("_:<>,*&()- ").contains(c); };
-  if (!written.ends_with(">") || written.size() > kLongestInstance || !llvm::all_of(written, belongs) ||
-      written.count('<') != written.count('>') || written.count('(') != written.count(')'))
-    return "";
-  static const std::pair<llvm::Regex, StringRef> kRewrites[] = {
-      {llvm::Regex("::(__1|__2|__cxx11|__ndk1|__Cr)::"), "::"},
-      {llvm::Regex("([<, ])(class|struct|enum) "), "\\1"},
-      {llvm::Regex("std::basic_string<char(, ?std::char_traits<char>, ?std::allocator<char> ?)?>"),
-       "std::string"}};
-  std::string text = written.str();
-  for (const auto& [pattern, replacement] : kRewrites) {
-    while (pattern.match(text)) text = pattern.sub(replacement, text);
-  }
-  return text;
-}
-
 class NameScanner {
  public:
   explicit NameScanner(StringRef text) : rest_(text) {}
@@ -66,7 +48,8 @@ class NameScanner {
     while (!rest_.empty() && advance()) {
     }
     std::erase_if(name_.parts, is_inline_namespace);
-    if (!name_.lambda) name_.instance = portable_instance(scope_);
+    if (!name_.lambda && scope_.ends_with(">") && scope_.size() <= kLongestScope)
+      name_.written_scope = scope_;
     return std::move(name_);
   }
 
@@ -171,6 +154,24 @@ std::string FunctionName::text() const { return llvm::join(parts, "::") + (lambd
 
 std::string FunctionName::scope() const {
   return parts.empty() ? "" : llvm::join(parts.begin(), parts.end() - 1, "::");
+}
+
+std::string FunctionName::instance() const {
+  const StringRef written = written_scope;
+  const auto belongs = [](char c) { return llvm::isAlnum(c) || StringRef("_:<>,*&()- ").contains(c); };
+  if (!llvm::all_of(written, belongs) || written.count('<') != written.count('>') ||
+      written.count('(') != written.count(')'))
+    return "";
+  static const std::pair<llvm::Regex, StringRef> kRewrites[] = {
+      {llvm::Regex("::(__1|__2|__cxx11|__ndk1|__Cr)::"), "::"},
+      {llvm::Regex("([<, ])(class|struct|enum) "), "\\1"},
+      {llvm::Regex("std::basic_string<char(, ?std::char_traits<char>, ?std::allocator<char> ?)?>"),
+       "std::string"}};
+  std::string text = written.str();
+  for (const auto& [pattern, replacement] : kRewrites) {
+    while (pattern.match(text)) text = pattern.sub(replacement, text);
+  }
+  return text;
 }
 
 FunctionName parse_function_name(std::string_view text) {

@@ -11,13 +11,14 @@ namespace heddle {
 struct FunctionName {
   std::vector<std::string> parts;  // {"lib", "Queue", "pop"}
   bool lambda = false;             // A lambda or local class inside that function.
-  // "lib::Queue<std::string>", if the text spells the class with its template arguments. It holds nothing but
-  // names, numbers and the punctuation of types, so it can go into source code.
-  std::string instance;
+  std::string written_scope;       // "lib::Queue<int>", if that is a template.
 
   bool empty() const { return parts.empty(); }
   std::string text() const;
   std::string scope() const;  // "lib::Queue"
+  // written_scope without the spellings of one library or compiler. Empty unless it holds nothing but names,
+  // numbers and the punctuation of types, so that it can go into source code.
+  std::string instance() const;
   bool operator==(const FunctionName& other) const { return parts == other.parts && lambda == other.lambda; }
 };
 
