@@ -90,4 +90,12 @@ HEDDLE_INTERCEPT(void*, pvalloc, size_t size) {
   return allocate_or_fail(round_up(size, kPageSize), kPageSize);
 }
 
+// Without its own allocator, TBB takes malloc. That one would hand memory from thread to thread unseen, which
+// looks like a race, and its mappings would need a fork for every execution.
+HEDDLE_INTERCEPT(void*, dlopen, const char* file, int mode) {
+  if (file != nullptr && std::strstr(file, "libtbbmalloc.so") != nullptr) return nullptr;
+  // The caller's address decides which folders are searched.
+  [[clang::musttail]] return next_definition<void*(const char*, int)>("dlopen")(file, mode);
+}
+
 }  // namespace heddle::rt

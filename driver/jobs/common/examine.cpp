@@ -31,6 +31,11 @@ void keep_simplest(std::vector<Symptom>& symptoms, Symptom symptom) {
   symptoms.push_back(std::move(symptom));
 }
 
+// A serial order can reuse freed memory too, but only one that is run under many schedules does.
+bool reuses_memory(const Outcome& outcome) {
+  return std::ranges::count(outcome.choices, ChoiceKind::Reuse, &Choice::kind) > 0;
+}
+
 bool breaks_invariant(const ClassModel& model, const Scenario& scenario, const Outcome& outcome) {
   size_t index = scenario.first_call_of(scenario.threads.size());
   return std::ranges::any_of(scenario.suffix, [&](const Call& call) {
@@ -47,11 +52,15 @@ void judge_response(const ClassModel& model, const Scenario& scenario, const Req
   judge.prepare(response.outcomes);
   for (const Outcome& outcome : response.outcomes) {
     Verdict verdict = judge.judge(outcome);
-    if (verdict.is_fault() && rules.owns_threads && verdict.ruling != Ruling::Fails) {
+    const bool may_follow_from_reuse = verdict.ruling == Ruling::WrongResults && reuses_memory(outcome);
+    if (verdict.is_fault() && (rules.owns_threads || may_follow_from_reuse) &&
+        verdict.ruling != Ruling::Fails) {
       TestRules patient = rules;
+      patient.owns_threads = true;
       patient.schedules = kSecondLookSchedules;
       if (!second_look) second_look.emplace(patient, request.plan, runner);
-      verdict = second_look->judge(outcome);
+      const Verdict second = second_look->judge(outcome);
+      if (rules.owns_threads || !second.is_fault()) verdict = second;
     }
     result.undecided |= verdict.ruling == Ruling::Undecided;
     result.fails_serially |= verdict.ruling == Ruling::CallersFault;
