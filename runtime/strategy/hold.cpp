@@ -18,6 +18,9 @@ bool Hold::begin() {
   odds_ = std::max(3U, std::max(places_seen_.size(), 6U) >> random().below(3));
   strictness_ = random().one_in(2) ? 1 : 2U << random().below(3);
   stride_ = 1U << 2 * random().below(4);
+  // In a long execution, random switches would let the others finish long before a late place is reached.
+  constexpr uint32_t kLongExecution = 256;
+  if (expected_picks() > kLongExecution && random().one_in(2)) stride_ = 4 * expected_picks();
   return true;
 }
 

@@ -21,6 +21,7 @@ constexpr uint64_t kPairExecutions = 128;
 constexpr uint64_t kExecutionsPerCall = 24;
 constexpr uint64_t kLeastExecutions = 16;
 constexpr uint64_t kTestsPerStage = 100;
+constexpr uint64_t kTestsBeforePioneers = 24;
 constexpr uint64_t kFirstLoneCallers = 8;
 constexpr uint64_t kStatesUntilStale = 24;
 constexpr double kDearChance = 0.002;
@@ -159,7 +160,10 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
   for (const Probe& made : survey.probes) {
     habits_.learn(made);
     owns_threads_ |= made.starts_threads;
-    if (cover(made.footprint.sites)) probes_since_news_ = 0;
+    if (cover(made.footprint.sites)) {
+      probes_since_news_ = 0;
+      if (made.is_usable() && in_focus(made.call.operation)) pioneers_.emplace_back(state, made.call);
+    }
     if (guidance_ == Guidance::Blind || !habits_.is_worth_calling(made.call.operation)) continue;
     mine(made);
     if (!expense_.is_dear(made.call)) tree_.grow(state, made);
@@ -231,12 +235,26 @@ Shape Generator::random_shape() {
   return {std::min(shape.threads, most_.threads), std::min(shape.calls, most_.calls)};
 }
 
+// Code that took long to reach is reached by few tests, and so gets tests of its own (Böhme et al., AFLFast,
+// CCS 2016). The later it was found, the more.
+Scenario Generator::pioneer_test() {
+  size_t index = 0;
+  for (int draw = 0; draw < 3; ++draw) index = std::max<size_t>(index, random_.below(pioneers_.size()));
+  Scenario scenario = tree_.scenario(pioneers_[index].first);
+  scenario.threads = {{pioneers_[index].second}};
+  const Shape shape = random_shape();
+  composer_.fill(scenario, {std::min(shape.threads, 2U), std::min(shape.calls, 2U)});
+  return scenario;
+}
+
 Scenario Generator::larger_test() {
   if (!corpus_.empty() && random_.chance(0.2)) {
     Scenario scenario = random_.pick(corpus_);
     composer_.mutate(scenario, most_);
     return scenario;
   }
+  if (larger_tests_ > kTestsBeforePioneers && !pioneers_.empty() && random_.chance(0.4))
+    return pioneer_test();
   const CallPair* pair = random_.chance(0.2) ? nullptr : pairs_.sample(random_);
   Scenario scenario = tree_.scenario(random_.pick(probed_));
   if (pair != nullptr) {
@@ -274,7 +292,9 @@ Plan Generator::plan_for(const Scenario& scenario, uint64_t most_executions) {
   uint64_t executions = calls <= 2 ? kPairExecutions : kExecutionsPerCall * calls;
   // Now and then much longer, for what needs many preemptions.
   while (larger_tests_ > kTestsPerStage && executions < kTestWork && random_.chance(0.25)) executions *= 2;
-  executions = std::min(executions, std::max(kLeastExecutions, kTestWork / work_per_execution_));
+  // A kind of pair seldom comes up again, so it keeps its executions even if they are long.
+  const uint64_t work = calls <= 2 ? 4 * kTestWork : kTestWork;
+  executions = std::min(executions, std::max(kLeastExecutions, work / work_per_execution_));
   plan.executions = std::min(executions, most_executions);
   return plan;
 }

@@ -65,6 +65,7 @@ class Generator {
   bool is_ours(const Scenario& scenario) const;
 
   Scenario pair_test();
+  Scenario pioneer_test();
   Scenario larger_test();
   Scenario blind_test();
   Scenario with_pair(const CallPair& pair) const;
@@ -87,6 +88,8 @@ class Generator {
   std::vector<PrefixTree::StateId> probed_;
   std::set<PrefixTree::StateId> visited_;
   std::vector<Scenario> corpus_;
+  std::vector<std::pair<PrefixTree::StateId, Call>>
+      pioneers_;  // Probes that were the first to reach some code.
   std::vector<bool> covered_;
   std::set<OperationPair> independent_;
 

@@ -115,18 +115,26 @@ bool Judge::fails_serially() {
   return *fails_serially_;
 }
 
+std::vector<uint32_t> Judge::refusals_in(const Outcome& outcome) const {
+  std::vector<uint32_t> refusals;
+  for (const Sequence& thread : layout_) {
+    std::ranges::copy_if(thread, std::back_inserter(refusals), [&](uint32_t call) {
+      return rules_.calls[call].may_fail && looks_like_refusal(outcome.calls[call]) &&
+             overlaps_another(outcome, layout_, call);
+    });
+  }
+  return refusals;
+}
+
 // The test itself first; then without the calls that were allowed to fail, and as quiescence reorders it.
 std::vector<Layout> Judge::layouts_for(const Outcome& outcome) const {
   std::vector<Layout> layouts = {layout_};
-  size_t refusals = 0;
-  for (size_t thread = 0; thread < layout_.size(); ++thread) {
-    for (const uint32_t call : layout_[thread]) {
-      if (!rules_.calls[call].may_fail || !looks_like_refusal(outcome.calls[call])) continue;
-      if (!overlaps_another(outcome, layout_, call) || ++refusals > kMostRefusals) continue;
-      for (size_t known = 0, count = layouts.size(); known < count; ++known) {
-        layouts.push_back(layouts[known]);
-        std::erase(layouts.back()[thread], call);
-      }
+  std::vector<uint32_t> refusals = refusals_in(outcome);
+  refusals.resize(std::min(refusals.size(), kMostRefusals));
+  for (const uint32_t call : refusals) {
+    for (size_t known = 0, count = layouts.size(); known < count; ++known) {
+      layouts.push_back(layouts[known]);
+      for (Sequence& thread : layouts.back()) std::erase(thread, call);
     }
   }
   std::reverse(layouts.begin() + 1, layouts.end());
@@ -148,7 +156,9 @@ Ruling Judge::explain(const Outcome& outcome) {
     const History history(outcome, rules_, layout);
     if (settles(find_witness(history, orders(layout, side), Pending::MustBlock))) return Ruling::Fine;
   }
-  if (outcome.results_unreliable || outcome.rushed) return Ruling::Undecided;
+  // With too many refusals, the layout that explains them may not have been tried.
+  if (outcome.results_unreliable || outcome.rushed || refusals_in(outcome).size() > kMostRefusals)
+    return Ruling::Undecided;
 
   std::map<uint32_t, SerialOrders::Step> calls;
   gather_steps(every_order(side).start(), calls);

@@ -70,6 +70,7 @@ class Judge {
   SerialOrders& orders(const Layout& layout, Side side);
   SerialOrders& every_order(Side side);
   Side specification(const Outcome& outcome) const;
+  std::vector<uint32_t> refusals_in(const Outcome& outcome) const;
   std::vector<Layout> layouts_for(const Outcome& outcome) const;
   Ruling explain(const Outcome& outcome);
   Verdict blame(const Outcome& outcome);
