@@ -159,7 +159,7 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
   if (guidance_ == Guidance::Guided) expense_.learn(survey.probes);
   for (const Probe& made : survey.probes) {
     habits_.learn(made);
-    owns_threads_ |= made.starts_threads;
+    owns_threads_ |= made.threads > 0;
     if (cover(made.footprint.sites)) {
       probes_since_news_ = 0;
       if (made.is_usable() && in_focus(made.call.operation)) pioneers_.emplace_back(state, made.call);

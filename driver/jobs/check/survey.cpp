@@ -32,7 +32,7 @@ void pair_up(const Contract& contract, Survey& survey) {
       const uint64_t key = key_of(one, other);
       if (++taken[key] > kPairsOfOneKind) continue;
       // What a thread of the class's own goes on to do is in no footprint.
-      const bool hidden = one.starts_threads || other.starts_threads;
+      const bool hidden = one.threads > 0 || other.threads > 0;
       const Interference found =
           hidden ? Interference::Possible : interference(one.footprint, other.footprint);
       if (found == Interference::None) {

@@ -5,6 +5,7 @@
 
 #include "jobs/common/culprit.h"
 #include "jobs/common/explain.h"
+#include "jobs/common/patience.h"
 #include "report/describe.h"
 #include "scenario/test_source.h"
 #include "scenario/text.h"
@@ -16,6 +17,8 @@ namespace {
 // Below kPatientIdleLimit, since many serial orders may spin to it too.
 constexpr uint32_t kJudgedIdleLimit = 200'000;
 constexpr uint64_t kJudgedEventLimit = 50'000'000;
+// Of each serial order of a class with threads of its own: before a test is shrunk, and before it is shown.
+constexpr uint64_t kScreeningSchedules = 512;
 constexpr uint64_t kPatientSchedules = 4096;
 
 Plan with_patience(Plan plan) {
@@ -125,16 +128,22 @@ Finding finding_of(const ClassUnderTest& subject, Worker& worker, const Symptom&
 // What one execution shows, by a judge that takes its time.
 std::vector<Symptom> symptoms_of(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,
                                  const Request& replay, const Outcome& outcome,
-                                 const std::vector<Race>& races) {
+                                 const std::vector<Race>& races,
+                                 uint64_t most_schedules = kPatientSchedules) {
   Request patient = replay;
   patient.plan = with_patience(replay.plan);
   TestRules rules = rules_for(subject, scenario, outcome);
-  if (rules.owns_threads) rules.schedules = kPatientSchedules;
-  Judge judge(rules, patient.plan, runner_on(worker));
+  const Runner runner = sampling_patience(runner_on(worker), replay.plan.idle_limit);
+  Judge judge(rules, patient.plan, runner);
   if (judge.fails_serially()) return {};
 
   std::vector<Symptom> symptoms;
   Verdict verdict = judge.judge(outcome);
+  while (rules.owns_threads && verdict.is_fault() && verdict.ruling != Ruling::Fails &&
+         rules.schedules < most_schedules) {
+    rules.schedules = rules.schedules < kScreeningSchedules ? kScreeningSchedules : most_schedules;
+    verdict = Judge(rules, patient.plan, runner).judge(outcome);
+  }
   const bool stuck = outcome.ending == Ending::Blocked || outcome.ending == Ending::Livelock ||
                      outcome.ending == Ending::Obstructed;
   if (verdict.is_fault() && stuck) {
@@ -171,7 +180,8 @@ void point_at_throw(Finding& finding, const Execution& execution, uint32_t call)
 
 bool withstands_patience(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom) {
   if (symptom.race) return true;
-  return find_again(symptoms_of(subject, worker, symptom.scenario, symptom.replay, symptom.outcome, {}),
+  return find_again(symptoms_of(subject, worker, symptom.scenario, symptom.replay, symptom.outcome, {},
+                                kScreeningSchedules),
                     symptom)
       .has_value();
 }

@@ -15,6 +15,7 @@ constexpr size_t kMostOrders = 2520;          // Four threads of two calls.
 constexpr size_t kMostSerialCalls = 250'000;  // Over all orders, for a test that was lifted from a program.
 constexpr size_t kMostExploredOrders = 120;
 constexpr size_t kMostRefusals = 8;
+constexpr uint64_t kGlancingSchedules = 4;
 
 bool overlaps_another(const Outcome& outcome, const Layout& layout, uint32_t index) {
   const CallResult& call = outcome.calls[index];
@@ -75,7 +76,8 @@ SerialOrders& Judge::orders(const Layout& layout, Side side) {
   if (rules_.owns_threads && side == Side::Class) side = Side::Exploring;
   if (const auto known = orders_.find({layout, side}); known != orders_.end()) return known->second;
   Plan plan = plan_;
-  plan.strategy = side == Side::Exploring ? StrategyKind::Auto : StrategyKind::Replay;
+  plan.strategy = side >= Side::Exploring ? StrategyKind::Auto : StrategyKind::Replay;
+  if (side == Side::Glancing) plan.executions = kGlancingSchedules;
   if (side == Side::Exploring)
     plan.executions = rules_.owns_threads ? rules_.schedules : rules_.schedules / 8;
   const EncodedScenario& scenario =
@@ -86,6 +88,11 @@ SerialOrders& Judge::orders(const Layout& layout, Side side) {
 // A sequential reference class never waits, so it has no say about calls that do.
 Judge::Side Judge::specification(const Outcome& outcome) const {
   return rules_.reference && outcome.ending == Ending::Completed ? Side::Reference : Side::Class;
+}
+
+// That a call blocks in a few schedules does not show that it must.
+bool Judge::may_glance_at(const Outcome& outcome) const {
+  return rules_.owns_threads && !rules_.reference && outcome.ending == Ending::Completed;
 }
 
 SerialOrders& Judge::every_order(Side side) {
@@ -100,18 +107,20 @@ void Judge::prepare(const std::vector<Outcome>& outcomes) {
   for (const Outcome& outcome : outcomes) {
     if (outcome.ending != Ending::Completed && outcome.ending != Ending::Blocked) continue;
     const History history(outcome, rules_, layout_);
-    const Side side = specification(outcome);
+    const Side side = may_glance_at(outcome) ? Side::Glancing : specification(outcome);
     likely[side].push_back(orders(layout_, side).completed(history.extended({}, history.ended())));
   }
   for (const auto& [side, sequences] : likely) orders(layout_, side).run(sequences);
 }
 
 bool Judge::fails_serially() {
-  if (!fails_serially_) {
-    fails_serially_ = std::ranges::any_of(every_order(Side::Class).runs(), [](const auto& run) {
+  const auto an_order_fails = [&](Side side) {
+    return std::ranges::any_of(every_order(side).runs(), [](const auto& run) {
       return !run.second.empty() && std::ranges::all_of(run.second, fails_alone);
     });
-  }
+  };
+  if (!fails_serially_)
+    fails_serially_ = (!rules_.owns_threads || an_order_fails(Side::Glancing)) && an_order_fails(Side::Class);
   return *fails_serially_;
 }
 
@@ -150,6 +159,10 @@ Ruling Judge::explain(const Outcome& outcome) {
     undecided |= ruling == Ruling::Undecided;
     return ruling == Ruling::Fine;
   };
+  if (may_glance_at(outcome) &&
+      find_witness(History(outcome, rules_, layout_), orders(layout_, Side::Glancing), Pending::MustBlock) ==
+          Ruling::Fine)
+    return Ruling::Fine;
   const std::vector<Layout> layouts = layouts_for(outcome);
   const Side side = specification(outcome);
   for (const Layout& layout : layouts) {

@@ -65,11 +65,13 @@ class Judge {
   SerialOrders& every_order() { return every_order(rules_.reference ? Side::Reference : Side::Class); }
 
  private:
-  enum class Side : uint8_t { Class, Reference, Exploring };
+  // Glancing is Exploring with a few schedules: enough to acquit most outcomes, and never to convict one.
+  enum class Side : uint8_t { Class, Reference, Exploring, Glancing };
 
   SerialOrders& orders(const Layout& layout, Side side);
   SerialOrders& every_order(Side side);
   Side specification(const Outcome& outcome) const;
+  bool may_glance_at(const Outcome& outcome) const;
   std::vector<uint32_t> refusals_in(const Outcome& outcome) const;
   std::vector<Layout> layouts_for(const Outcome& outcome) const;
   Ruling explain(const Outcome& outcome);

@@ -17,6 +17,7 @@ constexpr size_t kRandomConstructorCalls = 8;
 constexpr size_t kMostConstructors = 12;
 // A constructor that does this many times the work of the cheapest would slow every test that uses it.
 constexpr uint64_t kCostlyConstructor = 4;
+constexpr uint32_t kFewThreads = 2;
 constexpr size_t kMostStates = 500'000;
 
 // The costs that order the states.
@@ -85,7 +86,7 @@ Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state
   made.ending = outcome.out_of_memory ? Ending::LimitReached : outcome.ending;
   made.message = outcome.out_of_memory ? "it exhausts memory" : outcome.message;
   made.fingerprint = outcome.fingerprint;
-  made.starts_threads = outcome.threads > 0;
+  made.threads = outcome.threads;
   made.footprint = footprint_of(response.trace, index);
   made.behaviour = derive_seed(call.operation, static_cast<uint64_t>(made.result.status));
   for (const SiteId site : made.footprint.sites) made.behaviour = derive_seed(made.behaviour, site);
@@ -126,6 +127,10 @@ void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& val
   } while (std::ranges::none_of(tried, &Probe::extends) && std::ranges::any_of(tried, limited) &&
            subject.raise_limits());
 
+  // Each further thread of the class's own multiplies the schedules.
+  std::ranges::sort(tried, {}, [&](const Probe& made) {
+    return std::pair(made.threads > kFewThreads, std::ranges::find(calls, made.call));
+  });
   uint64_t least_work = UINT64_MAX;
   for (const Probe& made : tried) least_work = made.extends() ? std::min(least_work, made.work) : least_work;
   std::string failures;
@@ -135,7 +140,7 @@ void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& val
     } else if (made.work / kCostlyConstructor <= least_work && constructors_.size() < kMostConstructors &&
                fingerprints_.insert(made.fingerprint).second) {
       constructors_.push_back(made.call);
-      starts_threads_ |= made.starts_threads;
+      starts_threads_ |= made.threads > 0;
     }
   }
   if (constructors_.empty()) {

@@ -29,7 +29,7 @@ struct Probe {
   uint64_t fingerprint = 0;  // Of the state after it.
   uint64_t behaviour = 0;    // The same for calls of one method that take the same path and end alike.
   Footprint footprint;
-  bool starts_threads = false;
+  uint32_t threads = 0;  // That the class has started by its end.
   uint64_t work = 0;
 
   bool extends() const { return ending == Ending::Completed && result.status == CallStatus::Returned; }

@@ -18,6 +18,15 @@ Layout layout_of(const EncodedScenario& scenario) {
   return layout;
 }
 
+std::vector<ScenarioCall> calls_of(const EncodedScenario& scenario) {
+  std::vector<ScenarioCall> calls = scenario.prefix;
+  for (const auto& thread : scenario.threads) calls.insert(calls.end(), thread.begin(), thread.end());
+  calls.insert(calls.end(), scenario.suffix.begin(), scenario.suffix.end());
+  return calls;
+}
+
+bool waited(const CallResult& call) { return call.was_stuck || call.status == CallStatus::Unfinished; }
+
 bool has_ended(const CallResult& call) {
   return call.status != CallStatus::NotMade && call.status != CallStatus::Unfinished;
 }
@@ -39,9 +48,8 @@ bool fails_alone(const Outcome& outcome) {
 
 SerialOrders::SerialOrders(const EncodedScenario& scenario, Layout layout, Plan plan, Runner runner)
     : layout_(std::move(layout)), runner_(std::move(runner)), indices_(scenario.prefix.size()) {
-  std::vector<ScenarioCall> calls = scenario.prefix;
-  for (const auto& thread : scenario.threads) calls.insert(calls.end(), thread.begin(), thread.end());
-  call_count_ = calls.size() + scenario.suffix.size();
+  const std::vector<ScenarioCall> calls = calls_of(scenario);
+  call_count_ = calls.size();
 
   request_.plan = std::move(plan);
   request_.scenario.prefix = scenario.prefix;
@@ -56,7 +64,8 @@ SerialOrders::SerialOrders(const EncodedScenario& scenario, Layout layout, Plan 
       thread_of_[call] = number;
     }
   }
-  for (auto call = static_cast<uint32_t>(calls.size()); call < call_count_; ++call) indices_.push_back(call);
+  for (size_t call = call_count_ - scenario.suffix.size(); call < call_count_; ++call)
+    indices_.push_back(static_cast<uint32_t>(call));
 }
 
 void SerialOrders::run(const std::vector<Sequence>& orders) {
@@ -121,23 +130,23 @@ Sequence SerialOrders::completed(Sequence order) const {
 }
 
 std::vector<Sequence> SerialOrders::all(size_t limit) const {
-  const auto calls_of = [&](const SerialOrder& threads) {
+  const auto in_calls = [&](const SerialOrder& threads) {
     std::vector<size_t> made(layout_.size());
     Sequence order;
     for (const uint16_t thread : threads) order.push_back(layout_[thread][made[thread]++]);
     return order;
   };
   SerialOrder threads = threads_of(completed({}));
-  std::vector<Sequence> orders = {calls_of(threads)};
+  std::vector<Sequence> orders = {in_calls(threads)};
   while (std::ranges::next_permutation(threads).found) {
     if (orders.size() < limit) {
-      orders.push_back(calls_of(threads));
+      orders.push_back(in_calls(threads));
       continue;
     }
     Random random(limit);
     for (Sequence& order : orders) {
       random.shuffle(threads);
-      order = calls_of(threads);
+      order = in_calls(threads);
     }
     break;
   }

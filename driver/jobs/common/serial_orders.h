@@ -20,8 +20,12 @@ using Sequence = std::vector<uint32_t>;
 using Layout = std::vector<Sequence>;
 
 Layout layout_of(const EncodedScenario& scenario);
+// Indexed as Outcome::calls.
+std::vector<ScenarioCall> calls_of(const EncodedScenario& scenario);
 
 bool has_ended(const CallResult& call);
+// In a serial order: it did not return before the next call had to start.
+bool waited(const CallResult& call);
 bool same_result(const CallResult& one, const CallResult& other);
 // Any ending at which the program broke, as opposed to finishing, waiting or meeting a limit of Heddle's.
 bool is_failure(Ending ending);
@@ -47,6 +51,8 @@ class SerialOrders {
   const Step& start() const { return start_; }
   // Outcome::calls is indexed as in the whole scenario.
   const std::map<Sequence, std::vector<Outcome>>& runs() const { return runs_; }
+
+  uint64_t schedules_of_each() const { return request_.plan.executions; }
 
   // Runs, in one request, those that have not run yet.
   void run(const std::vector<Sequence>& orders);

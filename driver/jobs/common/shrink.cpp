@@ -181,7 +181,7 @@ class SymptomShrinker {
                     [&](const Scenario& scenario) { return still_fails(scenario); });
     cut_switches();
     const uint32_t preemptions = count_preemptions(best_.replay.plan.choices);
-    for (uint32_t bound = 0; bound < std::min(preemptions, 3U); ++bound) {
+    for (uint32_t bound = 0; bound < std::min(preemptions, 3U) && !is_late(); ++bound) {
       Plan plan = fresh_plan(StrategyKind::Bounded);
       plan.bound = bound;
       plan.executions = 10 * kLeastShrinkExecutions;
@@ -208,11 +208,13 @@ class SymptomShrinker {
     return true;
   }
 
+  bool is_late() const { return subject_.explorer().budget().seconds_left() < -kShrinkOvertimeSeconds; }
+
   bool still_fails(const Scenario& scenario) {
+    if (is_late()) return false;
     // The same schedule often fits, and a rare one would be hard to find again.
     if (adopt(examine(subject_, worker_, scenario, best_.replay.plan))) return true;
-    if (work_ > kShrinkWork || subject_.explorer().budget().seconds_left() < -kShrinkOvertimeSeconds)
-      return false;
+    if (work_ > kShrinkWork) return false;
     return adopt(examine_thoroughly(subject_, worker_, scenario, fresh_plan(StrategyKind::Auto)));
   }
 

@@ -6,7 +6,8 @@
 namespace heddle {
 namespace {
 
-constexpr size_t kOrdersPerRequest = 32;
+// An order that is run in vain costs less than a round trip only while its schedules are few.
+constexpr size_t kExecutionsPerRequest = 32;
 constexpr size_t kMostWitnessOrders = 5000;
 constexpr size_t kMostMeetingOrders = 720;
 
@@ -68,7 +69,7 @@ class WitnessSearch {
   bool visit(const Step& step, const Sequence& left) {
     if (left.empty()) return finish(step);
     for (const uint32_t call : left) {
-      if (wanted_.size() >= kOrdersPerRequest) return false;
+      if (wanted_.size() * orders_.schedules_of_each() >= kExecutionsPerRequest) return false;
       const Step* next = history_.is_ready(call, left) ? take(step, call, left) : nullptr;
       if (next == nullptr) continue;
       order_.push_back(call);
@@ -124,8 +125,6 @@ void list_orders(const History& history, Sequence& order, const Sequence& left,
     order.pop_back();
   }
 }
-
-bool waited(const CallResult& call) { return call.was_stuck || call.status == CallStatus::Unfinished; }
 
 bool runs_alike(const History& history, const Outcome& serial) {
   if (serial.ending != (history.pending().empty() ? Ending::Completed : Ending::Blocked)) return false;

@@ -13,6 +13,7 @@ namespace heddle {
 namespace {
 
 constexpr uint32_t kMostConfirmations = 4;
+constexpr double kConfirmingOvertimeSeconds = 3;
 constexpr uint32_t kMostLongRunsFollowed = 6;
 constexpr uint64_t kLimitGrowth = 16;
 // An execution is endless if it passes the highest limit, and the others need this many times less.
@@ -170,10 +171,15 @@ void ProgramSearch::examine_cut_off(const Request& request, const Outcome& outco
 }
 
 bool ProgramSearch::is_worth_confirming(const Finding& sketch) {
-  if (options_.fail_fast && !reporter_.report().findings.empty()) return false;
+  const bool has_finding = !reporter_.report().findings.empty();
+  if ((options_.fail_fast && has_finding) || !reporter_.is_new(sketch)) return false;
+  // One long execution can show hundreds of races, and each takes several more to confirm.
+  if (has_finding && explorer_.budget().seconds_left() < -kConfirmingOvertimeSeconds) {
+    unexamined_.insert(sketch.id);
+    return false;
+  }
   const auto failures = failed_confirmations_.find(sketch.id);
-  return reporter_.is_new(sketch) &&
-         (failures == failed_confirmations_.end() || failures->second < kMostConfirmations);
+  return failures == failed_confirmations_.end() || failures->second < kMostConfirmations;
 }
 
 void ProgramSearch::take(std::optional<Finding> finding, const Finding& sketch, uint64_t first_execution) {
@@ -196,7 +202,7 @@ void ProgramSearch::take(std::optional<Finding> finding, const Finding& sketch, 
 
 void ProgramSearch::describe_scope() {
   Report& report = reporter_.report();
-  report.exhaustive = rounds_.exhaustive() && failed_confirmations_.empty();
+  report.exhaustive = rounds_.exhaustive() && failed_confirmations_.empty() && unexamined_.empty();
   std::vector<std::string>& notes = report.scope.notes;
   if (passed_ == 0 && failed_ > 1)
     notes.emplace_back("No execution passed, so the failure may not depend on the schedule.");
@@ -204,6 +210,10 @@ void ProgramSearch::describe_scope() {
     notes.push_back(concat("Set aside: ", counted(set_aside_, "execution"),
                            " in which a check failed after a wait of a second or more "
                            "was cut short while other threads could run. --watchdogs reports these."));
+  }
+  if (!unexamined_.empty()) {
+    notes.push_back(concat("The time ran out before ", counted(unexamined_.size(), "further finding"),
+                           " could be confirmed."));
   }
   if (cut_off_ > 0)
     notes.push_back(concat("Cut off: ", counted(cut_off_, "execution"), " (", cut_off_reason_, ")."));

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 
 #include "explore/explorer.h"
@@ -59,6 +60,7 @@ class ProgramSearch {
   std::string cut_off_reason_;
   std::string isolated_by_;
   std::map<std::string, uint32_t> failed_confirmations_;
+  std::set<std::string> unexamined_;  // Ids of sketches.
 };
 
 // The program as `heddle run` was told it, to be started in the working directory.
