@@ -57,8 +57,8 @@ struct Finding {
   std::string schedule_path;
   std::string test_path;
   std::vector<std::string> interleaving;  // The lines that show `execution`.
-  // The id of an earlier race that this is listed under: one in its execution, or one between the same
-  // functions.
+  // The id of a race that this is listed under: one in its execution, one with its culprit, or an earlier one
+  // between the same functions.
   std::string related_race;
   std::string excuse;  // Why it is among Report::other_findings.
 };
