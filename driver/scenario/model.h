@@ -30,6 +30,7 @@ enum class Purpose : uint8_t {
   Key,       // Few values, so that calls collide.
   Amount,    // A small size, count or index.
   Capacity,  // An amount that a constructor is given.
+  Flags,     // Bits that a constructor is given: mostly none.
   Time,      // A short wait.
   Resource,  // The name of a file, a host or a command: never one that could exist.
 };

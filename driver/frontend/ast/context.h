@@ -19,7 +19,8 @@ struct Callee {
   std::string template_arguments;  // "<int>", if the call cannot deduce them.
   bool needs_exact_types = false;  // It is overloaded or a template.
   bool has_mutable_twin = false;
-  unsigned first_parameter = 0;  // 1 in a C API, where the object comes first.
+  unsigned first_parameter = 0;  // 1 in a C API or a friend, where the object comes first.
+  bool is_friend = false;
 };
 
 // A kind of result that later calls may need.
@@ -43,6 +44,8 @@ struct Context {
   // As far as its source shows. If not, a name such as `port` or `timestamp` is only a name.
   bool may_reach_outside = true;
   bool may_read_clock = true;
+  // The typedef of `void` or `void*` that a C API has for a handle. `self` is then heddle_opaque.
+  const clang::TypedefNameDecl* void_alias = nullptr;
 
   ClassModel& model() const { return reading.model; }
 };
@@ -88,6 +91,10 @@ std::optional<Form> function_stand_in(Context& context, const clang::FunctionPro
 
 // ---- parameters.cpp
 
+// The class, or a base of it that has state.
+bool is_subject(const Context& context, QualType type);
+// A pointer or an lvalue reference to the class itself.
+bool points_to_subject(const Context& context, QualType type);
 // Fills `parameters`, `required` and `takes_object`. Returns why it cannot, or else nothing.
 std::string read_parameters(Context& context, const Callee& callee, int depth, Operation& operation);
 
@@ -125,6 +132,11 @@ bool matches_any(const std::vector<std::string>& patterns, const std::string& na
                  const std::string& signature);
 void add_methods(Context& context, const std::vector<Callee>& callees, const Pattern& singleton);
 void add_declared_methods(Context& context, const clang::CXXRecordDecl& record);
+
+// ---- friends.cpp
+
+// Those that take the class.
+std::vector<Callee> friend_functions(Context& context);
 
 // ---- contracts.cpp
 

@@ -62,6 +62,14 @@ bool takes_lock(const Context& context, const clang::FunctionDecl& function) {
                       : has_word(body, "lock guard");
 }
 
+// A friend may just as well be a helper, or the body of a thread. Neither of those takes two objects.
+bool is_offered_to_threads(const Context& context, const clang::FunctionDecl& function) {
+  const auto objects = std::ranges::count_if(function.parameters(), [&](const clang::ParmVarDecl* parameter) {
+    return points_to_subject(context, parameter->getType());
+  });
+  return takes_lock(context, function) && (objects > 1 || !body_text(function).empty());
+}
+
 bool belongs_to_lock(const clang::FunctionDecl& function) {
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
   return method == nullptr || has_word(method->getParent()->getName(), "*lock *mutex latch");
@@ -112,7 +120,7 @@ void survey_source(Context& context) {
 std::string reason_to_leave_out(const Context& context, const Callee& callee) {
   const clang::FunctionDecl& function = *callee.function;
   const auto takes_self = [&](const clang::ParmVarDecl* parameter) {
-    return context.types.same(parameter->getType(), context.self);
+    return is_subject(context, bare(parameter->getType()));
   };
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
   const bool whole =
@@ -123,6 +131,8 @@ std::string reason_to_leave_out(const Context& context, const Callee& callee) {
   if ((whole || from_list || swaps) && !takes_lock(context, function)) {
     return "few classes promise that assignment and swap are thread-safe; name it with --method to test it";
   }
+  if (callee.is_friend && !is_offered_to_threads(context, function))
+    return "it is a friend that is not seen to take a lock; name it with --method to test it";
   if (method != nullptr && method->getRefQualifier() == clang::RQ_RValue)
     return "it is for an object that is about to be destroyed";
   if (function.getNumParams() == callee.first_parameter && has_word(callee.name, "*begin *end") &&

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
 #include "frontend/words.h"
 #include "support/text.h"
@@ -111,6 +112,8 @@ void add_handle_methods(Context& context, const Product& product) {
     if (!reason_to_leave_out(context, callee).empty() || has_word(callee.name, "lock unlock") ||
         added == kMaxMethods)
       continue;
+    // A handle that derives from weak_ptr does not promise an exact use_count.
+    if (is_std(type_of_record(*method->getParent())) && !types.is_future(product.type)) continue;
     // A getter of a field says nothing of the class under test.
     if (method->getReturnType()->isReferenceType() && !types.is_future(product.type)) continue;
     Operation operation;
@@ -161,7 +164,8 @@ std::optional<Type> handle_type(Context& context, QualType parameter, const Use&
   const bool is_element = std::ranges::any_of(
       type_arguments(context.self), [&](QualType type) { return context.types.same(type, product->type); });
   const bool releases = has_word(use.function, kReleasing) && !has_word(use.function, "push emplace pop");
-  const bool acquired = is_acquired(*product) && !is_element && !has_word(use.function, kAcquiring);
+  const bool acquired = !is_element && ((is_acquired(*product) && !has_word(use.function, kAcquiring)) ||
+                                        has_word(name_of(product->type), "handle subscription ticket"));
   if (only_itself || (!releases && !acquired && value_type(context, parameter, use))) return std::nullopt;
   product->consumed = true;
   return handle_of(context, product->type);

@@ -10,6 +10,7 @@ namespace heddle {
 std::vector<Helper> fixed_helpers() {
   return {
       {"heddle_type", "template <class T>\nusing heddle_type = T;"},
+      {"heddle_opaque", "struct heddle_opaque;  // What a handle of type void* points to."},
       {"heddle_guarded", "volatile int heddle_guarded[64];  // For each object, what its lock protects."},
       {"heddle_put", R"code(template <class T>
 void heddle_put(heddle_harness::Text& out, const T&, ...) {

@@ -14,11 +14,6 @@ namespace {
 
 constexpr size_t kMaxConstructors = 8;
 
-bool points_to_subject(const Context& context, QualType type) {
-  return (type->isPointerType() || type->isLValueReferenceType()) &&
-         context.types.same(type->getPointeeType(), context.self);
-}
-
 void add_api_functions(Context& context, const clang::DeclContext& scope, std::vector<Callee>& callees) {
   for (clang::Decl* member : scope.decls()) {
     if (const auto* block = llvm::dyn_cast<clang::LinkageSpecDecl>(member))
@@ -209,6 +204,8 @@ class LifetimeReader {
            !points_to_subject(context_, callee.function->getParamDecl(0)->getType());
   }
 
+  std::string handle_spelling() const { return context_.void_alias != nullptr ? "void*" : spelling_ + "*"; }
+
   void read_api_destructor() {
     for (const std::string_view verbs :
          {"destroy free delete del fini deinit dispose cleanup term* uninit", "unref release close"}) {
@@ -229,8 +226,8 @@ class LifetimeReader {
       destructor_.code = fill_holes(destructor_.code, {}, "$o");
       destructor_.code.insert(destructor_.code.size() - 1, rest);
       if (fills_pointer(callee))
-        destructor_.code =
-            concat("[&] { auto* pointer = std::addressof($o); ", callee.name, "(&pointer); }()");
+        destructor_.code = concat("[&] { ", handle_spelling(), " pointer = std::addressof($o); ", callee.name,
+                                  "(&pointer); }()");
       destructor_.name = callee.name;
       std::erase_if(callees_, [&](const Callee& other) {
         return other.function == callee.function || ends(other) ||
@@ -263,10 +260,12 @@ class LifetimeReader {
       const std::string failed = status->isBooleanType()   ? "!" + call
                                  : status->isIntegerType() ? call + " < 0"
                                                            : concat("(", call, ", false)");
-      operation->code = concat("[&]() -> ", spelling_, "* { ", spelling_,
-                               "* made = ", fills ? "nullptr" : concat("new ", spelling_, "()"), "; return ",
+      operation->code = concat("[&]() -> ", handle_spelling(), " { ", handle_spelling(),
+                               " made = ", fills ? "nullptr" : concat("new ", spelling_, "()"), "; return ",
                                failed, " ? nullptr : made; }()");
     }
+    if (context_.void_alias != nullptr)
+      operation->code = concat("static_cast<", spelling_, "*>(", operation->code, ")");
     constructors_.push_back(*operation);
     return true;
   }
@@ -290,8 +289,9 @@ class LifetimeReader {
 
 std::vector<Callee> api_functions(Context& context) {
   std::vector<Callee> callees;
-  const clang::DeclContext* scope =
-      context.self->getAsTagDecl()->getDeclContext()->getEnclosingNamespaceContext();
+  const clang::Decl* handle = context.void_alias;
+  if (handle == nullptr) handle = context.self->getAsTagDecl();
+  const clang::DeclContext* scope = handle->getDeclContext()->getEnclosingNamespaceContext();
   llvm::SmallVector<clang::DeclContext*> blocks;
   const_cast<clang::DeclContext*>(scope)->collectAllContexts(blocks);
   for (const clang::DeclContext* block : blocks) add_api_functions(context, *block, callees);

@@ -123,7 +123,8 @@ std::string read_method(Context& context, const Callee& callee, const std::vecto
   if (!reason.empty()) return reason;
 
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(callee.function);
-  if (!singleton.empty() || (method != nullptr && method->isStatic())) operation.kind = OperationKind::Static;
+  const bool has_receiver = method != nullptr ? !method->isStatic() : callee.first_parameter > 0;
+  if (!singleton.empty() || !has_receiver) operation.kind = OperationKind::Static;
   const Pattern receiver = singleton.empty() ? "$o" : singleton;
   write_call(context, callee, receiver, operation);
   if (const Callee* unlock = unlock_of(callee, all)) {
@@ -193,7 +194,7 @@ std::vector<Callee> public_methods(Context& context, const clang::CXXRecordDecl&
       if (is_plumbing(function)) continue;
       const std::vector<Callee> callees = callees_of(context, *overload);
       if (callees.empty() && lists_failures) {
-        const Callee failed{nullptr, &function, overload->getNameAsString(), "", false, false, 0};
+        const Callee failed{nullptr, &function, overload->getNameAsString(), "", false, false, 0, false};
         const std::string unwanted =
             reason_not_requested(context.subject, failed.name, signature_of(context, failed));
         skip(context, failed,
@@ -223,7 +224,9 @@ void write_call(const Context& context, const Callee& callee, const Pattern& rec
     const bool by_pointer =
         callee.first_parameter > 0 && function.getParamDecl(0)->getType()->isPointerType();
     const char* object = callee.first_parameter == 0 ? "" : by_pointer ? "std::addressof($o), " : "$o, ";
-    operation.code = concat("::", scoped_name(function), "(", object, "$*)");
+    // A friend that is defined inside the class is found only through its arguments.
+    operation.code =
+        concat(callee.is_friend ? callee.name : "::" + scoped_name(function), "(", object, "$*)");
     operation.display = concat(callee.name, callee.first_parameter > 0 ? "($o, $*)" : "($*)");
     return;
   }

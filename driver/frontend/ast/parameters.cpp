@@ -21,6 +21,20 @@ bool holds_objects(const Type& type) {
          });
 }
 
+bool is_alias(QualType type, const clang::TypedefNameDecl& wanted) {
+  const auto* alias = type->getAs<clang::TypedefType>();
+  return alias != nullptr &&
+         (clang::declaresSameEntity(alias->getDecl(), &wanted) || is_alias(alias->desugar(), wanted));
+}
+
+// A table of operations, which a zeroed struct cannot stand in for.
+bool holds_functions(const clang::CXXRecordDecl* record) {
+  return record != nullptr && record->isAggregate() &&
+         std::ranges::any_of(record->fields(), [](const clang::FieldDecl* field) {
+           return field->getType()->isFunctionPointerType();
+         });
+}
+
 class ParameterReader {
  public:
   ParameterReader(Context& context, const Callee& callee, int depth, Operation& operation)
@@ -116,7 +130,9 @@ class ParameterReader {
       reason_ = concat("no value is safe for ", use.name, ", which names something outside the process");
       return false;
     }
-    if (is_subject(held->isPointerType() ? held->getPointeeType() : held)) return read_object(type);
+    if (points_to_subject(context_, held) ||
+        is_subject(context_, held->isPointerType() ? held->getPointeeType() : held))
+      return read_object(type);
     if (types_.is_iterator(held) && !held->isPointerType()) {
       reason_ = "it takes an iterator, which another thread could invalidate";
       return false;
@@ -135,13 +151,6 @@ class ParameterReader {
     if (!type->isLValueReferenceType()) return type->isScalarType() ? "$0" : "std::move($0)";
     const bool needs_const = callee_.needs_exact_types && type.getNonReferenceType().isConstQualified();
     return needs_const ? concat("static_cast<", types_.spell(type), ">($0)") : "$0";
-  }
-
-  bool is_subject(QualType type) const {
-    if (types_.same(type, context_.self)) return true;
-    const clang::CXXRecordDecl* base = types_.record(type);
-    return base != nullptr && context_.record != nullptr && !base->isAbstract() && !base->isEmpty() &&
-           context_.record->isDerivedFrom(base);
   }
 
   // A pointer that is the element of a container of pointers, and not a place to read or write.
@@ -269,6 +278,10 @@ class ParameterReader {
         has_word(parameter.getName(), "*alloc* free")) {
       pointer = built_type(types_.spell(type), {{"nullptr", "nullptr", {}, 1, true}});
     }
+    // Null commonly asks for the default operations. A constructor that crashes on it is not kept.
+    if (pointer && constructs_ && holds_functions(types_.record(type->getPointeeType())))
+      pointer->forms.insert(pointer->forms.begin(),
+                            {concat("static_cast<", pointer->spelling, ">(nullptr)"), "nullptr", {}});
     return add(pointer, "$0", true);
   }
 
@@ -327,6 +340,20 @@ class ParameterReader {
 };
 
 }  // namespace
+
+bool is_subject(const Context& context, QualType type) {
+  if (context.types.same(type, context.self)) return true;
+  const clang::CXXRecordDecl* base = context.types.record(type);
+  return base != nullptr && context.record != nullptr && !base->isAbstract() && !base->isEmpty() &&
+         context.record->isDerivedFrom(base);
+}
+
+bool points_to_subject(const Context& context, QualType type) {
+  if (!type->isPointerType() && !type->isLValueReferenceType()) return false;
+  if (context.void_alias == nullptr) return context.types.same(type->getPointeeType(), context.self);
+  return is_alias(context.void_alias->getUnderlyingType()->isVoidType() ? type->getPointeeType() : type,
+                  *context.void_alias);
+}
 
 std::string read_parameters(Context& context, const Callee& callee, int depth, Operation& operation) {
   constexpr unsigned kMaxParameters = 32;

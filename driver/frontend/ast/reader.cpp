@@ -134,7 +134,7 @@ void read_members(Context& context) {
   ClassModel& model = context.model();
   model.name = context.subject.class_name;
   model.spelling = context.types.spell(context.self);
-  model.qualified_name = without_arguments(model.spelling);
+  model.qualified_name = without_arguments(context.void_alias != nullptr ? model.name : model.spelling);
   model.helpers = fixed_helpers();
   std::vector<Callee> callees;
   if (context.record != nullptr) {
@@ -144,13 +144,16 @@ void read_members(Context& context) {
     survey_source(context);
     callees = public_methods(context, *context.record, true);
   }
-  if (callees.empty() && model.skipped.empty()) callees = api_functions(context);
+  const bool has_methods = !callees.empty() || !model.skipped.empty();
+  if (!has_methods) callees = api_functions(context);
   if (callees.empty() && model.skipped.empty()) {
     throw Error(concat(model.name,
                        context.record != nullptr ? " has no public methods" : " is declared but not defined",
                        ", and no function takes a pointer to it"));
   }
   const Pattern singleton = add_lifetime(context, callees);
+  if (has_methods && singleton.empty())
+    std::ranges::move(friend_functions(context), std::back_inserter(callees));
   add_methods(context, callees, singleton);
   if (!context.subject.invariant.empty()) add_invariant(context);
   for (const ArgumentExpressions& given : context.subject.arguments) {
@@ -168,6 +171,14 @@ QualType named_type(const Types& types) {
   return (type->isPointerType() ? type->getPointeeType() : type).getCanonicalType().getUnqualifiedType();
 }
 
+// Null if the user wrote the type out.
+const clang::TypedefNameDecl* named_alias(const Types& types) {
+  const auto* subject = llvm::cast<clang::TypedefNameDecl>(
+      types.lookup(types.ast().getTranslationUnitDecl(), "heddle_subject").front());
+  const auto* alias = subject->getUnderlyingType()->getAs<clang::TypedefType>();
+  return alias == nullptr ? nullptr : alias->getDecl();
+}
+
 }  // namespace
 
 Reading read_class(const Subject& subject, const std::vector<std::string>& command,
@@ -181,17 +192,21 @@ Reading read_class(const Subject& subject, const std::vector<std::string>& comma
   inspect_source(command, probe, source, [&](clang::Sema& sema, const std::string& diagnostics) {
     const clang::SourceManager& sources = sema.getSourceManager();
     const Types types(sema, sources.getLocForEndOfFile(sources.getMainFileID()));
-    const QualType self = named_type(types);
+    QualType self = named_type(types);
     if (self.isNull()) {
       completed.class_name = complete_name(types.ast(), subject, diagnostics);
       return;
     }
+    const clang::TypedefNameDecl* void_alias = self->isVoidType() ? named_alias(types) : nullptr;
+    if (void_alias != nullptr)
+      self = types.member_type(types.ast().getTranslationUnitDecl(), "heddle_opaque");
     if (!self->isRecordType()) throw Error(subject.class_name + " is not a class");
     clang::CXXRecordDecl* record = types.record(self);
     if (sema.getDiagnostics().hasErrorOccurred())
       throw Error(concat("Clang rejects ", subject.class_name, ":\n", trim(diagnostics)));
     sema.getDiagnostics().setSuppressAllDiagnostics(true);  // What follows tries things that may fail.
     Context context{types, subject, self, record, reading, {}, {}, {}, {}};
+    context.void_alias = void_alias;
     read_members(context);
   });
   return completed.class_name == subject.class_name ? reading : read_class(completed, command, probe);

@@ -40,9 +40,10 @@ class TemplateGuesser {
     bool needs_explicit = false;
     for (const clang::NamedDecl* parameter : *pattern_.getTemplateParameters()) {
       const bool deduced = deducible_[static_cast<unsigned>(choices.size())];
-      if (!deduced && (has_default(*parameter) || parameter->isParameterPack())) break;
+      const bool is_implied = !deduced && (has_default(*parameter) || parameter->isParameterPack());
+      if (is_implied && !needs_argument_after(choices.size())) break;
       if (llvm::isa<clang::TemplateTemplateParmDecl>(parameter)) return {};
-      needs_explicit = needs_explicit || !deduced;
+      needs_explicit = needs_explicit || (!deduced && !is_implied);
       choices.push_back(choices_for(*parameter, static_cast<unsigned>(choices.size())));
       if (choices.back().empty()) return {};
       if (parameter->isParameterPack()) break;
@@ -56,6 +57,13 @@ class TemplateGuesser {
       return type->hasDefaultArgument();
     const auto* value = llvm::dyn_cast<clang::NonTypeTemplateParmDecl>(&parameter);
     return value != nullptr && value->hasDefaultArgument();
+  }
+
+  // As in `template <class K = key_type, class F>`.
+  bool needs_argument_after(size_t index) const {
+    return std::ranges::any_of(
+        pattern_.getTemplateParameters()->asArray().drop_front(index + 1),
+        [](const clang::NamedDecl* later) { return !has_default(*later) && !later->isParameterPack(); });
   }
 
   static bool is_parameter(QualType type, unsigned index) {
@@ -166,6 +174,7 @@ class TemplateGuesser {
       after_callable_ = true;
       return {callback(ast.IntTy), callback(ast.VoidTy), callback(element_type())};
     }
+    if (has_word(names, "index idx")) return {ast.IntTy};
     if (has_word(names, "it iter* first begin"))
       return {ast.getPointerType(has_word(names, "const") ? stored_type().withConst() : stored_type())};
     if (has_word(names, "duration timeout rel delay interval")) return {chrono_type(nullptr, "milliseconds")};
@@ -184,6 +193,11 @@ class TemplateGuesser {
   std::vector<Guess> choices_for(const clang::NamedDecl& parameter, unsigned index) {
     if (llvm::isa<clang::NonTypeTemplateParmDecl>(parameter)) return {{QualType()}};
     if (parameter.isParameterPack()) return pack_choices();
+    if (has_default(parameter) && !deducible_[index]) {
+      const QualType given =
+          llvm::cast<clang::TemplateTypeParmDecl>(parameter).getDefaultArgument().getArgument().getAsType();
+      if (!given->isDependentType()) return {{given}};
+    }
     std::vector<Guess> choices;
     for (const QualType type : type_choices(names_of(parameter, index), index)) {
       const auto repeats = [&](const Guess& earlier) { return types_.same(earlier[0], type); };

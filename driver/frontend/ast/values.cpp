@@ -63,6 +63,10 @@ Type arithmetic_type(Context& context, QualType type, const Use& use) {
   if (result.kind == TypeKind::Integer && has_word(use.name, "align*")) {
     return built_type(result.spelling, {{concat("static_cast<", result.spelling, ">(8)"), "8", {}}});
   }
+  // No capacity is zero, but these are most of the time.
+  if (result.purpose == Purpose::Capacity &&
+      has_word(concat(use.name, '_', alias_names(type)), "flags uintptr"))
+    result.purpose = Purpose::Flags;
   return result;
 }
 

@@ -68,7 +68,7 @@ std::string Habits::objection(uint32_t operation) const {
   const Habit& habit = habits_[operation];
   if (!habit.forbidden.empty()) return habit.forbidden;
   if (habit.lacks_body && !habit.seen_inside && habit.probes > 0) {
-    return "no instrumented code runs in it; if it lies in a library, give its source file";
+    return "no access of it was seen; if it lies in a library, give its source file";
   }
   if (habit.uncontrolled) return concat("the scheduler cannot control it: ", habit.trouble);
   if (habit.probes > 0 && habit.failures == habit.probes) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/words.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -24,8 +25,16 @@ bool is_made_from_object(const Type& type) {
 
 bool is_batch(const Operation& operation) {
   if (std::ranges::any_of(operation.parameters, is_made_from_object, &Parameter::type)) return true;
+  // The bytes of a key are one thing, however many they are, and so are those of which no count is returned.
+  const auto is_range = [&](const Parameter& parameter) {
+    const bool is_pair_of_iterators = parameter.pass.find(',') != std::string::npos;
+    if (parameter.type.spelling == "char *" && operation.result != ResultKind::Number &&
+        !is_pair_of_iterators)
+      return false;
+    return is_array(parameter.type) && !has_word(parameter.name, "key k name id tag topic path");
+  };
   return operation.result != ResultKind::Void && operation.result != ResultKind::Bool &&
-         !operation.is_const && std::ranges::any_of(operation.parameters, is_array, &Parameter::type);
+         !operation.is_const && std::ranges::any_of(operation.parameters, is_range);
 }
 
 bool overlaps_batch(const ClassModel& model, const Scenario& scenario) {
