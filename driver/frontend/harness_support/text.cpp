@@ -106,12 +106,18 @@ void Text::pointer(const volatile void* address) {
   add(")");
 }
 
+// By bisection, since a task that repeats leaves very many notes.
 void Text::collect(const Text& item) {
   size_t place = 0;
-  while (place < size_) {
-    const size_t length = item_length(data_ + place, data_ + size_);
-    if (comes_before(item.data_, item.size_, data_ + place, length)) break;
-    place += length + 1;
+  for (size_t end = size_; place < end;) {
+    size_t middle = place + ((end - place) / 2);
+    while (middle > place && data_[middle - 1] != '\n') --middle;
+    const size_t length = item_length(data_ + middle, data_ + size_);
+    if (comes_before(item.data_, item.size_, data_ + middle, length)) {
+      end = middle;
+    } else {
+      place = middle + length + 1;
+    }
   }
   const size_t after = size_ - place;
   add(item.data_, item.size_);
