@@ -32,6 +32,7 @@ enum class Purpose : uint8_t {
   Capacity,  // An amount that a constructor is given.
   Flags,     // Bits that a constructor is given: mostly none.
   Time,      // A short wait.
+  Timer,     // When or how often a task is due: seldom enough for the class's thread to rest in between.
   Resource,  // The name of a file, a host or a command: never one that could exist.
 };
 

@@ -136,8 +136,11 @@ std::string include_lines(const ClassModel& model) {
   for (const std::string& include : model.includes) {
     const std::string line = concat("#include ", include, "\n");
     const bool as_c = model.is_c && lines.empty();
-    lines +=
-        as_c ? concat("#define restrict __restrict\nextern \"C\" {\n", line, "}\n#undef restrict\n") : line;
+    lines += as_c ? concat(
+                        "#include <stdint.h>\n#include <sys/types.h>\n#define restrict __restrict\nextern "
+                        "\"C\" {\n",
+                        line, "}\n#undef restrict\n")
+                  : line;
   }
   return lines;
 }

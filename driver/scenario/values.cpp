@@ -26,12 +26,14 @@ std::span<const int64_t> usual_integers(Purpose purpose) {
   static constexpr int64_t kCapacities[] = {1, 2, 4, 8, 16, 1, 1, 2, 2, 2, 4};
   static constexpr int64_t kFlags[] = {0, 1, 2, 4, 0, 0, 0, 0};
   static constexpr int64_t kTimes[] = {1, 0, 10, 1};
+  static constexpr int64_t kTimers[] = {500, 0};
   switch (purpose) {
     case Purpose::Key: return kKeys;
     case Purpose::Amount: return kAmounts;
     case Purpose::Capacity: return kCapacities;
     case Purpose::Flags: return kFlags;
     case Purpose::Time: return kTimes;
+    case Purpose::Timer: return kTimers;
     default: return kPayloads;
   }
 }
@@ -60,6 +62,7 @@ bool suits(const Type& type, int64_t value) {
     case Purpose::Amount: return value <= kMaxAmount;
     case Purpose::Capacity: return value > 0 && value <= kMaxAmount && (value & (value - 1)) == 0;
     case Purpose::Flags:
+    case Purpose::Timer:
     case Purpose::Time: return false;
     default: return true;
   }

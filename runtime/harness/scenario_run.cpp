@@ -6,6 +6,7 @@
 #include "execution/lifecycle.h"
 #include "execution/recorder.h"
 #include "execution/scheduler.h"
+#include "execution/waiting.h"
 #include "harness/fingerprint.h"
 
 namespace heddle::rt {
@@ -57,6 +58,7 @@ void ScenarioRun::run_on(std::span<const HeddleThunk> thunks) {
 void ScenarioRun::make_call(uint32_t index) {
   const ScenarioCall& script = *script_[index];
   if (script.thunk >= thunks_.size()) fatal("the scenario is not for this harness");
+  if (request_.plan.pause != 0) sleep_until(deadline_after(static_cast<Time>(request_.plan.pause)));
   Thread& thread = self();
   Call& call = calls_[index];
   thread.call = static_cast<int32_t>(index);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "execution/choices.h"
+#include "execution/clock.h"
 #include "execution/heap.h"
 #include "execution/output.h"
 #include "execution/recorder.h"
@@ -86,6 +87,7 @@ void Results::describe(Outcome& outcome) const {
   outcome.ending = conclusion.ending;
   outcome.choices = copy_choices();
   outcome.steps = run.steps;
+  outcome.elapsed = process.skipped_time == 0 ? 0 : now();
   outcome.message = conclusion.message;
   outcome.status = conclusion.status;
   outcome.address = conclusion.address;

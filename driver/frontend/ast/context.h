@@ -44,6 +44,7 @@ struct Context {
   // As far as its source shows. If not, a name such as `port` or `timestamp` is only a name.
   bool may_reach_outside = true;
   bool may_read_clock = true;
+  bool has_stand_in_subject = false;  // The class is abstract, and no factory makes one.
   // The typedef of `void` or `void*` that a C API has for a handle. `self` is then heddle_opaque.
   const clang::TypedefNameDecl* void_alias = nullptr;
 

@@ -148,6 +148,8 @@ std::string reason_to_leave_out(const Context& context, const Callee& callee) {
     return "its name says that the caller holds the lock";
   if (function.hasAttr<clang::RequiresCapabilityAttr>())
     return "it is annotated as needing a lock that the caller holds";
+  if (function.isPureVirtual() && context.has_stand_in_subject)
+    return "it is pure virtual; name a class that implements it with --class";
   if (function.isNoReturn()) return "it never returns";
   return "";
 }
@@ -172,7 +174,12 @@ const Callee* unlock_of(const Callee& callee, const std::vector<Callee>& all) {
   if (!is_lock_name(callee.name) || has_word(callee.name, "*unlock is free") ||
       (!result->isScalarType() && !result->isVoidType()))
     return nullptr;
-  if (!excludes_others(*callee.function)) return nullptr;
+  // A try waits for nobody, so it is known by the lock beside it.
+  const auto excludes = [&](const Callee& other) {
+    return (&other == &callee || has_word(callee.name, "try trylock")) && is_lock_name(other.name) &&
+           excludes_others(*other.function);
+  };
+  if (std::ranges::none_of(all, excludes)) return nullptr;
   const Callee* general = nullptr;
   for (const Callee& other : all) {
     if (!has_word(other.name, "*unlock") || has_word(other.name, "lock")) continue;

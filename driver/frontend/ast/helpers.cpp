@@ -45,6 +45,37 @@ void heddle_note(unsigned made_in, const char* name, int id, const char* method,
   static_cast<void>(each), static_cast<void>(count);
   note.text.add(")");
 })code"},
+      {"heddle_touch_last",
+       R"code(// Reads a number, or the number of a pair, and adds to it if it may. Returns what it should become.
+template <class T>
+long long heddle_touch(const T&, int, ...) {
+  return 0;
+}
+template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value>::type>
+long long heddle_touch(const T& value, int amount, int) {
+  return static_cast<long long>(value) + amount;
+}
+template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value && !std::is_const<T>::value>::type>
+long long heddle_touch(T& value, int amount, int) {
+  if (amount != 0) value = static_cast<T>(static_cast<long long>(value) + amount);
+  return static_cast<long long>(value);
+}
+template <class Key, class Value>
+long long heddle_touch(std::pair<Key, Value>& entry, int amount, int) {
+  return heddle_touch(entry.second, amount, 0);
+}
+
+// Only the last argument is changed: one before it is a key.
+inline long long heddle_touch_last(int amount) { return amount; }
+template <class Last>
+long long heddle_touch_last(int amount, Last&& last) {
+  return heddle_touch(std::forward<Last>(last), amount, 0);
+}
+template <class First, class Second, class... Rest>
+long long heddle_touch_last(int amount, First&& first, Second&& second, Rest&&... rest) {
+  heddle_touch(first, 0, 0);
+  return heddle_touch_last(amount, std::forward<Second>(second), std::forward<Rest>(rest)...);
+})code"},
       {"heddle_callback", R"code(// Stands in for any function. It returns `answer`, and may note each call.
 template <class Result>
 struct heddle_callback {
@@ -52,11 +83,15 @@ struct heddle_callback {
   template <class... Arguments>
   Result operator()(Arguments&&... arguments) const {
     if (noted) heddle_note(made_in, "callback", id, "", arguments...);
-    return answer;
+    const long long sum = heddle_touch_last(adds ? id : 0, std::forward<Arguments>(arguments)...);
+    return reply(sum, std::integral_constant<bool, std::is_arithmetic<Result>::value && !std::is_same<Result, bool>::value>());
   }
+  Result reply(long long sum, std::true_type) const { return adds ? static_cast<Result>(sum) : answer; }
+  Result reply(long long, std::false_type) const { return answer; }
   Result answer;
   int id;
   bool noted;
+  bool adds = false;
   unsigned made_in = heddle_harness::current_call();
 };
 
@@ -66,11 +101,19 @@ struct heddle_callback<void> {
   template <class... Arguments>
   void operator()(Arguments&&... arguments) const {
     if (noted) heddle_note(made_in, "callback", id, "", arguments...);
+    heddle_touch_last(adds ? id : 0, std::forward<Arguments>(arguments)...);
   }
   int id;
   bool noted;
+  bool adds = false;
   unsigned made_in = heddle_harness::current_call();
 };)code"},
+      {"heddle_adding", R"code(// An update function: it adds its id to the number that it is given.
+template <class Result>
+heddle_callback<Result> heddle_adding(heddle_callback<Result> callback) {
+  callback.adds = true;
+  return callback;
+})code"},
       {"heddle_large",
        R"code(// As large as a closure with a few captures, which std::function keeps on the heap.
 template <class Callback>

@@ -14,24 +14,26 @@ namespace {
 
 constexpr size_t kMaxConstructors = 8;
 
-void add_api_functions(Context& context, const clang::DeclContext& scope, std::vector<Callee>& callees) {
+void add_functions(const clang::DeclContext& scope, std::vector<clang::FunctionDecl*>& functions) {
   for (clang::Decl* member : scope.decls()) {
-    if (const auto* block = llvm::dyn_cast<clang::LinkageSpecDecl>(member))
-      add_api_functions(context, *block, callees);
+    if (const auto* block = llvm::dyn_cast<clang::LinkageSpecDecl>(member)) add_functions(*block, functions);
     auto* function = llvm::dyn_cast<clang::FunctionDecl>(member);
-    if (function == nullptr || !function->isFirstDecl() || function->getIdentifier() == nullptr ||
-        function->isDeleted())
-      continue;
-    const QualType first =
-        function->param_empty() ? context.types.ast().VoidTy : function->getParamDecl(0)->getType();
-    const bool takes = points_to_subject(context, first);
-    const bool fills = first->isPointerType() && points_to_subject(context, first->getPointeeType());
-    if (!takes && !fills && !points_to_subject(context, function->getReturnType())) continue;
-    for (Callee callee : callees_of(context, *function)) {
-      callee.first_parameter = takes || fills ? 1 : 0;
-      callees.push_back(std::move(callee));
-    }
+    if (function != nullptr && function->isFirstDecl() && function->getIdentifier() != nullptr &&
+        !function->isDeleted())
+      functions.push_back(function);
   }
+}
+
+// Those of the class's namespace.
+std::vector<clang::FunctionDecl*> free_functions(const Context& context) {
+  const clang::Decl* handle = context.void_alias;
+  if (handle == nullptr) handle = context.self->getAsTagDecl();
+  const clang::DeclContext* scope = handle->getDeclContext()->getEnclosingNamespaceContext();
+  llvm::SmallVector<clang::DeclContext*> blocks;
+  const_cast<clang::DeclContext*>(scope)->collectAllContexts(blocks);
+  std::vector<clang::FunctionDecl*> functions;
+  for (const clang::DeclContext* block : blocks) add_functions(*block, functions);
+  return functions;
 }
 
 class LifetimeReader {
@@ -125,7 +127,7 @@ class LifetimeReader {
     const bool by_value = !result->isReferenceType() && types_.same(result, context_.self);
     const bool optional = types_.is_optional(result) && types_.same(type_arguments(result)[0], context_.self);
     const bool raw = result->isPointerType() && points_to_subject(context_, result);
-    if (!is_static(callee) || has_word(callee.name, "instance singleton global default shared get") ||
+    if (has_word(callee.name, "instance singleton global default shared get") ||
         !(smart || by_value || optional || raw))
       return false;
     std::optional<Operation> operation = start(callee);
@@ -142,7 +144,12 @@ class LifetimeReader {
   }
 
   void read_factories() {
-    std::erase_if(callees_, [&](const Callee& callee) { return read_factory(callee); });
+    std::erase_if(callees_, [&](const Callee& callee) { return is_static(callee) && read_factory(callee); });
+    if (!constructors_.empty() || is_api_ || !read_singleton().empty()) return;
+    for (clang::FunctionDecl* function : free_functions(context_)) {
+      if (!has_word(function->getName(), "new make create open build")) continue;
+      for (const Callee& callee : callees_of(context_, *function)) read_factory(callee);
+    }
   }
 
   // Each call asks for the instance anew, so that the first two can race to create it.
@@ -188,6 +195,7 @@ class LifetimeReader {
         operation.code =
             concat("std::shared_ptr<", spelling_, ">(new ", fill_holes(stand_in->code, {"1"}), ")");
       operation.ownership = Ownership::Smart;
+      context_.has_stand_in_subject = true;
     }
     if (operation.code.empty() && operation.ownership != Ownership::None) {
       throw Error(concat("cannot construct a ", context_.model().name,
@@ -289,12 +297,17 @@ class LifetimeReader {
 
 std::vector<Callee> api_functions(Context& context) {
   std::vector<Callee> callees;
-  const clang::Decl* handle = context.void_alias;
-  if (handle == nullptr) handle = context.self->getAsTagDecl();
-  const clang::DeclContext* scope = handle->getDeclContext()->getEnclosingNamespaceContext();
-  llvm::SmallVector<clang::DeclContext*> blocks;
-  const_cast<clang::DeclContext*>(scope)->collectAllContexts(blocks);
-  for (const clang::DeclContext* block : blocks) add_api_functions(context, *block, callees);
+  for (clang::FunctionDecl* function : free_functions(context)) {
+    const QualType first =
+        function->param_empty() ? context.types.ast().VoidTy : function->getParamDecl(0)->getType();
+    const bool takes = points_to_subject(context, first);
+    const bool fills = first->isPointerType() && points_to_subject(context, first->getPointeeType());
+    if (!takes && !fills && !points_to_subject(context, function->getReturnType())) continue;
+    for (Callee callee : callees_of(context, *function)) {
+      callee.first_parameter = takes || fills ? 1 : 0;
+      callees.push_back(std::move(callee));
+    }
+  }
   return callees;
 }
 

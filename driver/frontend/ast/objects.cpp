@@ -111,6 +111,17 @@ bool is_noted(const Use& use) {
                    "destr* dtor log* error");
 }
 
+// A method that hands the guarded value to a function in order to have it changed. A constant function would
+// hide a lost update, and a write under a reader's lock.
+bool is_update(const Use& use) {
+  const std::vector<std::string> words = words_of(use.function);
+  return !use.in_constructor && !words.empty() &&
+         !has_word(use.function, "handler listener observer callback hook") &&
+         (has_word(words.front(), "update modify mutate upsert uprase alter edit transform") ||
+          (words.front() == "with" && has_word(use.function, "lock wlock") &&
+           !has_word(use.function, "shared read* r")));
+}
+
 std::optional<std::string> override_of(Context& context, const clang::CXXMethodDecl& method,
                                        const std::string& label, const Use& use) {
   const auto& function = *method.getType()->castAs<clang::FunctionProtoType>();
@@ -182,6 +193,8 @@ std::optional<Form> interface_stand_in(Context& context, QualType type, const Us
 std::optional<Form> callback_stand_in(Context& context, QualType result, const Use& use) {
   const char* noted = is_noted(use) ? "true" : "false";
   const Type id = integer_type(Purpose::Payload);
+  if (result->isVoidType() && is_update(use))
+    return Form{"heddle_adding(heddle_callback<void>($0, false))", "adding($0)", {id}};
   if (result->isVoidType())
     return Form{concat("heddle_callback<void>($0, ", noted, ")"), "callback($0)", {id}};
   if (result->isReferenceType()) return std::nullopt;
@@ -193,6 +206,10 @@ std::optional<Form> callback_stand_in(Context& context, QualType result, const U
                 {}};
   }
   const std::string type = concat("heddle_callback<", answer->spelling, ">");
+  if (is_update(use) && result->isBooleanType())
+    return Form{concat("heddle_adding(", type, "($1, $0, false))"), "adding($0, $1)", {id, *answer}};
+  if (is_update(use) && result->isArithmeticType())
+    return Form{concat("heddle_adding(", type, "(0, $0, false))"), "adding($0)", {id}};
   if (!is_noted(use) || result->isBooleanType())
     return Form{type + "($0, 0, false)", "returning($0)", {*answer}};
   return Form{type + "($1, $0, true)", "callback($0, $1)", {id, *answer}};

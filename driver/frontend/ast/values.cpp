@@ -19,6 +19,14 @@ Use within(const Use& use, std::string name = "") {
   return {std::move(name), use.function, use.in_constructor, use.depth + 1};
 }
 
+// The period of a task, or if it is no length of time, the moment at which one is due.
+bool is_timer_setting(const Context& context, const Use& use, bool is_length) {
+  return context.model().owns_threads && !use.in_constructor &&
+         has_word(concat(use.function, '_', use.name),
+                  is_length ? "period* repeat* every recurring" : "when at due start schedule") &&
+         !has_word(use.function, "until wait try");
+}
+
 Purpose purpose_of(const Context& context, QualType type, const Use& use) {
   const std::string aliases = alias_names(type);
   const std::string names = concat(use.name, '_', aliases);
@@ -29,6 +37,8 @@ Purpose purpose_of(const Context& context, QualType type, const Use& use) {
     }
     return has_word(names, "key k id name topic tag label channel") ? Purpose::Key : Purpose::Payload;
   }
+  if (has_word(use.name, "period interval every") && is_timer_setting(context, use, true))
+    return Purpose::Timer;
   if (has_word(names,
                "timeout* ms msec* millis* us usec* micros* ns nsec* nanos* sec secs seconds delay interval "
                "period")) {
@@ -171,20 +181,29 @@ std::string duration_name(Context& context, QualType type) {
   return "duration";
 }
 
+// In microseconds, or in the unit of the type if that is longer.
+Form timer_form(Context& context, QualType duration) {
+  const std::string unit = duration_name(context, duration);
+  const std::string spelling = context.types.spell(duration);
+  if (unit != "nanoseconds") return {spelling + "($0)", unit + "($0)", {integer_type(Purpose::Timer)}};
+  return {spelling + "(1000LL * $0)", "microseconds($0)", {integer_type(Purpose::Timer)}};
+}
+
 std::vector<Form> time_forms(Context& context, QualType type, const Use& use) {
-  const std::string spelling = context.types.spell(type);
-  const Type ticks = integer_type(Purpose::Time);
-  if (name_of(type) == "duration")
-    return {{spelling + "($0)", duration_name(context, type) + "($0)", {ticks}}};
-  const std::vector<QualType> arguments = type_arguments(type);
-  const std::string wait = context.types.spell(arguments[1]) + "($0)";
-  const std::string shown = duration_name(context, arguments[1]) + "($0)";
-  // A time that is stored must not depend on when it was made.
-  if (!has_word(use.function, "until wait try"))
-    return {{concat(spelling, "(", wait, ")"), concat("time_point(", shown, ")"), {ticks}}};
-  return {{concat(spelling, "(", context.types.spell(arguments[0]), "::now() + ", wait, ")"),
-           "now() + " + shown,
-           {ticks}}};
+  const bool is_duration = name_of(type) == "duration";
+  const QualType duration = is_duration ? type : type_arguments(type)[1];
+  Form form = is_timer_setting(context, use, is_duration) ? timer_form(context, duration)
+                                                          : Form{context.types.spell(duration) + "($0)",
+                                                                 duration_name(context, duration) + "($0)",
+                                                                 {integer_type(Purpose::Time)}};
+  if (is_duration) return {form};
+  // A time that is stored must not depend on when it was made. But a timer would catch up for ever on a task
+  // that has been due since the epoch.
+  const bool from_now = is_timer_setting(context, use, false) || has_word(use.function, "until wait try");
+  const std::string start = from_now ? context.types.spell(type_arguments(type)[0]) + "::now() + " : "";
+  form.code = concat(context.types.spell(type), "(", start, form.code, ")");
+  form.display = from_now ? "now() + " + form.display : concat("time_point(", form.display, ")");
+  return {form};
 }
 
 std::vector<Form> container_forms(Context& context, QualType type, QualType element, const Use& use) {

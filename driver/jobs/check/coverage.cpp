@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "jobs/common/batch.h"
+#include "jobs/common/uncompared.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -55,6 +55,11 @@ void Coverage::add(const Scenario& scenario, const Examination& examination) {
     } else {
       judged = true;
     }
+  }
+  for (const uint32_t call : examination.clock_dependent) {
+    const ClassModel& model = subject_.model();
+    const Operation& operation = model.operations[all_calls(model, scenario)[call].operation];
+    if (operation.kind != OperationKind::Constructor) clock_dependent_.insert(operation.name);
   }
   limited_ += limited ? 1 : 0;
   serial_failures_ += examination.fails_serially ? 1 : 0;
@@ -146,15 +151,21 @@ std::string Coverage::pairs_note(const Generator& generator) const {
 
 std::string Coverage::lines_note(const Generator& generator) const {
   std::set<std::string> files;
-  for (const Operation& operation : subject_.model().operations)
-    files.insert(file_name(operation.source.file));
+  for (const Operation& operation : subject_.model().operations) {
+    if (!operation.qualified_name.starts_with("std::")) files.insert(file_name(operation.source.file));
+  }
   for (const std::string& source : subject_.recipe().sources) files.insert(file_name(source));
   std::map<std::pair<std::string, uint32_t>, bool> lines;
   for (SiteId id = 1; id <= subject_.sites().size(); ++id) {
     const Site site = subject_.sites().site(id);
     if (site.kind > SiteKind::AtomicUpdate || site.line == 0) continue;
-    std::string file(site.file.substr(site.file.rfind('/') + 1));
-    if (files.contains(file)) lines[{std::move(file), site.line}] |= generator.covered()[id];
+    // An access that was inlined from the library, such as an atomic's, counts for the line that called it.
+    for (const RawFrame& frame : subject_.sites().raw_frames(id)) {
+      std::string file(frame.file.substr(frame.file.rfind('/') + 1));
+      if (!files.contains(file)) continue;
+      lines[{std::move(file), frame.line}] |= generator.covered()[id];
+      break;
+    }
   }
   std::vector<std::string> missed;
   for (const auto& [line, reached] : lines) {
@@ -178,13 +189,24 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
     note(lines_note(generator));
   }
   std::vector<std::string> batches;
+  std::vector<std::string> timers;
   for (const uint32_t method : subject_.model().methods()) {
     const Operation& operation = subject_.model().operations[method];
     if (is_batch(operation)) batches.push_back(operation.signature);
+    if (sets_timer(operation)) timers.push_back(operation.signature);
+    if (says_it_is_approximate(operation))
+      note(concat("The result of ", operation.name,
+                  " was not compared: its name says that it is approximate."));
   }
   if (!batches.empty()) {
     note(concat("Results were not compared where threads call these, which take several steps by design: ",
                 some_of(batches), "."));
+  }
+  if (!timers.empty())
+    note(concat("Results were not compared where these got a due time or a period: ", some_of(timers), "."));
+  if (!clock_dependent_.empty()) {
+    note(concat("Results were not compared where the passing of time alone changed them: ",
+                some_of({clock_dependent_.begin(), clock_dependent_.end()}), "."));
   }
   if (serial_failures_ > 0) {
     note(concat("Left out for failing even when their calls run one after another: ",

@@ -16,6 +16,7 @@ constexpr Shape kDefaultShape = {.threads = 4, .calls = 3};
 constexpr uint64_t kRoundWork = 1'000'000;  // For each worker.
 constexpr uint64_t kMostRoundSize = 64;
 constexpr uint64_t kTestWork = 3'000'000;
+constexpr uint64_t kMostRequestMilliseconds = 250;
 constexpr uint64_t kHeadStart = 250'000;
 constexpr uint64_t kPairExecutions = 128;
 constexpr uint64_t kExecutionsPerCall = 24;
@@ -296,6 +297,8 @@ Plan Generator::plan_for(const Scenario& scenario, uint64_t most_executions) {
   const uint64_t work = calls <= 2 ? 4 * kTestWork : kTestWork;
   executions = std::min(executions, std::max(kLeastExecutions, work / work_per_execution_));
   plan.executions = std::min(executions, most_executions);
+  // The average says nothing of the one test whose executions are a thousand times as long.
+  if (subject_.explorer().budget().timed()) plan.milliseconds = kMostRequestMilliseconds;
   return plan;
 }
 

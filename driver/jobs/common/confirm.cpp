@@ -29,10 +29,6 @@ Plan with_patience(Plan plan) {
   return plan;
 }
 
-Runner runner_on(Worker& worker) {
-  return [&worker](const Request& request) { return worker.run(request); };
-}
-
 TestRules rules_for(const ClassUnderTest& subject, const Scenario& scenario, const Outcome& outcome) {
   TestRules rules = rules_of(subject, scenario);
   rules.owns_threads = shows_own_threads(scenario, outcome);
@@ -85,7 +81,7 @@ std::string test_of(const ClassUnderTest& subject, const Symptom& symptom, const
   }
   for (size_t call = 0; call < rules.calls.size(); ++call) {
     const bool blamed = std::ranges::find(symptom.verdict.blamed, call) != symptom.verdict.blamed.end();
-    if (rules.calls[call].approximate || (rules.calls[call].may_fail && !blamed))
+    if (judge.rules_for(symptom.outcome).calls[call].approximate || (rules.calls[call].may_fail && !blamed))
       test.uncompared.push_back(call);
   }
   return test_source(subject.model(), symptom.scenario, test);

@@ -2,10 +2,16 @@
 
 #include <algorithm>
 
+#include "frontend/words.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace heddle {
+
+bool says_it_is_approximate(const Operation& operation) {
+  return has_word(operation.name, "approx approximate guess") &&
+         has_word(operation.name, "size count length empty full");
+}
 
 Contract::Contract(const ClassModel& model, const ClassOptions& options)
     : model_(&model), promises_(model.operations.size()), consistency_(options.model) {
@@ -20,6 +26,8 @@ Contract::Contract(const ClassModel& model, const ClassOptions& options)
   for (const uint32_t named : named_by(options.may_fail, "--may-fail")) promises_[named].may_fail = true;
   for (const uint32_t named : named_by(options.approximate, "--approximate"))
     promises_[named].approximate = true;
+  for (const uint32_t method : model.methods())
+    promises_[method].approximate |= says_it_is_approximate(model.operations[method]);
 }
 
 std::vector<uint32_t> Contract::named_by(const std::vector<std::string>& patterns,

@@ -18,6 +18,9 @@ struct Promise {
   bool approximate = false;
 };
 
+// By its name, as `size_approx` does.
+bool says_it_is_approximate(const Operation& operation);
+
 class Contract {
  public:
   // Keeps a reference to the model. Throws Error if an option names no method.

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "analysis/predict.h"
-#include "jobs/common/batch.h"
+#include "jobs/common/uncompared.h"
 #include "report/describe.h"
 #include "support/text.h"
 
@@ -70,6 +70,7 @@ void judge_response(const ClassModel& model, const Scenario& scenario, const Req
     keep_simplest(result.symptoms, {kind_of(verdict, outcome), scenario, replay_of(request, outcome.choices),
                                     outcome, std::move(verdict), std::nullopt});
   }
+  result.clock_dependent.insert(judge.clock_dependent().begin(), judge.clock_dependent().end());
   if (response.races.empty()) return;
   result.fails_serially = judge.fails_serially();
   if (result.fails_serially) return;
@@ -86,10 +87,14 @@ uint64_t work_of(const Response& response) {
          (4 * response.steps) + (4 * response.trace.events.size());
 }
 
+Runner runner_on(Worker& worker) {
+  return [&worker](const Request& request) { return worker.run(request); };
+}
+
 TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
   const ClassModel& model = subject.model();
   const ConsistencyModel consistency =
-      overlaps_batch(model, scenario) ? ConsistencyModel::Safety : subject.contract().consistency();
+      has_comparable_results(model, scenario) ? subject.contract().consistency() : ConsistencyModel::Safety;
   TestRules rules;
   rules.scenario = encode(model, scenario);
   if (model.has_reference) rules.reference = encode(model, scenario, Target::Reference);

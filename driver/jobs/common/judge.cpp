@@ -1,11 +1,13 @@
 #include "jobs/common/judge.h"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "jobs/common/clock_dependence.h"
 #include "jobs/common/witness.h"
 
 namespace heddle {
@@ -34,16 +36,6 @@ Layout one_thread_each(const Layout& layout) {
     for (const uint32_t call : thread) apart.push_back({call});
   }
   return apart;
-}
-
-// What each call does when it runs alone, in any order.
-void gather_steps(const SerialOrders::Step& step, std::map<uint32_t, SerialOrders::Step>& calls) {
-  for (const auto& [call, next] : step.next) {
-    SerialOrders::Step& all = calls[call];
-    all.blocks |= next.blocks && next.results.empty();
-    all.results.insert(all.results.end(), next.results.begin(), next.results.end());
-    gather_steps(next, calls);
-  }
 }
 
 }  // namespace
@@ -91,12 +83,14 @@ Judge::Side Judge::specification(const Outcome& outcome) const {
 }
 
 // That a call blocks in a few schedules does not show that it must.
-bool Judge::may_glance_at(const Outcome& outcome) const {
-  return rules_.owns_threads && !rules_.reference && outcome.ending == Ending::Completed;
+Judge::Side Judge::likeliest_side(const Outcome& outcome) const {
+  const bool may_glance = rules_.owns_threads && !rules_.reference && outcome.ending == Ending::Completed;
+  return may_glance ? Side::Glancing : specification(outcome);
 }
 
 SerialOrders& Judge::every_order(Side side) {
   SerialOrders& serial = orders(layout_, side);
+  if (!complete_.insert(&serial).second) return serial;
   const size_t affordable = std::max<size_t>(kMostSerialCalls / (rules_.calls.size() + 1), 8);
   serial.run(serial.all(std::min(affordable, rules_.owns_threads ? kMostExploredOrders : kMostOrders)));
   return serial;
@@ -107,7 +101,7 @@ void Judge::prepare(const std::vector<Outcome>& outcomes) {
   for (const Outcome& outcome : outcomes) {
     if (outcome.ending != Ending::Completed && outcome.ending != Ending::Blocked) continue;
     const History history(outcome, rules_, layout_);
-    const Side side = may_glance_at(outcome) ? Side::Glancing : specification(outcome);
+    const Side side = likeliest_side(outcome);
     likely[side].push_back(orders(layout_, side).completed(history.extended({}, history.ended())));
   }
   for (const auto& [side, sequences] : likely) orders(layout_, side).run(sequences);
@@ -153,31 +147,44 @@ std::vector<Layout> Judge::layouts_for(const Outcome& outcome) const {
   return layouts;
 }
 
+const TestRules& Judge::rules_for(const Outcome& outcome) {
+  if (outcome.elapsed == 0 || std::ranges::all_of(rules_.calls, &CallRule::approximate)) return rules_;
+  const auto [entry, is_new] = rules_by_time_.try_emplace(std::bit_ceil(outcome.elapsed), rules_);
+  if (!is_new) return entry->second;
+  for (const uint32_t call : clock_dependent_calls(rules_.scenario, plan_, runner_, entry->first)) {
+    if (!std::exchange(entry->second.calls[call].approximate, true)) clock_dependent_.insert(call);
+  }
+  return entry->second;
+}
+
+// Most outcomes have one, and it is the cheapest to look for.
+bool Judge::has_plain_witness(const Outcome& outcome, const TestRules& rules) {
+  SerialOrders& serial = orders(layout_, likeliest_side(outcome));
+  return find_witness(History(outcome, rules, layout_), serial, Pending::MustBlock) == Ruling::Fine;
+}
+
 Ruling Judge::explain(const Outcome& outcome) {
   bool undecided = false;
   const auto settles = [&undecided](Ruling ruling) {
     undecided |= ruling == Ruling::Undecided;
     return ruling == Ruling::Fine;
   };
-  if (may_glance_at(outcome) &&
-      find_witness(History(outcome, rules_, layout_), orders(layout_, Side::Glancing), Pending::MustBlock) ==
-          Ruling::Fine)
-    return Ruling::Fine;
+  if (has_plain_witness(outcome, rules_)) return Ruling::Fine;
+  const TestRules& rules = rules_for(outcome);
+  if (outcome.elapsed > 0 && has_plain_witness(outcome, rules)) return Ruling::Fine;
   const std::vector<Layout> layouts = layouts_for(outcome);
   const Side side = specification(outcome);
   for (const Layout& layout : layouts) {
-    const History history(outcome, rules_, layout);
+    const History history(outcome, rules, layout);
     if (settles(find_witness(history, orders(layout, side), Pending::MustBlock))) return Ruling::Fine;
   }
   // With too many refusals, the layout that explains them may not have been tried.
   if (outcome.results_unreliable || outcome.rushed || refusals_in(outcome).size() > kMostRefusals)
     return Ruling::Undecided;
 
-  std::map<uint32_t, SerialOrders::Step> calls;
-  gather_steps(every_order(side).start(), calls);
-  if (std::ranges::any_of(calls, [](const auto& call) { return call.second.blocks; })) {
+  if (std::ranges::any_of(every_order(side).each_call(), &SerialOrders::Tally::blocks)) {
     for (const Layout& layout : layouts) {
-      const History history(outcome, rules_, layout);
+      const History history(outcome, rules, layout);
       if (settles(find_meeting(history, orders(layout, Side::Exploring)))) return Ruling::Fine;
     }
   }
@@ -185,12 +192,11 @@ Ruling Judge::explain(const Outcome& outcome) {
 }
 
 Verdict Judge::blame(const Outcome& outcome) {
-  const History history(outcome, rules_, layout_);
+  const History history(outcome, rules_for(outcome), layout_);
   SerialOrders& serial = every_order(specification(outcome));
-  std::map<uint32_t, SerialOrders::Step> calls;
-  gather_steps(serial.start(), calls);
+  const std::vector<SerialOrders::Tally> calls = serial.each_call();
 
-  const auto never_blocks = [&](uint32_t call) { return !calls[call].blocks; };
+  const auto never_blocks = [&](uint32_t call) { return !calls[call].blocks(); };
   if (std::ranges::any_of(history.pending(), never_blocks) ||
       (!history.pending().empty() && find_witness(history, serial, Pending::Ignored) == Ruling::Fine)) {
     return {Ruling::Hangs, history.pending()};

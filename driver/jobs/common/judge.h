@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "heddle/abi/protocol.h"
@@ -59,6 +60,11 @@ class Judge {
   void prepare(const std::vector<Outcome>& outcomes);
   Verdict judge(const Outcome& outcome);
 
+  // The rules, with the calls made approximate whose results the time that the outcome took could change.
+  const TestRules& rules_for(const Outcome& outcome);
+  // All those that it has made so.
+  const std::set<uint32_t>& clock_dependent() const { return clock_dependent_; }
+
   // Then nothing that the test shows, races included, is the class's fault.
   bool fails_serially();
   // The orders of all calls, each of them run (a sample, if there are very many).
@@ -71,9 +77,10 @@ class Judge {
   SerialOrders& orders(const Layout& layout, Side side);
   SerialOrders& every_order(Side side);
   Side specification(const Outcome& outcome) const;
-  bool may_glance_at(const Outcome& outcome) const;
+  Side likeliest_side(const Outcome& outcome) const;
   std::vector<uint32_t> refusals_in(const Outcome& outcome) const;
   std::vector<Layout> layouts_for(const Outcome& outcome) const;
+  bool has_plain_witness(const Outcome& outcome, const TestRules& rules);
   Ruling explain(const Outcome& outcome);
   Verdict blame(const Outcome& outcome);
 
@@ -82,6 +89,9 @@ class Judge {
   Runner runner_;
   Layout layout_;
   std::map<std::pair<Layout, Side>, SerialOrders> orders_;
+  std::set<const SerialOrders*> complete_;  // Those of which every order has run.
+  std::map<uint64_t, TestRules> rules_by_time_;
+  std::set<uint32_t> clock_dependent_;
   std::optional<bool> fails_serially_;
 };
 

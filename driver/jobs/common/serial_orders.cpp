@@ -6,6 +6,17 @@
 #include "support/random.h"
 
 namespace heddle {
+namespace {
+
+// False if it was known.
+bool add_result(std::vector<CallResult>& results, const CallResult& call) {
+  if (std::ranges::any_of(results, [&](const CallResult& known) { return same_result(known, call); }))
+    return false;
+  results.push_back(call);
+  return true;
+}
+
+}  // namespace
 
 Layout layout_of(const EncodedScenario& scenario) {
   Layout layout;
@@ -50,6 +61,7 @@ SerialOrders::SerialOrders(const EncodedScenario& scenario, Layout layout, Plan 
     : layout_(std::move(layout)), runner_(std::move(runner)), indices_(scenario.prefix.size()) {
   const std::vector<ScenarioCall> calls = calls_of(scenario);
   call_count_ = calls.size();
+  tallies_.resize(call_count_);
 
   request_.plan = std::move(plan);
   request_.scenario.prefix = scenario.prefix;
@@ -111,12 +123,15 @@ void SerialOrders::add_path(const Sequence& order, const Outcome& outcome) {
   for (const uint32_t index : path) {
     const CallResult& call = outcome.calls[index];
     step = &step->next[index];
+    Tally& tally = tallies_[index];
+    const bool returned = !call.was_stuck && has_ended(call);
+    tally.blocked_steps -= step->always_blocks() ? 1 : 0;
     step->undecided |= limited;
     step->blocks |=
         call.was_stuck || (call.status == CallStatus::Unfinished && outcome.ending == Ending::Blocked);
-    if (call.was_stuck || !has_ended(call)) return;
-    const auto repeats = [&](const CallResult& known) { return same_result(known, call); };
-    if (std::ranges::none_of(step->results, repeats)) step->results.push_back(call);
+    if (returned && add_result(step->results, call)) add_result(tally.results, call);
+    tally.blocked_steps += step->always_blocks() ? 1 : 0;
+    if (!returned) return;
   }
 }
 

@@ -41,6 +41,16 @@ class SerialOrders {
     bool blocks = false;
     bool undecided = false;  // An execution met a limit here.
     std::map<uint32_t, Step> next;
+
+    bool always_blocks() const { return blocks && results.empty(); }
+  };
+
+  // One call, over all its Steps.
+  struct Tally {
+    std::vector<CallResult> results;
+    uint32_t blocked_steps = 0;  // At which it never returned.
+
+    bool blocks() const { return blocked_steps > 0; }
   };
 
   // `layout` may leave calls of the scenario out, or give them to other threads.
@@ -49,6 +59,7 @@ class SerialOrders {
   const Layout& layout() const { return layout_; }
   // The paths from here hold the prefix, an order and the suffix.
   const Step& start() const { return start_; }
+  const std::vector<Tally>& each_call() const { return tallies_; }
   // Outcome::calls is indexed as in the whole scenario.
   const std::map<Sequence, std::vector<Outcome>>& runs() const { return runs_; }
 
@@ -75,6 +86,7 @@ class SerialOrders {
   std::map<uint32_t, uint16_t> thread_of_;
   size_t call_count_;
   Step start_;
+  std::vector<Tally> tallies_;
   std::map<Sequence, std::vector<Outcome>> runs_;
 };
 

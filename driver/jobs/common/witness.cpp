@@ -86,7 +86,7 @@ class WitnessSearch {
     if (pending_ == Pending::Ignored) return true;
     const bool each_blocks = std::ranges::all_of(history_.pending(), [&](uint32_t call) {
       const Step* alone = after(*last, call, {});
-      return alone != nullptr && alone->blocks && alone->results.empty();
+      return alone != nullptr && alone->always_blocks();
     });
     return each_blocks && (history_.pending().size() < 2 || block_together());
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "jobs/common/clock_dependence.h"
 #include "jobs/common/explain.h"
 #include "support/text.h"
 
@@ -46,7 +47,10 @@ void add_search(const ClassUnderTest& subject, Worker& worker, const Scenario& s
     if (std::ranges::count(ignored, symptom.kind) == 0) keep(behaviours, {sort, ""}, std::move(symptom));
   }
   const TestRules rules = rules_of(subject, scenario);
-  bool complete = true;
+  // Of results that change with the clock, no search has seen them all.
+  bool complete = clock_dependent_calls(rules.scenario, examination.plan, runner_on(worker),
+                                        longest_elapsed(examination.response.outcomes))
+                      .empty();
   for (Outcome& outcome : examination.response.outcomes) {
     complete &= outcome.ending != Ending::LimitReached && outcome.ending != Ending::Uncontrolled &&
                 !outcome.out_of_memory;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "jobs/common/clock_dependence.h"
 #include "jobs/common/explain.h"
 
 namespace heddle {
@@ -72,6 +73,8 @@ SerialRuns run_serially(const ClassUnderTest& subject, Worker& worker, const Sce
     response = worker.run(request);
     runs.work += work_of(response);
   }
+  runs.clock_dependent = clock_dependent_calls(request.scenario, request.plan, runner_on(worker),
+                                               longest_elapsed(response.outcomes));
   runs.outcomes.resize(runs.orders.size());
   for (Outcome& outcome : response.outcomes)
     runs.outcomes.at(outcome.serial_order).push_back(std::move(outcome));
@@ -87,10 +90,12 @@ std::optional<SequentialDifference> first_difference(const Both<const SerialRuns
   for (size_t order = 0; order < orders.size(); ++order) {
     for (const uint32_t call : calls_in_order(rules, orders[order])) {
       SequentialDifference difference = {orders[order], call, {}};
-      for (const Version version : kVersions) {
-        difference.results[version] =
-            certain_fate(runs[version]->outcomes[order], call, rules.calls[call].approximate);
-      }
+      const bool approximate =
+          rules.calls[call].approximate || std::ranges::any_of(runs.values, [&](const SerialRuns* of) {
+            return std::ranges::binary_search(of->clock_dependent, call);
+          });
+      for (const Version version : kVersions)
+        difference.results[version] = certain_fate(runs[version]->outcomes[order], call, approximate);
       const auto& [older, newer] = difference.results.values;
       if (older.empty() || newer.empty() || (older == newer && older == "blocks")) break;
       if (older != newer) return difference;

@@ -15,6 +15,7 @@ struct SerialRuns {
   // For each order, how its calls ended; several ways only if the class has threads of its own.
   std::vector<std::vector<Outcome>> outcomes;
   Trace trace;  // Of the last order.
+  Sequence clock_dependent;
   bool fails = false;
   uint64_t work = 0;
 };

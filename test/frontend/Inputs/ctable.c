@@ -1,7 +1,10 @@
-#include "ctable.h"
-
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/types.h>
+
+// clang-format off
+#include "ctable.h"
+// clang-format on
 
 static const ctable_ops_t default_ops = {malloc};
 
@@ -20,7 +23,7 @@ int ctable_open(ctable_t* table, const ctable_ops_t* ops, unsigned flags) {
 
 void ctable_close(ctable_t table) { free(table); }
 
-int ctable_count(ctable_t table, const void* key, size_t length) {
+ssize_t ctable_count(ctable_t table, const void* key, size_t length) {
   struct table* self = table;
   free(self->ops->allocate(length));
   atomic_int* count = &self->counts[length > 0 && *(const char*)key % 2];

@@ -1,7 +1,6 @@
-// A C API whose handle is a void*, with a table of operations and keys of bytes.
+// A C API whose handle is a void*, with a table of operations and keys of bytes. Like many, the header relies
+// on what its users include first.
 #pragma once
-
-#include <stddef.h>
 
 typedef void* ctable_t;
 typedef void* ctable_cursor_t;
@@ -12,5 +11,5 @@ typedef struct {
 int ctable_open(ctable_t* table, const ctable_ops_t* ops, unsigned flags);
 void ctable_close(ctable_t table);
 // Returns how often the key's first byte has been counted.
-int ctable_count(ctable_t table, const void* key, size_t length);
+ssize_t ctable_count(ctable_t table, const void* key, size_t length);
 void ctable_advance(ctable_cursor_t cursor);

@@ -114,6 +114,20 @@ class Spinlock {
   std::atomic<bool> held_{false};
 };
 
+// Its name does not say that it is a lock, and nor does the body of its try.
+class Turnstile {
+ public:
+  void lock() {
+    while (!tryLock()) {
+    }
+  }
+  bool tryLock() { return !held_.exchange(true); }
+  void unlock() { held_ = false; }
+
+ private:
+  std::atomic<bool> held_{false};
+};
+
 class Registry {
  public:
   static Registry& instance() {

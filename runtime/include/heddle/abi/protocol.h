@@ -114,6 +114,8 @@ struct Plan {
   uint64_t memory_limit = uint64_t{4} << 30;  // Live heap bytes; beyond it malloc fails.
   uint32_t stall_seconds = 10;                // Processor time without a single event.
 
+  uint64_t pause = 0;  // A scenario sleeps for this many nanoseconds before each call.
+
   bool disturb = true;            // Allow early time-outs, spurious wake-ups and failures, and eager reuse.
   bool obstruction_free = false;  // A scenario's call may not wait for another thread.
   bool isolate = false;           // A fork for each execution, even if the program does not need one.
@@ -131,7 +133,7 @@ struct Plan {
     visit(strategy, seed, executions, milliseconds, stop_at_failure, bound, continuation, part, parts, points,
           focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
-          footsteps, record_calls);
+          footsteps, record_calls, pause);
   }
 };
 
@@ -206,6 +208,7 @@ struct Outcome {
   uint32_t serial_order = 0;     // Index into Request::serial_orders.
   std::vector<Choice> choices;
   uint32_t steps = 0;
+  uint64_t elapsed = 0;  // Nanoseconds on the clock at the end; 0 if nothing read it or waited for it.
 
   std::string message;
   int32_t status = 0;    // The exit status or the signal.
@@ -229,7 +232,8 @@ struct Outcome {
 
   void fields(auto& visit) {
     visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread,
-          stack, other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint);
+          stack, other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint,
+          elapsed);
   }
 };
 

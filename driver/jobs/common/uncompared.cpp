@@ -1,6 +1,7 @@
-#include "jobs/common/batch.h"
+#include "jobs/common/uncompared.h"
 
 #include <algorithm>
+#include <span>
 
 #include "frontend/words.h"
 #include "support/text.h"
@@ -21,6 +22,12 @@ bool is_made_from_object(const Type& type) {
   });
 }
 
+bool is_timer_setting(const Type& type) {
+  return type.purpose == Purpose::Timer || std::ranges::any_of(type.forms, [](const Form& form) {
+           return std::ranges::any_of(form.parts, is_timer_setting);
+         });
+}
+
 }  // namespace
 
 bool is_batch(const Operation& operation) {
@@ -37,12 +44,21 @@ bool is_batch(const Operation& operation) {
          !operation.is_const && std::ranges::any_of(operation.parameters, is_range);
 }
 
-bool overlaps_batch(const ClassModel& model, const Scenario& scenario) {
-  return scenario.threads.size() > 1 &&
-         std::ranges::any_of(scenario.threads, [&](const std::vector<Call>& thread) {
-           return std::ranges::any_of(
-               thread, [&](const Call& call) { return is_batch(model.operations[call.operation]); });
-         });
+bool sets_timer(const Operation& operation) {
+  return std::ranges::any_of(operation.parameters, is_timer_setting, &Parameter::type);
+}
+
+bool has_comparable_results(const ClassModel& model, const Scenario& scenario) {
+  const auto is_batch_call = [&](const Call& call) { return is_batch(model.operations[call.operation]); };
+  const auto has_batch = [&](const std::vector<Call>& thread) {
+    return std::ranges::any_of(thread, is_batch_call);
+  };
+  if (scenario.threads.size() > 1 && std::ranges::any_of(scenario.threads, has_batch)) return false;
+  return !model.owns_threads || std::ranges::none_of(all_calls(model, scenario), [&](const Call& call) {
+    // Those that have defaults may be left out.
+    const auto passed = std::span(model.operations[call.operation].parameters).first(call.arguments.size());
+    return std::ranges::any_of(passed, is_timer_setting, &Parameter::type);
+  });
 }
 
 }  // namespace heddle
