@@ -1,50 +1,15 @@
 #include <algorithm>
+#include <iterator>
 
 #include "frontend/ast/context.h"
 #include "scenario/spelling.h"
 #include "support/text.h"
 
 namespace heddle {
+namespace {
 
-// They must compile as C++11, with or without exceptions.
-std::vector<Helper> fixed_helpers() {
+std::vector<Helper> callback_helpers() {
   return {
-      {"heddle_type", "template <class T>\nusing heddle_type = T;"},
-      {"heddle_opaque", "struct heddle_opaque;  // What a handle of type void* points to."},
-      {"heddle_guarded", "volatile int heddle_guarded[64];  // For each object, what its lock protects."},
-      {"heddle_put", R"code(template <class T>
-void heddle_put(heddle_harness::Text& out, const T&, ...) {
-  out.add("_");
-}
-template <class T,
-          class = typename std::enable_if<std::is_arithmetic<T>::value || std::is_enum<T>::value>::type>
-void heddle_put(heddle_harness::Text& out, const T& value, int) {
-  out.real(static_cast<double>(value));
-}
-template <class T>
-auto heddle_put(heddle_harness::Text& out, const T& value, int)
-    -> decltype(out.quoted(value.c_str(), value.size())) {
-  out.quoted(value.c_str(), value.size());
-}
-template <class First, class Second>
-void heddle_put(heddle_harness::Text& out, const std::pair<First, Second>& value, int) {
-  heddle_put(out, value.first, 0);
-  out.add(": ");
-  heddle_put(out, value.second, 0);
-})code"},
-      {"heddle_note", R"code(template <class... Arguments>
-void heddle_note(unsigned made_in, const char* name, int id, const char* method,
-                 const Arguments&... arguments) {
-  heddle_harness::Note note(sizeof...(arguments) == 0 ? 0 : made_in);
-  note.text.add(name);
-  note.text.number(id);
-  note.text.add(method);
-  note.text.add("(");
-  int count = 0;
-  const int each[] = {0, (note.text.add(count++ ? ", " : ""), heddle_put(note.text, arguments, 0), 0)...};
-  static_cast<void>(each), static_cast<void>(count);
-  note.text.add(")");
-})code"},
       {"heddle_touch_last",
        R"code(// Reads a number, or the number of a pair, and adds to it if it may. Returns what it should become.
 template <class T>
@@ -126,12 +91,58 @@ template <class Callback>
 heddle_captures<Callback> heddle_large(Callback callback) {
   return heddle_captures<Callback>(std::move(callback));
 })code"},
+  };
+}
+
+}  // namespace
+
+// They must compile as C++11, with or without exceptions.
+std::vector<Helper> fixed_helpers() {
+  std::vector<Helper> helpers = {
+      {"heddle_type", "template <class T>\nusing heddle_type = T;"},
+      {"heddle_opaque", "struct heddle_opaque;  // What a handle of type void* points to."},
+      {"heddle_guarded", "volatile int heddle_guarded[64];  // For each object, what its lock protects."},
+      {"heddle_put", R"code(template <class T>
+void heddle_put(heddle_harness::Text& out, const T&, ...) {
+  out.add("_");
+}
+template <class T,
+          class = typename std::enable_if<std::is_arithmetic<T>::value || std::is_enum<T>::value>::type>
+void heddle_put(heddle_harness::Text& out, const T& value, int) {
+  out.real(static_cast<double>(value));
+}
+template <class T>
+auto heddle_put(heddle_harness::Text& out, const T& value, int)
+    -> decltype(out.quoted(value.c_str(), value.size())) {
+  out.quoted(value.c_str(), value.size());
+}
+template <class First, class Second>
+void heddle_put(heddle_harness::Text& out, const std::pair<First, Second>& value, int) {
+  heddle_put(out, value.first, 0);
+  out.add(": ");
+  heddle_put(out, value.second, 0);
+})code"},
+      {"heddle_note", R"code(template <class... Arguments>
+void heddle_note(unsigned made_in, const char* name, int id, const char* method,
+                 const Arguments&... arguments) {
+  heddle_harness::Note note(sizeof...(arguments) == 0 ? 0 : made_in);
+  note.text.add(name);
+  note.text.number(id);
+  note.text.add(method);
+  note.text.add("(");
+  int count = 0;
+  const int each[] = {0, (note.text.add(count++ ? ", " : ""), heddle_put(note.text, arguments, 0), 0)...};
+  static_cast<void>(each), static_cast<void>(count);
+  note.text.add(")");
+})code"},
       {"heddle_keep", R"code(// Keeps an object alive after the call, for a callee that holds it only weakly.
 template <class Pointer>
 Pointer heddle_keep(Pointer pointer) {
   return *new Pointer(std::move(pointer));
 })code"},
   };
+  std::ranges::copy(callback_helpers(), std::back_inserter(helpers));
+  return helpers;
 }
 
 std::string add_helper(Context& context, std::string_view stem, const std::string& key, const Pattern& code) {
