@@ -48,7 +48,8 @@ class Prediction {
     const bool late =
         plan.milliseconds > 0 && total_.executions > 0 &&
         std::chrono::steady_clock::now() - start_ > std::chrono::milliseconds(plan.milliseconds);
-    return late || executions_left() == 0 || !total_.new_points.empty() ||
+    const bool spent = plan.events > 0 && total_.events >= plan.events;
+    return late || spent || executions_left() == 0 || !total_.new_points.empty() ||
            (plan.stop_at_failure && has_failure(total_));
   }
 

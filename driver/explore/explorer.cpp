@@ -101,7 +101,7 @@ void Explorer::for_each(size_t count, const std::function<void(size_t, Worker&)>
 
 ExecutionPtr Explorer::trace(Request request) const {
   request.plan.executions = 1;
-  request.plan.milliseconds = 0;
+  request.plan.milliseconds = request.plan.events = 0;
   request.plan.trace = true;
   Worker fresh(program_, nullptr);
   Response response = fresh.run(request);
@@ -127,7 +127,7 @@ Request replay_of(Request found_by, std::vector<Choice> choices) {
   plan.choices = std::move(choices);
   plan.seed = Plan().seed;
   plan.executions = 1;
-  plan.milliseconds = 0;
+  plan.milliseconds = plan.events = 0;
   plan.part = 0;
   plan.parts = 1;
   plan.continuation.clear();

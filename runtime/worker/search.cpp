@@ -70,6 +70,7 @@ bool Search::begin_execution() {
   // Pruned executions are not counted, but a request has to end all the same.
   if (pruned_ / kPrunedPerExecution > plan.executions) return false;
   const bool is_serial = !request_.serial_orders.empty();
+  if (!is_serial && plan.events != 0 && results_.response().events >= plan.events) return false;
   for (;;) {
     settings.strategy = strategy_.get();
     if (executions_of_order_ < plan.executions && order_has_options_ && strategy_->begin()) break;

@@ -63,7 +63,8 @@ class ClassCheck {
   void merge(const Test& test, const Examination& result) {
     budget_.count_tests();
     coverage_.add(test.scenario, result);
-    generator_.learn(test, result.response.covered, result.work, result.response.executions);
+    const Response& response = result.response;
+    generator_.learn(test, response.covered, {response.executions, response.events, result.work});
     subject_.learn_points(result.points);
     if (result.broke_invariant && !std::exchange(warned_of_invariant_, true)) {
       reporter_.warn(concat("the invariant is false even without concurrency, after '",

@@ -15,12 +15,12 @@ constexpr Shape kDefaultShape = {.threads = 4, .calls = 3};
 // Work is in the units of work_of: about a hundred million to the second.
 constexpr uint64_t kRoundWork = 1'000'000;  // For each worker.
 constexpr uint64_t kMostRoundSize = 64;
-constexpr uint64_t kTestWork = 3'000'000;
-constexpr uint64_t kMostRequestMilliseconds = 250;
 constexpr uint64_t kHeadStart = 250'000;
 constexpr uint64_t kPairExecutions = 128;
 constexpr uint64_t kExecutionsPerCall = 24;
 constexpr uint64_t kLeastExecutions = 16;
+constexpr uint64_t kTestEvents = 1'500'000;
+constexpr uint64_t kMostBoost = 32;
 constexpr uint64_t kTestsPerStage = 100;
 constexpr uint64_t kTestsBeforePioneers = 24;
 constexpr uint64_t kFirstLoneCallers = 8;
@@ -107,11 +107,10 @@ std::vector<Test> Generator::next_round() {
   return tests;
 }
 
-void Generator::learn(const Test& test, const std::vector<SiteId>& covered, uint64_t work,
-                      uint64_t executions) {
-  charge(activity_, work);
-  if (executions >= kLeastExecutions)
-    work_per_execution_ = ((7 * work_per_execution_) + (work / executions)) / 8 + 1;
+void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effort effort) {
+  charge(activity_, effort.work);
+  if (effort.executions >= kLeastExecutions)
+    events_per_execution_ = ((7 * events_per_execution_) + (effort.events / effort.executions)) / 8 + 1;
   if (!cover(covered)) return;
   if (corpus_.size() < kMostCorpusTests) {
     corpus_.push_back(test.scenario);
@@ -292,13 +291,17 @@ Plan Generator::plan_for(const Scenario& scenario, uint64_t most_executions) {
   const uint64_t calls = concurrent_calls(scenario);
   uint64_t executions = calls <= 2 ? kPairExecutions : kExecutionsPerCall * calls;
   // Now and then much longer, for what needs many preemptions.
-  while (larger_tests_ > kTestsPerStage && executions < kTestWork && random_.chance(0.25)) executions *= 2;
+  while (larger_tests_ > kTestsPerStage && executions < kTestEvents && random_.chance(0.25)) executions *= 2;
   // A kind of pair seldom comes up again, so it keeps its executions even if they are long.
-  const uint64_t work = calls <= 2 ? 4 * kTestWork : kTestWork;
-  executions = std::min(executions, std::max(kLeastExecutions, work / work_per_execution_));
+  plan.events =
+      std::max(calls <= 2 ? 4 * kTestEvents : kTestEvents, kLeastExecutions * events_per_execution_);
+  // A larger test gets what that many average executions cost, so that a few long tests cannot starve the
+  // short.
+  if (calls > 2) {
+    plan.events = std::min(plan.events, executions * events_per_execution_);
+    executions *= kMostBoost;
+  }
   plan.executions = std::min(executions, most_executions);
-  // The average says nothing of the one test whose executions are a thousand times as long.
-  if (subject_.explorer().budget().timed()) plan.milliseconds = kMostRequestMilliseconds;
   return plan;
 }
 

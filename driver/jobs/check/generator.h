@@ -25,6 +25,12 @@ struct Test {
   bool systematic = false;  // Small enough to try for all its schedules.
 };
 
+struct Effort {
+  uint64_t executions = 0;
+  uint64_t events = 0;  // Of those executions.
+  uint64_t work = 0;    // Of judging them too.
+};
+
 using OperationPair = std::pair<uint32_t, uint32_t>;  // The lower first.
 
 class Generator {
@@ -40,7 +46,7 @@ class Generator {
   // The tests of one round. Empty if the round went into probes instead.
   std::vector<Test> next_round();
   // For each test of the round, in order.
-  void learn(const Test& test, const std::vector<SiteId>& covered, uint64_t work, uint64_t executions);
+  void learn(const Test& test, const std::vector<SiteId>& covered, Effort effort);
 
   // Reads a --scenario, and gives it observations, and constructors that work. Throws Error.
   Scenario read_scenario(const std::string& text);
@@ -97,7 +103,7 @@ class Generator {
   std::array<uint64_t, 3> clocks_ = {};  // The work that each activity has had, over its weight.
   std::array<uint64_t, 3> round_sizes_ = {1, 1, 1};
   uint64_t round_work_ = 0;
-  uint64_t work_per_execution_ = 1000;
+  uint64_t events_per_execution_ = 200;
   uint64_t probes_since_news_ = 0;
   uint64_t larger_tests_ = 0;
   uint64_t plans_ = 0;

@@ -1,8 +1,11 @@
 // A class that is ready to be called: its model, its contract and the workers of its harness.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "explore/explorer.h"
@@ -32,6 +35,11 @@ class ClassUnderTest {
   const Explorer& explorer() const { return explorer_; }
   Explorer& explorer() { return explorer_; }
 
+  bool ignores(FindingKind kind) const { return std::ranges::count(options_.ignore, kind) > 0; }
+  // By signature_of.
+  bool has_reported_race(const std::string& signature) const { return reported_races_.contains(signature); }
+  void add_reported_race(std::string signature) { reported_races_.insert(std::move(signature)); }
+
   // Explorer::plan with the points found so far, and with limits so small that a call that spins or exhausts
   // memory is cheap.
   Plan plan(uint64_t index) const;
@@ -47,6 +55,7 @@ class ClassUnderTest {
   Contract contract_;
   Explorer explorer_;
   std::vector<SiteIdentity> points_;
+  std::set<std::string> reported_races_;
   uint32_t limit_scale_ = 1;
 };
 

@@ -44,15 +44,33 @@ bool breaks_invariant(const ClassModel& model, const Scenario& scenario, const O
   });
 }
 
-void judge_response(const ClassModel& model, const Scenario& scenario, const Request& request,
+void add_races(const ClassUnderTest& subject, const Scenario& scenario, const Request& request, Judge& judge,
+               Examination& result) {
+  for (const Race& race : result.response.races) {
+    Symptom symptom = {FindingKind::DataRace, scenario, replay_of(request, race.choices), {}, {}, race};
+    // Running every order is dear, and can only spare a report that is still to come.
+    if (!subject.ignores(symptom.kind) && !subject.has_reported_race(signature_of(symptom)))
+      result.fails_serially = judge.fails_serially();
+    if (result.fails_serially) return;
+    keep_simplest(result.symptoms, std::move(symptom));
+  }
+}
+
+void judge_response(const ClassUnderTest& subject, const Scenario& scenario, const Request& request,
                     const TestRules& rules, const Runner& runner, Examination& result) {
+  const ClassModel& model = subject.model();
   const Response& response = result.response;
   Judge judge(rules, request.plan, runner);
   std::optional<Judge> second_look;
+  const auto wants_wrong_results = [&] {
+    return !subject.ignores(FindingKind::NonLinearizable) &&
+           std::ranges::count(result.symptoms, FindingKind::NonLinearizable, &Symptom::kind) == 0;
+  };
   judge.prepare(response.outcomes);
   for (const Outcome& outcome : response.outcomes) {
     Verdict verdict = judge.judge(outcome);
     const bool may_follow_from_reuse = verdict.ruling == Ruling::WrongResults && reuses_memory(outcome);
+    if (may_follow_from_reuse && !wants_wrong_results()) continue;
     if (verdict.is_fault() && (rules.owns_threads || may_follow_from_reuse) &&
         verdict.ruling != Ruling::Fails) {
       TestRules patient = rules;
@@ -71,13 +89,7 @@ void judge_response(const ClassModel& model, const Scenario& scenario, const Req
                                     outcome, std::move(verdict), std::nullopt});
   }
   result.clock_dependent.insert(judge.clock_dependent().begin(), judge.clock_dependent().end());
-  if (response.races.empty()) return;
-  result.fails_serially = judge.fails_serially();
-  if (result.fails_serially) return;
-  for (const Race& race : response.races) {
-    keep_simplest(result.symptoms,
-                  {FindingKind::DataRace, scenario, replay_of(request, race.choices), {}, {}, race});
-  }
+  add_races(subject, scenario, request, judge, result);
 }
 
 }  // namespace
@@ -137,7 +149,7 @@ Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenari
     result.response = runner(request);
     for (const Outcome& outcome : result.response.outcomes)
       rules.owns_threads |= shows_own_threads(scenario, outcome);
-    judge_response(subject.model(), scenario, request, rules, runner, result);
+    judge_response(subject, scenario, request, rules, runner, result);
     result.points = request.plan.points;
     const bool grew = add_points(result.points, result.response.new_points);
     if (grew) result.response.finished = result.response.exhaustive = false;

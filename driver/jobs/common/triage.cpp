@@ -74,6 +74,7 @@ std::optional<std::string> Triage::known_id(const Symptom& symptom) const {
 
 void Triage::remember(const Symptom& symptom, const std::string& id) {
   if (known_id(symptom)) return;
+  if (symptom.race) subject_.add_reported_race(signature_of(symptom));
   known_[signature_of(symptom)].push_back({concurrent_methods(subject_.model(), symptom.scenario), id});
 }
 

@@ -41,10 +41,9 @@ void keep(Behaviours& behaviours, Behaviour behaviour, Symptom symptom) {
 void add_search(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario, Plan plan,
                 Behaviours& behaviours) {
   Examination examination = examine(subject, worker, scenario, plan);
-  const std::vector<FindingKind>& ignored = subject.options().ignore;
   for (Symptom& symptom : examination.symptoms) {
     const Sort sort = sort_of(symptom);
-    if (std::ranges::count(ignored, symptom.kind) == 0) keep(behaviours, {sort, ""}, std::move(symptom));
+    if (!subject.ignores(symptom.kind)) keep(behaviours, {sort, ""}, std::move(symptom));
   }
   const TestRules rules = rules_of(subject, scenario);
   // Of results that change with the clock, no search has seen them all.
@@ -65,6 +64,7 @@ void add_search(const ClassUnderTest& subject, Worker& worker, const Scenario& s
   behaviours.exhaustive = behaviours.finished && examination.response.exhaustive;
   behaviours.fails_serially |= examination.fails_serially;
   behaviours.executions += examination.response.executions;
+  behaviours.events += examination.response.events;
   behaviours.work += examination.work;
   behaviours.points = std::move(examination.points);
   behaviours.covered = std::move(examination.response.covered);

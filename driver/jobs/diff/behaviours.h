@@ -28,6 +28,7 @@ struct Behaviours {
   bool exhaustive = false;  // And no spin loop was cut short.
   bool fails_serially = false;
   uint64_t executions = 0;
+  uint64_t events = 0;
   uint64_t work = 0;
   std::vector<SiteIdentity> points;
   std::vector<SiteId> covered;

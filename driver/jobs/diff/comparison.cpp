@@ -106,6 +106,7 @@ Behaviours Comparison::explore(Version version, Worker& worker, const ComparedTe
   Plan plan = versions_[version].plan(0);
   plan.seed = test.plan.seed;
   plan.executions = test.plan.executions;
+  plan.events = test.plan.events;
   plan.coverage = test.plan.coverage;
   return explore_behaviours(versions_[version], worker, test.scenarios[version], std::move(plan));
 }

@@ -81,8 +81,8 @@ class DiffSearch {
     comparison_.compare(tests);
     for (size_t index = 0; index < tests.size(); ++index) {
       const Behaviours& own = tests[index].behaviours[version];
-      generators_[version]->learn(generated[index], own.covered, own.work + tests[index].serial[version].work,
-                                  own.executions);
+      generators_[version]->learn(generated[index], own.covered,
+                                  {own.executions, own.events, own.work + tests[index].serial[version].work});
       if (tests[index].compared) coverage_.add(tests[index].scenarios[Version::New]);
     }
     return !tests.empty();

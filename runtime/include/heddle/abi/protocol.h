@@ -91,6 +91,7 @@ struct Plan {
   uint64_t executions = 1;  // For each serial order, if there are any.
   // Stop after the execution that passes this much time. 0: never, which keeps the Response deterministic.
   uint64_t milliseconds = 0;
+  uint64_t events = 0;  // Likewise, once the executions have made this many. Serial orders ignore it.
   bool stop_at_failure = false;  // Any Ending but Completed and Blocked.
   uint32_t bound = 2;
   // Response::continuation of the request that this one carries on from, with the same strategy and points.
@@ -130,8 +131,8 @@ struct Plan {
   bool site_tables = false;
 
   void fields(auto& visit) {
-    visit(strategy, seed, executions, milliseconds, stop_at_failure, bound, continuation, part, parts, points,
-          focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
+    visit(strategy, seed, executions, milliseconds, events, stop_at_failure, bound, continuation, part, parts,
+          points, focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
           footsteps, record_calls, pause);
   }
