@@ -2,6 +2,8 @@
 
 #include <llvm/Support/Threading.h>
 
+#include <algorithm>
+
 #include "support/error.h"
 #include "support/text.h"
 
@@ -18,6 +20,8 @@ void set_shard(SearchOptions& options, const std::string& text) {
 }
 
 }  // namespace
+
+bool SearchOptions::ignores(FindingKind kind) const { return std::ranges::count(ignore, kind) > 0; }
 
 uint32_t available_cores() { return llvm::hardware_concurrency().compute_thread_count(); }
 

@@ -49,6 +49,8 @@ struct SearchOptions {
   std::string junit;
   std::string sarif;
   std::string html;
+
+  bool ignores(FindingKind kind) const;
 };
 
 // How to search.

@@ -123,8 +123,6 @@ void Reporter::add_other(Finding finding, const std::string& why, const std::str
   keep(std::move(finding), report_.other_findings);
 }
 
-bool Reporter::ignores(FindingKind kind) const { return std::ranges::count(options_.ignore, kind) > 0; }
-
 bool Reporter::should_stop() const {
   return budget_.exhausted() || !report_.error.empty() || (options_.fail_fast && !report_.findings.empty());
 }

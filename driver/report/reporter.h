@@ -37,7 +37,7 @@ class Reporter {
   // Into Report::other_findings, with one line of text. `why` is as in "also in the old version".
   void add_other(Finding finding, const std::string& why, const std::string& sketch_id = "");
 
-  bool ignores(FindingKind kind) const;
+  bool ignores(FindingKind kind) const { return options_.ignores(kind); }
   // Whether Finding::passing would be shown.
   bool wants_passing() const { return !options_.html.empty(); }
   // The budget is spent, or --fail-fast has its finding.

@@ -1,7 +1,6 @@
 // A class that is ready to be called: its model, its contract and the workers of its harness.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <set>
 #include <string>
@@ -35,7 +34,6 @@ class ClassUnderTest {
   const Explorer& explorer() const { return explorer_; }
   Explorer& explorer() { return explorer_; }
 
-  bool ignores(FindingKind kind) const { return std::ranges::count(options_.ignore, kind) > 0; }
   // By signature_of.
   bool has_reported_race(const std::string& signature) const { return reported_races_.contains(signature); }
   void add_reported_race(std::string signature) { reported_races_.insert(std::move(signature)); }

@@ -151,8 +151,7 @@ std::vector<std::string> culprits_of(const ClassUnderTest& subject, const Sympto
     if (same != races.end() && search.is_one_sided(*same)) names = culprit_of_first_race(search, {*same});
   }
   // Races that the user ignores are there by design, and explain nothing.
-  const std::vector<FindingKind>& ignored = subject.options().ignore;
-  if (names.empty() && std::ranges::find(ignored, FindingKind::DataRace) == ignored.end()) {
+  if (names.empty() && !subject.options().ignores(FindingKind::DataRace)) {
     names = culprit_of_first_race(search, races);
   }
   if (names.empty() && symptom.verdict.ruling == Ruling::Hangs) names = search.stuck();

@@ -49,7 +49,7 @@ void add_races(const ClassUnderTest& subject, const Scenario& scenario, const Re
   for (const Race& race : result.response.races) {
     Symptom symptom = {FindingKind::DataRace, scenario, replay_of(request, race.choices), {}, {}, race};
     // Running every order is dear, and can only spare a report that is still to come.
-    if (!subject.ignores(symptom.kind) && !subject.has_reported_race(signature_of(symptom)))
+    if (!subject.options().ignores(symptom.kind) && !subject.has_reported_race(signature_of(symptom)))
       result.fails_serially = judge.fails_serially();
     if (result.fails_serially) return;
     keep_simplest(result.symptoms, std::move(symptom));
@@ -63,7 +63,7 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
   Judge judge(rules, request.plan, runner);
   std::optional<Judge> second_look;
   const auto wants_wrong_results = [&] {
-    return !subject.ignores(FindingKind::NonLinearizable) &&
+    return !subject.options().ignores(FindingKind::NonLinearizable) &&
            std::ranges::count(result.symptoms, FindingKind::NonLinearizable, &Symptom::kind) == 0;
   };
   judge.prepare(response.outcomes);

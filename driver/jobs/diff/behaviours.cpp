@@ -43,7 +43,7 @@ void add_search(const ClassUnderTest& subject, Worker& worker, const Scenario& s
   Examination examination = examine(subject, worker, scenario, plan);
   for (Symptom& symptom : examination.symptoms) {
     const Sort sort = sort_of(symptom);
-    if (!subject.ignores(symptom.kind)) keep(behaviours, {sort, ""}, std::move(symptom));
+    if (!subject.options().ignores(symptom.kind)) keep(behaviours, {sort, ""}, std::move(symptom));
   }
   const TestRules rules = rules_of(subject, scenario);
   // Of results that change with the clock, no search has seen them all.
