@@ -6,8 +6,8 @@ build/ and test/. Two kinds of fenced block count:
     ```console            `$ ` starts a command, which a backslash continues. The lines after it are its output.
     ```LANG file=NAME     is saved as NAME.
 
-Each line of output that the page shows must be printed, in that order. Spacing, numbers and the ids of findings
-may differ, and `...` stands for anything. A command that shows no output must succeed.
+Each line of output that the page shows must be printed, in that order. Only spacing, times, rates and counts of
+executions may differ, and `...` stands for anything. A command that shows no output must succeed.
 """
 
 import re
@@ -23,6 +23,16 @@ import lit.Test
 
 SEPARATOR = "--- end of command, status "
 SECONDS_PER_PAGE = 600
+
+NUMBER = r"\b\d+(?:[,.]\d+)*"
+# What depends on the machine's speed or its number of cores.
+VARYING = re.compile("|".join([
+    rf"{NUMBER} (?:m?s|sec|seconds?)\b",
+    rf"{NUMBER}(?:/s| (?:a|per) second)\b",
+    rf"(?:{NUMBER} tests?, )?{NUMBER} executions?\b",
+    rf"\((?:execution|test) {NUMBER}",
+    rf"{NUMBER}×",
+]))
 
 
 @dataclass
@@ -42,8 +52,7 @@ def steps_of(page: str) -> Iterator[Step]:
 
 
 def normalised(line: str) -> str:
-    without_ids = re.sub(r"(?<=[a-z]-)[0-9a-f]{4,}\b|0x[0-9a-f]+", "0", line)
-    return re.sub(r"\d+([,.]\d+)*", "0", " ".join(without_ids.split()))
+    return VARYING.sub(lambda found: re.sub(r"[\d,.]|s\b", "", found[0]) + "#", " ".join(line.split()))
 
 
 def complaint(step: Step, output: str, status: int) -> str | None:
@@ -72,10 +81,11 @@ def run_page(page: Path, scratch: Path, config: Any) -> str | None:
     done = subprocess.run(["bash", "-c", script], cwd=scratch, env=config.environment, stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=SECONDS_PER_PAGE, check=False)
     results = re.findall(rf"(.*?){SEPARATOR}(\d+)\n", done.stdout, re.DOTALL)
-    for step, (output, status) in zip(steps, results):
-        if problem := complaint(step, output, int(status)):
-            return f"$ {step.command}\n{output}\nThis command of {page.name} {problem}"
-    return None if len(results) == len(steps) else f"{done.stdout}\nThe shell ended before the page did."
+    problems = [f"$ {step.command}\n{output}\nThis command of {page.name} {problem}"
+                for step, (output, status) in zip(steps, results) if (problem := complaint(step, output, int(status)))]
+    if len(results) < len(steps):
+        problems.append(f"{done.stdout}\nThe shell ended before the page did.")
+    return "\n\n".join(problems) or None
 
 
 class ManualFormat(lit.formats.TestFormat):
