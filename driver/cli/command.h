@@ -22,6 +22,7 @@ struct Command {
   // Its own arguments and options. heddle.toml holds the latter in a table with the command's name.
   // Their targets must outlive the Command: let `run` capture a shared_ptr to them.
   OptionTable options;
+  std::string report_option = {};  // The one among them that names a file to write. Other paths are inputs.
   std::function<int(const Settings&)> run;  // Returns the exit status.
 };
 

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "compiler/installation.h"
 #include "config/config_file.h"
+#include "report/outputs.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -61,6 +62,7 @@ class Subcommand {
     }
     if (!config_.empty()) apply_config(read_file(config_), config_, settings_, tables);
     for (const auto& [option, flag] : flags_) apply(option, *flag);
+    check_paths();
     return command_.run(settings_);
   }
 
@@ -82,6 +84,21 @@ class Subcommand {
         flag->expected(1, -1)->allow_extra_args();
       flags_.emplace_back(option, flag);
     }
+  }
+
+  void check_paths() const {
+    protect_inputs(settings_.rest);
+    protect_inputs({config_, settings_.search.baseline});
+    std::vector<ReportPath> reports = report_paths(settings_.search);
+    for (const Option& option : command_.options) {
+      if (!option.get || (!option.is_path && !option.is_positional())) continue;
+      if (option.name != command_.report_option) {
+        protect_inputs(option.get());
+        continue;
+      }
+      for (const std::string& path : option.get()) reports.push_back({option.name, path});
+    }
+    check_report_paths(reports);
   }
 
   void apply(const Option& option, const CLI::Option& flag) {

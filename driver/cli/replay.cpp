@@ -32,6 +32,7 @@ Command replay_command() {
                   path_option("session-for", "PROGRAM",
                               "For a program started with HEDDLE_SCHEDULE, which runs this itself",
                               debugging->session_for)},
+      .report_option = "perfetto",
       .run =
           [options, debugging](const Settings& settings) {
             options->rest = settings.rest;

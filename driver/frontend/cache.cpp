@@ -128,13 +128,12 @@ std::optional<std::string> CacheEntry::find(const std::string& request) {
 CacheEntry::CacheEntry(const std::string& request) : started_(fs::file_time_type::clock::now()) {
   const fs::path root = cache_root();
   remove_old_entries(root);
-  llvm::SmallString<128> folder;
+  folder_ = root / (entry_prefix(request) + unique_name());
   std::error_code error = llvm::sys::fs::create_directories(root.string());
-  if (!error) error = llvm::sys::fs::createUniqueDirectory((root / entry_prefix(request)).string(), folder);
+  if (!error) error = llvm::sys::fs::create_directory(folder_.string(), /*IgnoreExisting=*/false);
   if (error)
     throw Error(concat("cannot write to the cache ", root.string(), ": ", error.message(),
                        ". Set HEDDLE_CACHE_DIR to another folder."));
-  folder_ = folder.str().str();
 }
 
 CacheEntry::~CacheEntry() {

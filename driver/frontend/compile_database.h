@@ -18,6 +18,7 @@ class CompileDatabase {
   explicit CompileDatabase(const std::string& build_directory);  // Or the file itself. Throws Error.
 
   const std::string& file() const { return file_; }
+  const std::vector<ProjectSource>& sources() const { return sources_; }
   std::vector<std::string> flags_for(const std::string& header) const;
 
   // The sources that may define one of these symbols: by their objects, and else by their text.

@@ -31,10 +31,11 @@ struct Subject {
   std::string invariant;              // A C++ expression about `self`.
   std::string reference_class;        // Sequential, with the same methods.
   std::vector<std::string> includes;  // More headers, for the three above.
+  std::vector<std::string> no_rules;  // --no-rule
 
   void fields(auto& visit) {
     visit(header, sources, class_name, flags, build_directory, constructs, methods, excludes, arguments,
-          invariant, reference_class, includes);
+          invariant, reference_class, includes, no_rules);
   }
 };
 

@@ -1,5 +1,8 @@
 // The link, and what it shows: methods that nothing defines, and methods that only a library does.
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -9,6 +12,7 @@
 #include "frontend/harness_source.h"
 #include "frontend/pruning.h"
 #include "frontend/symbols.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Demangle/Demangle.h"
 #include "support/error.h"
@@ -52,6 +56,9 @@ std::vector<std::string> Build::objects() const {
 Build::Linked Build::link() {
   const std::string program = entry_.path("harness");
   const Words own = user_flags().for_link();
+  // LLD would fill in each % of its output's path, so it reaches the folder through an inherited descriptor.
+  const int folder = open(entry_.path("").c_str(), O_PATH);
+  const auto close_folder = llvm::make_scope_exit([folder] { close(folder); });
   // A source may have a main of its own, and the harness's comes first.
   Words command = Words{"-fuse-ld=lld",
                         "-Qunused-arguments",
@@ -59,7 +66,7 @@ Build::Linked Build::link() {
                         "-Xlinker",
                         "--dependency-file=" + program + ".d",
                         "-o",
-                        program} +
+                        concat("/proc/self/fd/", folder, "/harness")} +
                   link_flags() + objects() +
                   Words{(installation().resource_dir / "libheddle_harness.a").string()} + own +
                   run_paths(own);

@@ -3,10 +3,14 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <filesystem>
+#include <random>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace heddle {
 namespace {
@@ -20,21 +24,46 @@ std::error_code write_and_close(int descriptor, std::string_view bytes) {
   return error;
 }
 
-std::error_code replace_file(const std::string& path, std::string_view bytes) {
+// Standard output or error, if the path leads to the same file.
+std::optional<int> own_stream(const std::string& path) {
   namespace fs = llvm::sys::fs;
-  int descriptor = -1;
-  // A pipe, a device or a link (/dev/stdout) is written through; renaming would replace it.
-  fs::file_status status;
-  if (!fs::status(path, status, /*follow=*/false) && fs::is_other(status)) {
-    const std::error_code error = fs::openFileForWrite(path, descriptor);
-    return error ? error : write_and_close(descriptor, bytes);
+  fs::file_status named;
+  if (fs::status(path, named)) return std::nullopt;
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (fs::file_status open; !fs::status(descriptor, open) && fs::equivalent(named, open)) return descriptor;
   }
-  const std::string folder = parent_folder(absolute_path(path));
+  return std::nullopt;
+}
+
+std::error_code append(const std::string& path, std::string_view bytes) {
+  namespace fs = llvm::sys::fs;
+  // A second opening of a redirected stream would have a position of its own.
+  if (const std::optional<int> stream = own_stream(path)) {
+    std::fflush(nullptr);
+    return write_and_close(dup(*stream), bytes);
+  }
+  int descriptor = -1;
+  const std::error_code error = fs::openFileForWrite(path, descriptor, fs::CD_OpenExisting, fs::OF_Append);
+  return error ? error : write_and_close(descriptor, bytes);
+}
+
+std::error_code replace(const std::string& path, std::string_view bytes) {
+  namespace fs = llvm::sys::fs;
+  const std::string folder = parent_folder(path);
   if (const std::error_code error = fs::create_directories(folder, true, fs::all_all)) return error;
-  llvm::SmallString<256> temporary;
-  if (const std::error_code error = fs::createUniqueFile(path + ".%%%%%%%%.tmp", descriptor, temporary))
-    return error;
-  std::error_code error = write_and_close(descriptor, bytes);
+  fs::file_status old;
+  const bool exists = !fs::status(path, old);
+  const std::string temporary = concat(folder, "/.heddle-", unique_name(), ".tmp");
+  int descriptor = -1;
+  std::error_code error = fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew, fs::OF_None,
+                                               exists ? old.permissions() : fs::all_read | fs::all_write);
+  if (error) return error;
+  if (exists) {
+    // Only root may give a file away, and some file systems have no modes.
+    std::ignore = fs::changeFileOwnership(descriptor, old.getUser(), old.getGroup());
+    std::ignore = fs::setPermissions(descriptor, old.permissions());
+  }
+  error = write_and_close(descriptor, bytes);
   if (!error) error = fs::rename(temporary, path);
   if (error) std::remove(temporary.c_str());
   return error;
@@ -49,17 +78,39 @@ std::string read_file(const std::string& path) {
   return (*buffer)->getBuffer().str();
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
-  if (const std::error_code error = replace_file(path, bytes)) {
-    throw Error("cannot write " + path + ": " + error.message());
+std::optional<std::string> file_to_replace(const std::string& path) {
+  namespace fs = std::filesystem;
+  constexpr int kMostLinks = 40;
+  std::error_code error;
+  if (own_stream(path) || fs::is_other(path, error)) return std::nullopt;
+  fs::path file = fs::absolute(path);
+  for (int links = 0; links < kMostLinks; ++links) {
+    const fs::path folder = fs::weakly_canonical(file.parent_path(), error);
+    if (!error) file = folder / file.filename();
+    if (!fs::is_symlink(file, error)) return file;
+    if (file.native().starts_with("/proc/")) break;  // An open descriptor, as in /dev/fd/3.
+    file = file.parent_path() / fs::read_symlink(file, error);
   }
+  return std::nullopt;
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  const std::optional<std::string> file = file_to_replace(path);
+  if (const std::error_code error = file ? replace(*file, bytes) : append(path, bytes))
+    throw Error("cannot write " + path + ": " + error.message());
+}
+
+std::string unique_name() {
+  std::random_device random;
+  return hex(random(), 8) + hex(random(), 8);
 }
 
 void require_writable(const std::string& path) {
   namespace fs = llvm::sys::fs;
   if (fs::is_directory(path)) throw Error("cannot write " + path + ": it is a folder");
-  if (fs::exists(path) && !fs::is_regular_file(path)) return;
-  std::string folder = parent_folder(absolute_path(path));
+  const std::optional<std::string> file = file_to_replace(path);
+  if (!file) return;
+  std::string folder = parent_folder(*file);
   while (!fs::exists(folder)) folder = parent_folder(folder);
   const std::error_code error = fs::is_directory(folder) ? fs::access(folder, fs::AccessMode::Write)
                                                          : std::make_error_code(std::errc::not_a_directory);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,8 +9,16 @@ namespace heddle {
 // The file's bytes; "-" is standard input. Throws Error.
 std::string read_file(const std::string& path);
 
-// Creates the folder if need be. A reader sees the old file or the new one, never a part. Throws Error.
+// Creates the folder if need be. A reader sees the old file or the new one, never a part, and its mode stays.
+// Throws Error.
 void write_file(const std::string& path, std::string_view bytes);
+
+// The file that write_file would create or replace, at the end of any links. None for a pipe, a device or an
+// open descriptor, to which it appends.
+std::optional<std::string> file_to_replace(const std::string& path);
+
+// For a temporary file or folder. LLVM's createUniqueFile would also fill in each % of the folder's path.
+std::string unique_name();
 
 // Throws Error now if write_file is bound to fail later. Creates nothing.
 void require_writable(const std::string& path);

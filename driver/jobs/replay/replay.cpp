@@ -13,6 +13,7 @@
 #include "report/event_names.h"
 #include "report/formats.h"
 #include "report/lanes.h"
+#include "report/outputs.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -91,7 +92,7 @@ bool narrow_to_stored(const Schedule& schedule, std::vector<Finding>& findings) 
 void show_execution(const ReplayOptions& options, const ExecutionPtr& execution,
                     const std::vector<Finding>& findings, Reporter& reporter) {
   const Finding shown = findings.empty() ? describe(FindingKind::Crash, "", execution, {}) : findings.front();
-  if (!options.perfetto.empty()) write_file(options.perfetto, format_perfetto(shown));
+  if (!options.perfetto.empty()) write_report({"perfetto", options.perfetto}, format_perfetto(shown));
   if (!options.every_event || !findings.empty()) return;
   for (const std::string& line : draw_lanes(shown, Verbosity::EveryEvent)) reporter.say(line);
 }
