@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <mutex>
 
 #include "compiler/flags.h"
 #include "compiler/installation.h"
@@ -10,6 +11,7 @@
 #include "frontend/pruning.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/interrupt.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -45,9 +47,12 @@ std::string portable_include(const std::string& header, const Words& flags) {
 Build::Build(Subject subject, CacheEntry& entry) : subject_(std::move(subject)), entry_(entry) {
   if (!subject_.build_directory.empty()) {
     database_.emplace(subject_.build_directory);
-    files_.insert(database_->file());
-    subject_.flags = database_->flags_for(subject_.header) + subject_.flags;
+    CompileDatabase::HeaderFlags chosen = database_->flags_for(subject_.header);
+    dependencies_ = {database_->inputs(), std::move(chosen.rivals)};
+    database_flags_ = std::move(chosen.flags);
+    subject_.flags = database_flags_ + subject_.flags;
   }
+  dependencies_.files.merge(files_named_by(subject_.flags));
   const UserFlags flags = user_flags();
   for (const std::string& source : flags.sources()) {
     std::erase(subject_.flags, source);
@@ -64,19 +69,45 @@ Words Build::harness_flags(const Words& own) const {
   return compile_flags(UnitKind::Harness) + kCommonFlags + own + kQuietFlags;
 }
 
-Words Build::reader_command() const {
+Words Build::in_process_command(const Words& own) const {
   return Words{installation().clang_cxx.string(),
                "-resource-dir=" + installation().clang_resource_dir.string()} +
-         preprocessor_flags() + kCommonFlags + user_flags().for_cxx() + kQuietFlags +
+         preprocessor_flags() + kCommonFlags + own + kQuietFlags;
+}
+
+Words Build::reader_command() const {
+  return in_process_command(user_flags().for_cxx()) +
          Words{"-include-pch", entry_.path("prelude.pch"), "-Xclang", "-fno-validate-pch"};
+}
+
+void Build::start_lookups(const std::string& source, const Words& own) {
+  lookups_.push_back(std::async(std::launch::async, [command = in_process_command(own) + Words{source}] {
+    // One at a time, beside the compilers: a database may give hundreds of sources.
+    static std::mutex turn;
+    const std::lock_guard lock(turn);
+    return interrupted() ? Lookups() : preprocessor_lookups(command);
+  }));
+}
+
+Dependencies Build::dependencies() const {
+  Dependencies all = dependencies_;
+  for (const std::shared_future<Lookups>& pending : lookups_) {
+    const Lookups& lookups = pending.get();
+    all.searched.insert(lookups.missing.begin(), lookups.missing.end());
+    // Among them are the headers of a source that was compiled in vain.
+    all.searched.insert(lookups.read.begin(), lookups.read.end());
+  }
+  if (interrupted()) throw Error("interrupted while building the harness");
+  return all;
 }
 
 Build::Unit Build::start_unit(const std::string& source, const Words& flags) {
   tried_sources_.insert(source);
   const std::string object = entry_.path(concat("source", ++units_started_, ".o"));
   const UserFlags all(subject_.flags + flags);
-  const Words command = harness_flags(is_c_source(source) ? all.for_c() : all.for_cxx()) +
-                        Words{"-c", source, "-o", object, "-MD", "-MF", object + ".d"};
+  const Words own = is_c_source(source) ? all.for_c() : all.for_cxx();
+  start_lookups(source, own);
+  const Words command = harness_flags(own) + Words{"-c", source, "-o", object, "-MD", "-MF", object + ".d"};
   return {source, flags, object, std::async(std::launch::async, run_clang, command, object + ".log")};
 }
 
@@ -84,7 +115,7 @@ void Build::finish_unit(const Unit& unit) {
   const ClangResult& result = unit.compiled.get();
   if (!result.succeeded)
     throw Error(concat(display_path(unit.source), " does not compile:\n", first_errors(result.output)));
-  read_dependencies(unit.object + ".d", files_);
+  read_dependencies(unit.object + ".d", dependencies_.files);
 }
 
 void Build::precompile() {
@@ -113,7 +144,8 @@ void Build::precompile() {
       unit = start_unit(unit.source, unit.flags);
     }
   }
-  read_dependencies(prelude + ".d", files_);
+  read_dependencies(prelude + ".d", dependencies_.files);
+  start_lookups(prelude, user_flags().for_cxx() + Words{"-x", "c++"});
 }
 
 void Build::describe_includes() {
@@ -203,7 +235,7 @@ Harness Build::harness() {
     });
   }
   harness.model = std::move(model);
-  files_.insert({harness.program, harness.source});
+  dependencies_.files.insert({harness.program, harness.source});
   return harness;
 }
 

@@ -11,6 +11,7 @@
 #include "frontend/clang_runner.h"
 #include "frontend/compile_database.h"
 #include "frontend/frontend.h"
+#include "frontend/lookups.h"
 #include "frontend/reader.h"
 
 namespace heddle {
@@ -23,8 +24,8 @@ class Build {
   Harness harness();
   std::vector<ClassSummary> classes();
 
-  // What the result was made from, and the files of the entry that it needs.
-  const std::set<std::string>& files() const { return files_; }
+  // Of the result that has been returned.
+  Dependencies dependencies() const;
 
  private:
   struct Unit {
@@ -42,11 +43,13 @@ class Build {
 
   UserFlags user_flags() const { return UserFlags(subject_.flags); }
   Words harness_flags(const Words& own) const;
+  Words in_process_command(const Words& own) const;
   Words reader_command() const;
   std::vector<std::string> objects() const;
 
   Unit start_unit(const std::string& source, const Words& flags);
   void finish_unit(const Unit& unit);
+  void start_lookups(const std::string& source, const Words& own);
   void precompile();
   void describe_includes();
   void check_method_names() const;
@@ -58,17 +61,20 @@ class Build {
   void drop_undefined(const Linked& linked);
   void drop_uninstrumented(const Linked& linked);
   void compile_and_link();
+  void note_link_dependencies();
 
   Subject subject_;
   CacheEntry& entry_;
   std::optional<CompileDatabase> database_;
-  ClassModel prelude_;  // Only its includes.
+  Words database_flags_;  // Those of subject_.flags that it gave.
+  ClassModel prelude_;    // Only its includes.
   Reading reading_;
   std::vector<Unit> units_;
   std::vector<Unit> spare_units_;  // From the compile database, but not needed so far.
   std::set<std::string> tried_sources_;
   size_t units_started_ = 0;
-  std::set<std::string> files_;
+  Dependencies dependencies_;
+  std::vector<std::shared_future<Lookups>> lookups_;
 };
 
 }  // namespace heddle

@@ -29,9 +29,11 @@ constexpr std::chrono::hours kInUse{24};  // An entry that was used since then m
 struct Manifest {
   std::vector<std::string> files;
   std::vector<uint64_t> hashes;
+  std::vector<std::string> searched;
+  std::vector<uint64_t> stamps;
   std::string result;
 
-  void fields(auto& visit) { visit(files, hashes, result); }
+  void fields(auto& visit) { visit(files, hashes, searched, stamps, result); }
 };
 
 fs::path cache_root() {
@@ -47,6 +49,14 @@ fs::path cache_root() {
 uint64_t content_hash(const std::string& path) {
   const auto buffer = llvm::MemoryBuffer::getFile(path, false, false);
   return buffer ? llvm::xxh3_64bits((*buffer)->getBuffer()) : 0;
+}
+
+// 0 if it is missing.
+uint64_t file_stamp(const std::string& path) {
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(path, status)) return 0;
+  return stable_hash(concat(status.getUniqueID().getFile(), ' ', status.getSize(), ' ',
+                            status.getLastModificationTime().time_since_epoch().count()));
 }
 
 // Programs are too large to read on every run, and are replaced, never edited.
@@ -117,7 +127,9 @@ std::optional<std::string> CacheEntry::find(const std::string& request) {
     const auto hash_of = [&](const std::string& file) {
       return hashes.contains(file) ? hashes[file] : hashes[file] = content_hash(file);
     };
-    if (!std::ranges::equal(manifest->files, manifest->hashes, {}, hash_of)) continue;
+    if (!std::ranges::equal(manifest->files, manifest->hashes, {}, hash_of) ||
+        !std::ranges::equal(manifest->searched, manifest->stamps, {}, file_stamp))
+      continue;
     std::error_code error;
     fs::last_write_time(entry, fs::file_time_type::clock::now(), error);
     return std::move(manifest->result);
@@ -141,21 +153,27 @@ CacheEntry::~CacheEntry() {
   if (!stored_) fs::remove_all(folder_, error);
 }
 
-void CacheEntry::store(const std::string& result, const std::set<std::string>& files) {
+void CacheEntry::store(const std::string& result, const Dependencies& dependencies) {
   stored_ = true;
   std::error_code error;
   for (const fs::path& file : entries_of(folder_)) {
-    if (!files.contains(file.string())) fs::remove(file, error);
+    if (!dependencies.files.contains(file.string())) fs::remove(file, error);
   }
-  Manifest manifest{{files.begin(), files.end()}, {}, result};
-  for (const std::string& file : files) {
-    manifest.hashes.push_back(content_hash(file));
-    // It was edited during the build, so its content now may not be what was compiled.
+  const auto is_outside = [&](const std::string& file) { return !file.starts_with(folder_.string()); };
+  Manifest manifest{{dependencies.files.begin(), dependencies.files.end()}, {}, {}, {}, result};
+  std::ranges::copy_if(
+      dependencies.searched, std::back_inserter(manifest.searched),
+      [&](const std::string& file) { return is_outside(file) && !dependencies.files.contains(file); });
+  std::ranges::transform(manifest.files, std::back_inserter(manifest.hashes), content_hash);
+  std::ranges::transform(manifest.searched, std::back_inserter(manifest.stamps), file_stamp);
+  // Then its content now may not be what was compiled.
+  const auto changed_during_build = [&](const std::string& file) {
     const fs::file_time_type written = fs::last_write_time(file, error);
-    if (!file.starts_with(folder_.string()) && written > started_ &&
-        written <= fs::file_time_type::clock::now())
-      return;
-  }
+    return is_outside(file) && written > started_ && written <= fs::file_time_type::clock::now();
+  };
+  if (std::ranges::any_of(manifest.files, changed_during_build) ||
+      std::ranges::any_of(manifest.searched, changed_during_build))
+    return;
   write_cached(path(kManifest), wire::encode(manifest));
 }
 

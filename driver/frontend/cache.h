@@ -13,6 +13,14 @@ namespace heddle {
 void write_cached(const std::string& path, std::string_view bytes);
 std::optional<std::string> read_cached(const std::string& path);
 
+// What a build's result depends on.
+struct Dependencies {
+  std::set<std::string> files;  // Its inputs, and the outputs that the result names. Compared by content.
+  // Where it looked in vain: missing files, and files that lacked what it needed. They are many, so they are
+  // compared by size and time.
+  std::set<std::string> searched;
+};
+
 // One build has a folder of its own, which counts once its manifest is in it. So runs need no lock, and a
 // damaged or unfinished entry is just not found.
 class CacheEntry {
@@ -27,8 +35,7 @@ class CacheEntry {
 
   std::string path(const std::string& name) const { return (folder_ / name).string(); }
 
-  // `files` are the inputs, and the outputs that `result` names.
-  void store(const std::string& result, const std::set<std::string>& files);
+  void store(const std::string& result, const Dependencies& dependencies);
 
  private:
   std::filesystem::path folder_;

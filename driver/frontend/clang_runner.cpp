@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "compiler/installation.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/CommandLine.h"
@@ -87,6 +88,30 @@ UserFlags::UserFlags(const Words& flags) {
 Words UserFlags::for_cxx() const { return compile_ + cxx_standard_; }
 
 Words UserFlags::for_c() const { return compile_ + c_standard_ + Words{"-x", "c"}; }
+
+Words expand_response_files(const Words& flags) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::SmallVector<const char*> words;
+  for (const std::string& flag : flags) words.push_back(flag.c_str());
+  if (llvm::Error error =
+          llvm::cl::ExpansionContext(allocator, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words))
+    throw Error(llvm::toString(std::move(error)));
+  return {words.begin(), words.end()};
+}
+
+std::set<std::string> files_named_by(const Words& flags) {
+  std::set<std::string> files;
+  for (const std::string& flag : flags) {
+    if (starts_with_any(flag, "-D -U")) continue;
+    llvm::SmallVector<llvm::StringRef> parts;
+    llvm::SplitString(flag, parts, "=,@");
+    for (const std::string_view part : parts) {
+      if (std::error_code error; std::filesystem::is_regular_file(part, error))
+        files.insert(std::filesystem::absolute(part));
+    }
+  }
+  return files;
+}
 
 bool is_c_source(const std::string& path) { return path.ends_with(".c"); }
 

@@ -40,6 +40,12 @@ class UserFlags {
   Words sources_;
 };
 
+// With the words of each @FILE in its place. Throws Error.
+Words expand_response_files(const Words& flags);
+// The files that flags name after `=`, `,` or `@`, or as a word of their own: a plugin, a configuration file,
+// a linker script.
+std::set<std::string> files_named_by(const Words& flags);
+
 bool is_c_source(const std::string& path);
 bool is_source(const std::string& path);
 

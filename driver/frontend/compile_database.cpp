@@ -5,10 +5,10 @@
 
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "frontend/clang_runner.h"
+#include "frontend/lookups.h"
 #include "frontend/symbols.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/VirtualFileSystem.h"
 #include "scenario/spelling.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -94,33 +94,44 @@ CompileDatabase::CompileDatabase(const std::string& build_directory) : file_(abs
   auto parsed = clang::tooling::JSONCompilationDatabase::loadFromFile(
       file_, error, clang::tooling::JSONCommandLineSyntax::Gnu);
   if (!parsed) throw Error(concat("cannot read ", display_path(file_), ": ", error));
+  Lookups lookups;
   const auto database =
-      clang::tooling::expandResponseFiles(std::move(parsed), llvm::vfs::getRealFileSystem());
+      clang::tooling::expandResponseFiles(std::move(parsed), recording_file_system(lookups));
   std::set<std::string> seen;
   for (const std::string& file : database->getAllFiles()) {
     const auto commands = database->getCompileCommands(file);
     if (!commands.empty() && is_source(file) && seen.insert(file).second)
       sources_.push_back(project_source(commands.front()));
   }
+  inputs_ = {file_};
+  inputs_.merge(lookups.read);
+  inputs_.merge(lookups.missing);
   if (sources_.empty()) throw Error(display_path(file_) + " lists no C or C++ source");
   std::ranges::sort(sources_, {}, &ProjectSource::path);
 }
 
 // Those of the source that is most like it: of the same name, including it, and nearest in the tree.
-std::vector<std::string> CompileDatabase::flags_for(const std::string& header) const {
+CompileDatabase::HeaderFlags CompileDatabase::flags_for(const std::string& header) const {
   const std::filesystem::path path(header);
-  const auto likeness = [&](const ProjectSource& source) {
-    const bool includes = text_of(source.path).find(path.filename().string()) != std::string::npos;
+  const auto likeness = [&](const ProjectSource& source, bool includes) {
     const auto shared = std::ranges::mismatch(source.path, header).in2 - header.begin();
     return std::tuple(includes, std::filesystem::path(source.path).stem() == path.stem(), shared);
   };
+  const auto likeness_now = [&](const ProjectSource& source) {
+    return likeness(source, text_of(source.path).find(path.filename().string()) != std::string::npos);
+  };
   const ProjectSource* best = &sources_.front();
-  auto best_likeness = likeness(*best);
+  auto best_likeness = likeness_now(*best);
   for (const ProjectSource& source : sources_) {
-    if (const auto own = likeness(source); own > best_likeness)
+    if (const auto own = likeness_now(source); own > best_likeness)
       std::tie(best, best_likeness) = std::pair(&source, own);
   }
-  return best->flags;
+  HeaderFlags chosen{best->flags, {best->path}};
+  for (const ProjectSource& source : sources_) {
+    if (source.flags != best->flags && likeness(source, true) >= best_likeness)
+      chosen.rivals.insert(source.path);
+  }
+  return chosen;
 }
 
 std::vector<ProjectSource> CompileDatabase::sources_defining(const std::set<std::string>& symbols) const {

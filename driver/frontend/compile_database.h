@@ -19,13 +19,21 @@ class CompileDatabase {
 
   const std::string& file() const { return file_; }
   const std::vector<ProjectSource>& sources() const { return sources_; }
-  std::vector<std::string> flags_for(const std::string& header) const;
+  // The database and its response files.
+  const std::set<std::string>& inputs() const { return inputs_; }
+
+  struct HeaderFlags {
+    std::vector<std::string> flags;
+    std::set<std::string> rivals;  // The sources by whose edit another one's flags would be chosen.
+  };
+  HeaderFlags flags_for(const std::string& header) const;
 
   // The sources that may define one of these symbols: by their objects, and else by their text.
   std::vector<ProjectSource> sources_defining(const std::set<std::string>& symbols) const;
 
  private:
   std::string file_;
+  std::set<std::string> inputs_;
   std::vector<ProjectSource> sources_;
 };
 

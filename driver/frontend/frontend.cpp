@@ -24,7 +24,8 @@ std::string resolved_header(const std::string& header) {
   return header;
 }
 
-// With absolute paths, so that it finds the same cache entry from any folder.
+// With absolute paths, so that it finds the same cache entry from any folder, and with the flags themselves
+// in place of a response file.
 Subject resolved(Subject subject) {
   subject.header = resolved_header(subject.header);
   std::ranges::transform(subject.includes, subject.includes.begin(), resolved_header);
@@ -36,6 +37,7 @@ Subject resolved(Subject subject) {
                          "libraries go after --."));
     source = absolute_path(source);
   }
+  subject.flags = expand_response_files(subject.flags);
   if (!subject.build_directory.empty()) subject.build_directory = absolute_path(subject.build_directory);
   return subject;
 }
@@ -66,7 +68,7 @@ Harness build_harness(const Subject& subject) {
     CacheEntry entry(request);
     Build build(whole, entry);
     harness = build.harness();
-    entry.store(wire::encode(harness), build.files());
+    entry.store(wire::encode(harness), build.dependencies());
   }
   harness.build_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return harness;
@@ -118,7 +120,7 @@ std::vector<ClassSummary> list_classes(const Subject& subject) {
   CacheEntry entry(request);
   Build build(plain, entry);
   classes = build.classes();
-  entry.store(wire::encode(classes), build.files());
+  entry.store(wire::encode(classes), build.dependencies());
   return classes;
 }
 

@@ -25,23 +25,33 @@ namespace {
 constexpr const char* kRebuildAdvice =
     "Give its sources or -p BUILD-DIR, or build the library with heddle-c++.";
 
-// The system's libraries are many and large, and a program finds the shared ones anew when it starts.
+// The system's libraries are too many and too large to read on every run.
 bool is_own_input(const std::string& file) {
   const std::string path = absolute_path(file);
-  return !path.starts_with("/usr/lib") && !path.starts_with("/lib") && !path.ends_with(".so");
+  return !path.starts_with("/usr/lib") && !path.starts_with("/lib");
+}
+
+// What follows each -L, or each -l.
+Words values_of(std::string_view option, const Words& flags) {
+  Words values;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i].starts_with(option))
+      values.push_back(flags[i] == option && i + 1 < flags.size() ? flags[++i]
+                                                                  : flags[i].substr(option.size()));
+  }
+  return values;
 }
 
 // So that the harness finds the libraries that it was linked with.
 Words run_paths(const Words& flags) {
-  Words paths;
-  for (size_t i = 0; i < flags.size(); ++i) {
-    std::string folder;
-    if (flags[i].starts_with("-L"))
-      folder = flags[i] == "-L" && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(2);
-    if (!flags[i].starts_with('-') && flags[i].find(".so") != std::string::npos)
-      folder = parent_folder(absolute_path(flags[i]));
-    if (!folder.empty()) paths = paths + Words{"-Xlinker", "-rpath=" + absolute_path(folder)};
+  Words folders = values_of("-L", flags);
+  for (const std::string& flag : flags) {
+    if (!flag.starts_with('-') && flag.find(".so") != std::string::npos)
+      folders.push_back(parent_folder(absolute_path(flag)));
   }
+  Words paths;
+  for (const std::string& folder : folders)
+    paths = paths + Words{"-Xlinker", "-rpath=" + absolute_path(folder)};
   return paths;
 }
 
@@ -55,7 +65,12 @@ std::vector<std::string> Build::objects() const {
 
 Build::Linked Build::link() {
   const std::string program = entry_.path("harness");
-  const Words own = user_flags().for_link();
+  Words own = user_flags().for_link();
+  // A schedule may name the database, which therefore must not choose the libraries that are loaded.
+  for (const std::string& flag : database_flags_) {
+    const auto found = std::ranges::find(own, flag);
+    if (flag.starts_with("--sysroot=") && found != own.end()) own.erase(found);
+  }
   // LLD would fill in each % of its output's path, so it reaches the folder through an inherited descriptor.
   const int folder = open(entry_.path("").c_str(), O_PATH);
   const auto close_folder = llvm::make_scope_exit([folder] { close(folder); });
@@ -191,6 +206,10 @@ void Build::compile_and_link() {
     for (const auto& [symbol, library] : linked.in_libraries) wanted.insert(symbol);
     changed = !add_project_sources(wanted);
     if (!changed) continue;
+    if (database_ && !wanted.empty()) {
+      for (const ProjectSource& source : database_->sources())
+        dependencies_.searched.insert({source.path, source.object});
+    }
     if (!linked.undefined.empty()) {
       drop_undefined(linked);
       continue;
@@ -202,11 +221,25 @@ void Build::compile_and_link() {
     drop_uninstrumented(linked);
     break;
   }
+  note_link_dependencies();
+}
+
+void Build::note_link_dependencies() {
   std::set<std::string> inputs;
   read_dependencies(entry_.path("harness.d"), inputs);
-  std::ranges::copy_if(inputs, std::inserter(files_, files_.end()), [&](const std::string& file) {
-    return !file.starts_with(entry_.path("")) && is_own_input(file);
-  });
+  for (const std::string& file : inputs) {
+    if (!file.starts_with(entry_.path("")))
+      (is_own_input(file) ? dependencies_.files : dependencies_.searched).insert(file);
+  }
+  // A new library would shadow one that is later on the path.
+  for (const std::string& folder : values_of("-L", subject_.flags)) {
+    for (const std::string& name : values_of("-l", subject_.flags)) {
+      const Words files = name.starts_with(':')
+                              ? Words{name.substr(1)}
+                              : Words{concat("lib", name, ".so"), concat("lib", name, ".a")};
+      for (const std::string& file : files) dependencies_.searched.insert(absolute_path(file, folder));
+    }
+  }
 }
 
 }  // namespace heddle
