@@ -10,6 +10,9 @@ namespace heddle {
 Command replay_command() {
   auto options = std::make_shared<ReplayOptions>();
   auto debugging = std::make_shared<DebugOptions>();
+  Option build_dir = path_option(
+      "build-dir", "DIR", "Use this compile_commands.json in place of the schedule's", options->build_dir);
+  build_dir.letter = 'p';
   return {
       .name = "replay",
       .summary = "Make a finding's execution again",
@@ -21,6 +24,7 @@ Command replay_command() {
       .options = {required(positional("SCHEDULE", "A file that a search wrote", options->schedule)),
                   path_option("program", "PROGRAM", "Run this in place of the schedule's program",
                               options->program),
+                  build_dir,
                   switch_option("strict", "Exit with 2 if it diverges, in place of searching again",
                                 options->strict),
                   switch_option("events", "Print every event", options->every_event),

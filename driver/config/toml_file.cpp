@@ -1,5 +1,8 @@
 #include "config/toml_file.h"
 
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/JSON.h>
+
 #include <algorithm>
 #include <sstream>
 
@@ -8,6 +11,16 @@
 #include "support/text.h"
 
 namespace heddle {
+namespace {
+
+constexpr std::string_view kLatin1 = "latin-1";
+
+const toml::value<std::string>* latin1_text(const toml::node& node) {
+  const toml::table* table = node.as_table();
+  return table != nullptr && table->size() == 1 ? table->get_as<std::string>(kLatin1) : nullptr;
+}
+
+}  // namespace
 
 TomlFile::TomlFile(std::string_view text, std::string path) : path_(std::move(path)) {
   // toml++ recurses for each part of a dotted key, and overflows the stack at some tens of thousands.
@@ -63,6 +76,13 @@ std::vector<Assignment> TomlFile::assign_all(const OptionTable& options, const t
 
 std::string TomlFile::scalar(const toml::node& node, std::string_view key) const {
   if (const auto* text = node.as_string()) return text->get();
+  if (const auto* text = latin1_text(node)) {
+    std::wstring characters;
+    if (!llvm::ConvertUTF8toWide(text->get(), characters) ||
+        std::ranges::any_of(characters, [](wchar_t character) { return character > UINT8_MAX; }))
+      fail(node, concat("'", key, "' has a character that is not in Latin-1"));
+    return {characters.begin(), characters.end()};
+  }
   if (const auto* number = node.as_integer()) return std::to_string(number->get());
   if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
   if (!node.is_floating_point()) fail(node, concat("'", key, "' takes a string, a number, true or false"));
@@ -102,6 +122,15 @@ std::string toml_string(std::string_view text) {
   std::ostringstream stream;
   stream << toml::toml_formatter(toml::value<std::string>(text), toml::format_flags::allow_unicode_strings);
   return stream.str();
+}
+
+std::string toml_text(std::string_view bytes) {
+  if (llvm::json::isUTF8(bytes)) return toml_string(bytes);
+  std::wstring characters;
+  for (const char byte : bytes) characters += static_cast<unsigned char>(byte);
+  std::string text;
+  llvm::convertWideToUTF8(characters, text);
+  return concat("{ ", kLatin1, " = ", toml_string(text), " }");
 }
 
 }  // namespace heddle

@@ -103,6 +103,7 @@ OptionTable class_keys(ClassRecipe& recipe, std::string& header_name, Schedule& 
           text_option("header-name", "", "", header_name),
           sources,
           list_option("flags", "", "", recipe.clang_flags),
+          path_option("build-dir", "", "", recipe.options.build_dir),
           text_option("scenario", "", "", schedule.scenario),
           numbers_option(
               "serial-order", schedule.serial_order,
@@ -140,7 +141,7 @@ std::string format_table(std::string_view name, const OptionTable& keys, const s
     if (values.empty()) continue;
     const bool is_text = key.arity != Option::Arity::Switch && key.value_name != "N";
     for (std::string& value : values) {
-      if (is_text) value = toml_string(key.is_path ? portable_path(value, folder) : value);
+      if (is_text) value = toml_text(key.is_path ? portable_path(value, folder) : value);
     }
     std::string list = "[" + join(values, ", ") + "]";
     if (list.size() > 80) list = "[\n  " + join(values, ",\n  ") + ",\n]";
@@ -165,7 +166,7 @@ std::string format_map(std::string_view name, const std::map<std::string, std::s
   std::string text = entries.empty() ? "" : concat("\n[", name, "]\n");
   for (const auto& [key, value] : entries) {
     text += concat(toml_string(key), " = ",
-                   toml_string(folder != nullptr ? portable_path(value, *folder) : value), '\n');
+                   toml_text(folder != nullptr ? portable_path(value, *folder) : value), '\n');
   }
   return text;
 }
@@ -225,6 +226,8 @@ class ScheduleReader {
     }
     recipe.header = header_name.empty() ? absolute_path(recipe.header) : header_name;
     for (std::string& source : recipe.sources) source = absolute_path(source);
+    if (std::string& database = recipe.options.build_dir; !database.empty())
+      database = absolute_path(database);
     for (std::string& header : recipe.options.includes) {
       std::error_code error;
       if (std::filesystem::exists(absolute_path(header, folder), error))
@@ -240,8 +243,7 @@ class ScheduleReader {
     const toml::node* table = file_.root().get(name);
     if (table == nullptr) return entries;
     for (const auto& [key, value] : file_.table(*table, name)) {
-      if (!value.is_string()) file_.fail(value, concat("'", key.str(), "' must be a string"));
-      entries.emplace(key.str(), value.as_string()->get());
+      entries.emplace(key.str(), file_.scalar(value, key.str()));
     }
     return entries;
   }

@@ -20,8 +20,8 @@ struct ClassRecipe {
   std::vector<std::string> sources;
   std::string class_name;
   std::vector<std::string> clang_flags;
-  // build_dir is not stored, since a compilation database can name any flag: put what it gave in the lists
-  // above.
+  // What the database of build_dir gives is not in the lists above: its macros may hold secrets, and a
+  // schedule is meant to be committed.
   ClassOptions options;
   // The file's flags that could load or run something. They are not among clang_flags.
   std::vector<std::string> refused_flags = {};

@@ -15,6 +15,7 @@ using Words = std::initializer_list<std::string_view>;
 
 constexpr std::string_view kPathFlags[] = {"-I", "-isystem",    "-iquote",    "-idirafter",
                                            "-L", "-Wl,-rpath,", "-Wl,-rpath="};
+constexpr std::string_view kLibraryPathFlags[] = {"-L", "-Wl,-rpath,", "-Wl,-rpath="};
 constexpr std::string_view kHeaderFlags[] = {"-include", "-imacros"};
 constexpr std::string_view kNameFlags[] = {"-D", "-U", "-l"};
 
@@ -29,8 +30,10 @@ bool fits_any(Words patterns, std::string_view flag) {
                              [flag](std::string_view pattern) { return glob_matches(pattern, flag); });
 }
 
+bool is_source_input(std::string_view flag) { return fits_any({"*.c", "*.cc", "*.cpp", "*.cxx"}, flag); }
+
 bool is_link_input(std::string_view flag) {
-  return fits_any({"*.a", "*.o", "*.so", "*.so.*", "*.c", "*.cc", "*.cpp", "*.cxx"}, flag) &&
+  return (is_source_input(flag) || fits_any({"*.a", "*.o", "*.so", "*.so.*"}, flag)) &&
          !fits_any({"-*", "@*"}, flag);
 }
 
@@ -69,11 +72,22 @@ bool starts_as_name(std::string_view text) {
          (std::isalnum(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_' || text[0] == '/');
 }
 
+// Whoever sent the file cannot have put a library there.
+bool is_system_library_path(const std::string& path) {
+  return path.find_first_of(",:$") == std::string::npos &&
+         fits_any(
+             {"/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*", "/usr/local/lib/*", "/usr/local/lib64/*"},
+             path + '/');
+}
+
+// Its paths are absolute and normal.
 bool is_harmless(const std::string& flag) {
-  if (flag.starts_with("-Wl,-rpath"))
-    return !prefix_among(kPathFlags, flag).empty() &&
-           flag.find(',', std::size("-Wl,-rpath")) == std::string::npos;
-  if (is_link_input(flag) || !prefix_among(kPathFlags, flag).empty()) return true;
+  if (is_link_input(flag)) return is_source_input(flag) || is_system_library_path(flag);
+  if (const std::string_view prefix = prefix_among(kLibraryPathFlags, flag); !prefix.empty())
+    return is_system_library_path(flag.substr(prefix.size()));
+  if (flag.starts_with("-Wl,-rpath") || (flag.starts_with("-l") && flag.find('/') != std::string::npos))
+    return false;
+  if (!prefix_among(kPathFlags, flag).empty()) return true;
   for (const std::string_view prefix : {prefix_among(kHeaderFlags, flag), prefix_among(kNameFlags, flag)}) {
     if (!prefix.empty()) return starts_as_name(flag.substr(prefix.size()));
   }
@@ -131,7 +145,10 @@ LoadedFlags load_flags(const std::vector<std::string>& stored, const std::string
         move_path(flag, folder, [&](const std::string& path) { return absolute_path(path, folder); });
     const std::string_view header_flag = prefix_among(kHeaderFlags, moved);
     if (!is_harmless(moved) || moved.find('\0') != std::string::npos) {
-      flags.refused.push_back(flag);
+      flags.refused.push_back(move_path(moved, "", [](const std::string& path) {
+        const std::string shown = display_path(path);
+        return shown.find_first_of("-@") == 0 ? "./" + shown : shown;
+      }));
     } else if (header_flag.empty()) {
       flags.accepted.push_back(moved);
     } else {
@@ -140,6 +157,12 @@ LoadedFlags load_flags(const std::vector<std::string>& stored, const std::string
     }
   }
   return flags;
+}
+
+std::string flags_to_repeat(const std::vector<std::string>& flags) {
+  std::string text;
+  for (const std::string& flag : load_flags(flags, "").refused) text += concat(' ', shell_quote(flag));
+  return text.empty() ? "" : " --" + text;
 }
 
 }  // namespace heddle

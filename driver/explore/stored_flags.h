@@ -12,9 +12,13 @@ std::vector<std::string> store_flags(const std::vector<std::string>& flags, cons
 
 struct LoadedFlags {
   std::vector<std::string> accepted;  // With absolute paths.
-  std::vector<std::string> refused;
+  std::vector<std::string> refused;   // As they would be given in the working directory.
 };
 
 LoadedFlags load_flags(const std::vector<std::string>& stored, const std::string& folder);
+
+// " -- FLAGS", to end a replay's command with those of the flags that a file cannot give. Empty if there are
+// none.
+std::string flags_to_repeat(const std::vector<std::string>& flags);
 
 }  // namespace heddle

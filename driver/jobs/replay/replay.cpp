@@ -134,8 +134,18 @@ Schedule load_schedule(const ReplayOptions& options) {
           concat(options.schedule, " has compiler flags that could load or run code, and they are not used: ",
                  join(refused, " "), "\nRemove them from the file, or give those that you trust after --"));
     }
+    std::string& database = schedule.recipe->options.build_dir;
+    if (!options.build_dir.empty()) {
+      database = options.build_dir;
+    } else if (!database.empty() && !std::filesystem::exists(database)) {
+      throw Error(concat("the schedule takes its flags and sources from the compilation database in ",
+                         display_path(database),
+                         ", which is not there; configure that build, or name another with -p"));
+    }
     std::ranges::copy(options.rest, std::back_inserter(schedule.recipe->clang_flags));
   }
+  if (!schedule.recipe && !options.build_dir.empty())
+    throw Error("-p is for a class's schedule, but this one runs a whole program");
   if (!schedule.program) return schedule;
   Program& program = *schedule.program;
   if (options.program.empty()) check_stored_program(program);

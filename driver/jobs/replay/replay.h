@@ -13,7 +13,8 @@ namespace heddle {
 
 struct ReplayOptions {
   std::string schedule;
-  std::string program;  // In place of the schedule's.
+  std::string program;    // In place of the schedule's.
+  std::string build_dir;  // Likewise.
   std::vector<std::string>
       rest;  // A program's arguments, in place of the schedule's; or further Clang flags.
   bool strict = false;

@@ -41,14 +41,15 @@ Schedule random_schedule(Random& random) {
   const auto text = [&] {
     std::string result;
     for (uint64_t size = random.below(6); size > 0; --size) {
-      result += random.pick(Strings{"a", " ", "\"", "'''", "\\", "\n", "\t", "é", "#", "\x01"});
+      result += random.pick(
+          Strings{"a", " ", "\"", "'''", "\\", "\n", "\t", "é", "#", "\x01", "\xE9", "\x85", "\xFF"});
     }
     return result;
   };
   Schedule schedule;
   schedule.kind = static_cast<FindingKind>(random.below(12));
   schedule.program = {"/project/bin/x" + text(), {text(), text()}, "/project"};
-  schedule.details[text()] = text();
+  schedule.details["key " + printable(text())] = text();
   schedule.plan.strategy = StrategyKind::Replay;
   schedule.plan.disturb = random.chance(0.5);
   schedule.plan.idle_limit = static_cast<uint32_t>(1 + random.below(9999));
@@ -104,14 +105,26 @@ TEST(StoredFlags, MoveWithTheFile) {
   const Strings stored =
       store_flags({"-I", "/project/include", "-isystem/usr/include/x", "/project/lib/libq.a", "-D", "N=2"},
                   "/project/found");
-  EXPECT_EQ(load_flags(stored, "/clone/found").accepted,
-            (Strings{"-I/clone/include", "-isystem/usr/include/x", "/clone/lib/libq.a", "-DN=2"}));
+  const LoadedFlags loaded = load_flags(stored, "/clone/found");
+  EXPECT_EQ(loaded.accepted, (Strings{"-I/clone/include", "-isystem/usr/include/x", "-DN=2"}));
+  EXPECT_EQ(loaded.refused, Strings{"/clone/lib/libq.a"});
+}
+
+TEST(StoredFlags, NameOnlyLibrariesOfTheSystem) {
+  for (const char* flag :
+       {"x.so", "x.so.1", "x.a", "x.o", "-L.", "-L/usr/lib/../../tmp", "-L/usr/library", "-l:x.so",
+        "-l/tmp/x", "-lx/../../y", "-Wl,-rpath,.", "-Wl,-rpath=$ORIGIN", "-Wl,-rpath,/usr/lib/:/tmp"}) {
+    EXPECT_EQ(load_flags({flag}, "/project").accepted, Strings()) << flag;
+  }
+  const Strings system = {"-lz", "-L/usr/local/lib", "/usr/lib/x/libz.so", "-Wl,-rpath,/usr/lib/x"};
+  EXPECT_EQ(load_flags(system, "/project").accepted, system);
 }
 
 TEST(StoredFlags, NeverLoadOrRunAnything) {
-  for (const char* flag : {"-fplugin=x.so", "-fpass-plugin=x.so", "-Xclang", "-mllvm", "-Wl,-plugin,x",
-                           "-Wl,-rpath,a,-plugin=x", "-Wp,-load,x", "-Bbin", "-fuse-ld=./ld", "--ld-path=ld",
-                           "--config=x.cfg", "@flags", "-D@flags", "-o", "--gcc-toolchain=x", "-MFx"}) {
+  for (const char* flag :
+       {"-fplugin=x.so", "-fpass-plugin=x.so", "-Xclang", "-mllvm", "-Wl,-plugin,x",
+        "-Wl,-rpath,/usr/lib/a,-plugin=x", "-Wp,-load,x", "-Bbin", "-fuse-ld=./ld", "--ld-path=ld",
+        "--config=x.cfg", "@flags", "-D@flags", "-o", "--gcc-toolchain=x", "-MFx"}) {
     EXPECT_EQ(load_flags({flag}, "/project").refused, Strings{flag});
   }
   const Strings usual = {"-std=gnu++20",   "-O2",       "-g",    "-pthread",      "-Wall",
