@@ -1,5 +1,8 @@
 #include "config/class_options.h"
 
+#include <algorithm>
+
+#include "config/rules.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -45,6 +48,18 @@ Option argument_option(std::vector<ArgumentExpression>& arguments) {
           }};
 }
 
+Option no_rule_option(std::vector<std::string>& patterns) {
+  Option option =
+      list_option("no-rule", "RULE", "Switch off a rule that the summary names (or a glob with *)", patterns);
+  option.set = [&patterns](const std::string& pattern) {
+    const std::vector<std::string> names = rule_names();
+    if (std::ranges::none_of(names, [&](const std::string& name) { return glob_matches(pattern, name); }))
+      throw Error(concat("there is no rule '", pattern, "'; did you mean '", nearest(pattern, names), "'?"));
+    patterns.push_back(pattern);
+  };
+  return offering(rule_names(), std::move(option));
+}
+
 }  // namespace
 
 OptionTable class_option_table(ClassOptions& options) {
@@ -74,6 +89,9 @@ OptionTable class_option_table(ClassOptions& options) {
       word_option("model", "M", "linearizable (default), quiescent, or safety: crashes, hangs and races",
                   {"linearizable", "quiescent", "safety"}, options.model),
       switch_option("obstruction-free", "No call may wait for another thread", options.obstruction_free),
+      no_rule_option(options.no_rules),
+      switch_option("require-all-methods", "Exit with 2 if a method that was not excluded is untested",
+                    options.require_all_methods),
   };
 }
 

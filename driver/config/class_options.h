@@ -40,6 +40,8 @@ struct ClassOptions {
   std::string reference;              // A sequential class with the same methods.
   ConsistencyModel model = ConsistencyModel::Linearizable;
   bool obstruction_free = false;
+  std::vector<std::string> no_rules;  // Names of config/rules.h, or globs.
+  bool require_all_methods = false;
 };
 
 OptionTable class_option_table(ClassOptions& options);

@@ -5,8 +5,8 @@
 
 #include "clang/Basic/LangOptions.h"
 #include "clang/Lex/Lexer.h"
-#include "frontend/words.h"
 #include "llvm/ADT/StringExtras.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

@@ -67,6 +67,12 @@ void write_scope(JsonWriter& out, const Scope& scope) {
     out.member("method", skipped.method);
     out.member("reason", skipped.reason);
   });
+  out.objects("rules", scope.rules, [&](const RuleNote& rule) {
+    out.member("name", rule.name);
+    out.member("effect", rule.effect);
+    out.member("weakens", rule.weakens);
+    out.member("methods", rule.methods);
+  });
   out.member("notes", scope.notes);
   write_details(out, scope.details);
 }

@@ -155,6 +155,14 @@ Scope read_scope(const json::Value& value) {
     skipped.read("method", scope.skipped.emplace_back().method);
     skipped.read("reason", scope.skipped.back().reason);
   });
+  members.each("rules", [&](const json::Value& element) {
+    Members given(element);
+    RuleNote& rule = scope.rules.emplace_back();
+    given.read("name", rule.name);
+    given.read("effect", rule.effect);
+    given.read("weakens", rule.weakens);
+    given.read("methods", rule.methods);
+  });
   scope.details = members.rest();
   return scope;
 }

@@ -15,6 +15,14 @@ struct SkipNote {
   std::string reason;
 };
 
+// A rule of config/rules.h that fired.
+struct RuleNote {
+  std::string name;
+  std::string effect;
+  bool weakens = false;  // It left calls or results out, and did not only guess an argument.
+  std::vector<std::string> methods;
+};
+
 struct Scope {
   std::string subject;  // The class or the program.
   uint32_t threads = 0;
@@ -23,7 +31,11 @@ struct Scope {
   std::vector<SkipNote> skipped;
   std::vector<std::string> notes;  // Sentences for the summary: what was and was not covered.
   Details details;
+  std::vector<RuleNote> rules;
 };
+
+// Adds its methods to those of the same rule, if the scope has that.
+void add_rule(Scope& scope, const RuleNote& rule);
 
 struct Report {
   std::string command;

@@ -141,6 +141,21 @@ Lines findings_list(const Report& report) {
   return lines;
 }
 
+void add_rule_sentences(const std::vector<RuleNote>& rules, std::vector<std::string>& sentences) {
+  std::vector<std::string> guesses;
+  for (const RuleNote& rule : rules) {
+    if (rule.weakens) {
+      sentences.push_back(
+          concat("Rule ", rule.name, " (", join(rule.methods, ", "), "): ", rule.effect, '.'));
+    } else {
+      guesses.push_back(rule.name);
+    }
+  }
+  if (!guesses.empty())
+    sentences.push_back(concat("Rules that guessed arguments: ", join(guesses, ", "), '.'));
+  if (rules.size() > guesses.size()) sentences.emplace_back("--no-rule NAME switches a rule off.");
+}
+
 }  // namespace
 
 Lines stack_text(const Stack& stack) {
@@ -218,6 +233,7 @@ std::vector<std::string> scope_sentences(const Report& report) {
   for (const auto& [reason, methods] : by_reason)
     sentences.push_back(concat("Did not call ", llvm::join(methods, ", "), ": ", reason.str()));
   sentences.insert(sentences.end(), scope.notes.begin(), scope.notes.end());
+  add_rule_sentences(scope.rules, sentences);
   if (report.suppressed > 0)
     sentences.push_back(concat("Suppressed: ", counted(report.suppressed, "finding"), '.'));
   if (report.diverged == false || report.command == "minimize" || report.stats.executions == 0)

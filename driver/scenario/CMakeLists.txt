@@ -1,1 +1,1 @@
-heddle_library(scenario heddle_abi heddle_support heddle_llvm)
+heddle_library(scenario heddle_abi heddle_config heddle_support heddle_llvm)

@@ -8,6 +8,8 @@
 
 namespace heddle {
 
+enum class Rule : uint8_t;
+
 // C++ with holes: $0, $1... are parts or arguments, $* is all of them, $o is the object and $n its number,
 // and
 // $$ is a dollar sign.
@@ -34,6 +36,9 @@ enum class Purpose : uint8_t {
   Time,      // A short wait.
   Timer,     // When or how often a task is due: seldom enough for the class's thread to rest in between.
   Resource,  // The name of a file, a host or a command: never one that could exist.
+  Buffer,    // A pointer to an array. Its parts, if it has any, are the first elements.
+  Length,    // How much of the Buffer before it a call may use. Each form is displayed as its number.
+  Range,     // The two ends of an array, or a span.
 };
 
 struct Type;
@@ -85,6 +90,7 @@ enum class ResultKind : uint8_t {
   Void,
   Bool,
   Number,
+  Enumerator,
   Optional,  // An optional or a pointer: "nullopt" or "null" if it is empty.
   Value,     // Any other that is shown in full.
   View,      // A reference or a view, which is shown only in the prefix and the suffix.
@@ -158,8 +164,25 @@ struct UncalledMethod {
   std::string signature;
   std::string reason;
   bool by_request = false;  // --method or --exclude left it out.
+  bool is_const = false;    // Or it takes no object.
 
-  void fields(auto& visit) { visit(name, signature, reason, by_request); }
+  void fields(auto& visit) { visit(name, signature, reason, by_request, is_const); }
+};
+
+// A function of the class, public or not, that the header defines.
+struct MethodBody {
+  SourceRange source;
+  std::vector<uint32_t> access_lines;  // Those that name a data member, or a global that is not constant.
+
+  void fields(auto& visit) { visit(source, access_lines); }
+};
+
+struct FiredRule {
+  Rule rule;
+  std::string method;
+
+  auto operator<=>(const FiredRule&) const = default;
+  void fields(auto& visit) { visit(rule, method); }
 };
 
 // A declaration that patterns refer to by name: a stand-in, or a function that shows a value.
@@ -197,6 +220,8 @@ struct ClassModel {
   std::vector<HandleType> handles;
   std::vector<Helper> helpers;  // Each after those that it uses.
   Constants constants;
+  std::vector<FiredRule> rules;  // While the class was read.
+  std::vector<MethodBody> bodies;
 
   // Indices into `operations`.
   std::vector<uint32_t> of_kind(OperationKind kind) const;
@@ -205,7 +230,7 @@ struct ClassModel {
 
   void fields(auto& visit) {
     visit(name, spelling, qualified_name, bases, includes, is_c, has_reference, has_objects, owns_threads,
-          operations, skipped, handles, helpers, constants);
+          operations, skipped, handles, helpers, constants, rules, bodies);
   }
 };
 

@@ -5,10 +5,10 @@
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "llvm/Support/FileSystem.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "scenario/spelling.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

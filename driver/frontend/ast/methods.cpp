@@ -7,9 +7,9 @@
 #include "clang/Basic/SourceManager.h"
 #include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

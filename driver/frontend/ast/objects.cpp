@@ -4,10 +4,10 @@
 
 #include "clang/AST/CXXInheritance.h"
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "scenario/spelling.h"
 #include "scenario/values.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

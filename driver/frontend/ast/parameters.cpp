@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

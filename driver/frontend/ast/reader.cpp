@@ -10,12 +10,12 @@
 #include "clang/Tooling/Tooling.h"
 #include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "scenario/spelling.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "clang/AST/ExprCXX.h"
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "scenario/spelling.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

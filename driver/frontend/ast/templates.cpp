@@ -6,8 +6,8 @@
 #include "clang/Sema/TemplateDeduction.h"
 #include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

@@ -7,8 +7,8 @@
 #include "clang/AST/QualTypeNames.h"
 #include "clang/Sema/Lookup.h"
 #include "frontend/ast/clang_versions.h"
-#include "frontend/words.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "frontend/ast/context.h"
-#include "frontend/words.h"
 #include "scenario/spelling.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "frontend/words.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "frontend/words.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

@@ -6,13 +6,13 @@
 
 #include "config/toml_file.h"
 #include "frontend/frontend.h"
-#include "frontend/words.h"
 #include "jobs/common/class_under_test.h"
 #include "scenario/text.h"
 #include "scenario/values.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

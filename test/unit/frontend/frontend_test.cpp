@@ -9,8 +9,8 @@
 #include "frontend/clang_runner.h"
 #include "frontend/constants.h"
 #include "frontend/pruning.h"
-#include "frontend/words.h"
 #include "support/files.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {

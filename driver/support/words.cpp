@@ -1,4 +1,4 @@
-#include "frontend/words.h"
+#include "support/words.h"
 
 #include <algorithm>
 

@@ -1,0 +1,226 @@
+#include "config/rules.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+#include "support/words.h"
+
+namespace heddle {
+namespace {
+
+using enum RuleKind;
+
+constexpr std::string_view kAlone = "called only before and after the threads";
+constexpr std::string_view kUncalled = "not called";
+constexpr std::string_view kTemplateParameter = "A template parameter";
+constexpr std::string_view kSuggestion = "A method";
+
+constexpr RuleRow kRuleTable[] = {
+    {Rule::Clock, Weakens, "clock", "A result that serial runs change once time passes",
+     "what the passing of time alone changed is not compared", ""},
+    {Rule::Address, Weakens, "address", "A result that serial runs change once the threads' heap is moved",
+     "what varies with addresses is not compared", ""},
+    {Rule::Random, Weakens, "random",
+     "A result that serial runs change once the threads get other random bytes",
+     "what varies with random numbers is not compared", ""},
+    {Rule::Unrepeatable, Weakens, "unrepeatable", "A result that differs between two equal serial runs",
+     "what differs from run to run is not compared", ""},
+    {Rule::Batch, Weakens, "batch",
+     "A call that takes a range, returns more than a `bool` and overlaps another",
+     "may take effect one element at a time", ""},
+    {Rule::Token, Weakens, "token", "An argument that is constructed from the object itself",
+     "no result is compared in a test whose threads call it", "--argument"},
+    {Rule::TimerPeriod, Weakens, "timer", "A duration or its method, in a class with threads of its own",
+     "gets 0 or 500 units, and which tasks have run by the end is not compared", "--argument",
+     "period* repeat* every recurring", "", "until wait try"},
+    {Rule::TimerNumber, Weakens, "timer", "A number there", "likewise", "--argument",
+     "period interval every"},
+    {Rule::TimerDue, Weakens, "timer", "A time point or its method there", "likewise", "--argument",
+     "when at due start schedule", "", "until wait try"},
+    {Rule::ApproximateName, Weakens, "approximate-name", "A method", "its result is not compared", "",
+     "approx approximate guess", "size count length empty full"},
+    {Rule::BufferResult, Weakens, "buffer-result", "A method that returns `const char*`",
+     "the characters that it points to are not compared", "", "data buf* begin end ptr peek"},
+    {Rule::InputPointer, Weakens, "input-pointer",
+     "A method with a writable pointer or reference (the exceptions are the parameter's)",
+     "what it writes through its parameter is not compared", "",
+     "push add put insert enqueue set swap exchange compare cas send write register attach subscribe emplace "
+     "post submit offer append assign store update merge",
+     "", "out* result old prev* err* ec"},
+    {Rule::SwappedPointer, Weakens, "input-pointer", "Such a method", "it is compared after all", "",
+     "swap exchange compare cas"},
+    {Rule::DeferredOutput, Weakens, "deferred-output", "A method of a class with threads of its own",
+     "its out-parameters are not compared", "", "async submit post enqueue schedule"},
+    {Rule::RepeatedCallback, Weakens, "repeated-callback", "A callback or its method",
+     "the calls of its callback are not compared", "",
+     "update* modify mutat* transform* compute* apply pred* cond* comp cmp compare* hash* equal* factory "
+     "create* make* gen generat* supplier load* init* until wait if filter clock now alloc* free delet* "
+     "destr* dtor log* error"},
+
+    {Rule::UnsafeName, Weakens, "unsafe-name", "A method", kAlone, "--method",
+     "unsafe unsynchronized unsynchronised unsync unlocked nolock unguarded nonatomic"},
+    {Rule::UnsafeComment, Weakens, "unsafe-comment", "The comment above a method", kAlone, "--method",
+     "not_thread_safe not_threadsafe non_thread_safe isn_t_thread_safe not_concurrency_safe thread_unsafe"},
+    {Rule::LockedName, Weakens, "locked-name", "The end of a method that returns no `bool`", kUncalled,
+     "--method", "locked"},
+    {Rule::LockState, Weakens, "lock-state", "A method of a lock", kAlone, "--method",
+     "locked held owner owns owned readers writers"},
+    {Rule::LockName, Weakens, "lock-pair", "A method that excludes other threads",
+     "a lock and its unlock are made only as one call", "", "lock trylock rdlock wrlock rlock wlock", "",
+     "*unlock is free"},
+    {Rule::LockClass, Weakens, "lock-pair", "Its class", "it excludes others", "", "*lock *mutex latch"},
+    {Rule::LockWaits, Weakens, "lock-pair", "Its body", "likewise", "", "wait while"},
+    {Rule::LockWraps, Weakens, "lock-pair", "Its body", "likewise", "", "lock", "", "guard unique scoped"},
+    {Rule::TryLock, Weakens, "lock-pair", "A lock beside such a one", "likewise", "", "try trylock"},
+    {Rule::SharedLock, Weakens, "lock-pair", "A lock", "its critical section only reads", "",
+     "shared read* rdlock rlock tryrdlock upgrad*"},
+    {Rule::UnlockName, Weakens, "lock-pair", "A method that returns no `bool`", "it is an unlock", "",
+     "*unlock"},
+    {Rule::BeginEnd, Weakens, "begin-end", "A method that returns a pointer or an iterator", kUncalled,
+     "--method", "*begin *end"},
+    {Rule::Assignment, Weakens, "assignment", "The body of an assignment or a `swap`", kUncalled, "--method",
+     "", "", "lock guard"},
+    {Rule::Friend, Weakens, "friend", "The body of a friend that is no operator", kUncalled, "--method", "",
+     "", "lock guard"},
+    {Rule::FreeFunction, Weakens, "free-function",
+     "A function that takes a class with methods, and is no friend", kUncalled, "--method"},
+    {Rule::Comparator, Weakens, "comparator", "A function pointer", "no stand-in is made for it",
+     "--argument", "comp* cmp equal* eq"},
+    {Rule::OutsideNumber, Weakens, "outside-number",
+     "A number, in a class that can reach outside the process", "no value is made up for it", "--argument",
+     "fd sock* pid port signum signo"},
+    {Rule::OutsideHeader, Weakens, "outside-number", "A standard header that the class includes",
+     "it can, as with any other library's header", "", "fstream filesystem cstdio cstdlib csignal ctime"},
+    {Rule::Initialiser, Weakens, "c-initialiser", "A function of a C API, after the prefix that they share",
+     "called only to make the object", "--method", "init* setup create new construct"},
+    {Rule::Destroys, Weakens, "c-destructor", "A function of a C API, after the prefix that they share",
+     "called only to end the object", "--method", "destroy fini deinit uninit dispose"},
+    {Rule::Frees, Weakens, "c-destructor", "One that takes only the handle, if there is no such function",
+     "likewise", "--method", "free delete del term* cleanup"},
+    {Rule::Closes, Weakens, "c-destructor", "Likewise, if there is none of those", "likewise", "--method",
+     "unref close release"},
+    {Rule::Retains, Weakens, "c-reference", "A function of a C API that takes only the handle", kUncalled,
+     "--method", "ref retain unref"},
+    {Rule::LastEnumerator, Weakens, "last-enumerator", "The last enumerator",
+     "the last enumerator is not passed", "--argument", "count num n max last size end total sentinel"},
+    {Rule::DefaultArgument, Weakens, "default-argument", "The type of a parameter with a default",
+     "a parameter and those after it keep their defaults", "", "allocator order location resource"},
+
+    {Rule::PathString, Guesses, "path", "A string",
+     "`heddle-a.invalid`, or a key if the class cannot reach outside", "--argument",
+     "path file* dir directory folder host* url uri address addr endpoint command cmd device"},
+    {Rule::KeyString, Guesses, "key", "A string or its type", "very few values, so that calls collide",
+     "--argument", "key k id name topic tag label channel"},
+    {Rule::KeyNumber, Guesses, "key", "A number or its type", "likewise", "--argument", "key k id"},
+    {Rule::WaitLength, Guesses, "wait", "A number or its type", "a short wait", "--argument",
+     "timeout* ms msec* millis* us usec* micros* ns nsec* nanos* sec secs seconds delay interval period"},
+    {Rule::Deadline, Guesses, "wait", "A method with a time point", "it counts from now", "--argument",
+     "until wait try"},
+    {Rule::Payload, Guesses, "value", "A number or its type (the exceptions are the type's)",
+     "any small number, negative ones too", "--argument", "value val item element elem t", "",
+     "size uint* int*"},
+    {Rule::Size, Guesses, "size", "A number or its type",
+     "small and not negative; in a constructor, a power of two", "--argument",
+     "size capacity cap max* limit threads workers buckets shards slots length len num n"},
+    {Rule::Count, Guesses, "size", "A number", "small and not negative", "--argument",
+     "count index idx i pos position offset slot bytes *power permits"},
+    {Rule::Alignment, Guesses, "alignment", "A number", "8", "--argument", "align*"},
+    {Rule::Flags, Guesses, "flags", "A constructor's number or its type", "mostly 0", "--argument",
+     "flags uintptr"},
+    {Rule::Setter, Guesses, "setter", "A method with a pointer or a callback", "null too", "--argument",
+     "set* reset"},
+    {Rule::Length, Guesses, "length", "A number after a pointer", "the length of an array, up to 3",
+     "--argument", "n len* *len size* *size count cnt num* max* bytes nbytes nmemb sz capacity cb"},
+    {Rule::LengthType, Guesses, "length", "Its type", "likewise", "--argument", "size ssize"},
+    {Rule::RangeStart, Guesses, "range", "A pointer", "the start of three elements", "--argument",
+     "first begin"},
+    {Rule::RangeType, Guesses, "range", "Its type", "likewise", "--argument", "it iter*"},
+    {Rule::OutputBuffer, Guesses, "output-buffer", "A `void*` that is no input", "a buffer to fill",
+     "--argument", "out* buf* dst dest* data elem* item value"},
+    {Rule::Allocator, Guesses, "allocator", "A method with a size, or a constructor's function pointer",
+     "always the same size; null for the function", "--argument", "*alloc* free"},
+    {Rule::UpdateFunction, Guesses, "update-function", "The first word of a method with a callback",
+     "`adding(1)`, which adds to the number that it is handed", "--argument",
+     "update modify mutate upsert alter edit transform", "", "handler listener observer callback hook"},
+    {Rule::UpdateUnderLock, Guesses, "update-function", "A method with a callback", "likewise", "--argument",
+     "with", "lock wlock", "shared read* r handler listener observer callback hook"},
+    {Rule::TemplateCallable, Guesses, "template-argument", kTemplateParameter, "a callback", "",
+     "f fn func* fun callable callback cb pred* visitor handler task functor op operation slot job work "
+     "action "
+     "lambda closure consumer factory updater listener observer invocable"},
+    {Rule::TemplateIndex, Guesses, "template-argument", kTemplateParameter, "`int`", "", "index idx"},
+    {Rule::TemplateIterator, Guesses, "template-argument", kTemplateParameter, "a pointer to an element", "",
+     "it iter* first begin"},
+    {Rule::TemplateConstIterator, Guesses, "template-argument", "Such a one", "to a constant element", "",
+     "const"},
+    {Rule::TemplateDuration, Guesses, "template-argument", kTemplateParameter, "milliseconds", "",
+     "duration timeout rel delay interval"},
+    {Rule::TemplateTimePoint, Guesses, "template-argument", kTemplateParameter, "a time point", "",
+     "timepoint point deadline abs"},
+    {Rule::TemplateRange, Guesses, "template-argument", kTemplateParameter, "a vector", "",
+     "range container collection sequence vector"},
+    {Rule::TemplateAllocator, Guesses, "template-argument", kTemplateParameter, "`std::allocator`", "",
+     "alloc*"},
+    {Rule::TemplateKey, Guesses, "template-argument", kTemplateParameter, "the class's key", "", "k key"},
+    {Rule::TemplatePack, Guesses, "template-argument", "A method with a pack", "all of the class's arguments",
+     "", "emit notify fire publish invoke dispatch trigger"},
+    {Rule::TemplatePolicy, Guesses, "template-argument", "An argument of the class", "it is no element", "",
+     "mutex lock allocator traits policy"},
+    {Rule::TemplateMap, Guesses, "template-argument", "The class", "its second argument is the element", "",
+     "map cache table"},
+
+    {Rule::SuccessName, Advises, "success-name", "An enumerator", "it is never a failure", "--may-fail",
+     "ok okay succe*"},
+    {Rule::Synchronises, Advises, "class-choice", "The type of a member", "the class is checked", "--class",
+     "mutex atomic spinlock spin rwlock semaphore sem condition"},
+    {Rule::MutexParameter, Advises, "class-choice", "A parameter of the class template",
+     "`std::mutex` in place of `int`", "--class", "mutex lock*"},
+    {Rule::HintProducer, Advises, "suggestion", kSuggestion, "suggested for one role", "--one-thread",
+     "push put enqueue write send produce emplace"},
+    {Rule::HintConsumer, Advises, "suggestion", kSuggestion, "suggested for the other", "--one-thread",
+     "pop take dequeue read receive recv consume pull front"},
+    {Rule::HintSetup, Advises, "suggestion", kSuggestion, "suggested", "--setup-only",
+     "init* config* setup set reserve reset register"},
+    {Rule::HintMayFail, Advises, "suggestion", kSuggestion, "suggested", "--may-fail",
+     "try nonblocking weak"},
+    {Rule::HintApproximate, Advises, "suggestion", kSuggestion, "suggested", "--approximate",
+     "size empty count approx* available stats length"},
+};
+
+static_assert(std::ranges::all_of(kRuleTable, [](const RuleRow& row) {
+  return static_cast<ptrdiff_t>(row.rule) == &row - kRuleTable;
+}));
+
+}  // namespace
+
+std::span<const RuleRow> rule_table() { return kRuleTable; }
+
+const RuleRow& row_of(Rule rule) { return kRuleTable[static_cast<size_t>(rule)]; }
+
+const RuleRow& head_of(Rule rule) {
+  return *std::ranges::find(kRuleTable, row_of(rule).name, &RuleRow::name);
+}
+
+std::vector<std::string> rule_names() {
+  std::vector<std::string> names;
+  for (const RuleRow& row : kRuleTable) {
+    if (row.kind != Advises && &row == &head_of(row.rule)) names.emplace_back(row.name);
+  }
+  return names;
+}
+
+bool fits(Rule rule, std::string_view name) {
+  const RuleRow& row = row_of(rule);
+  return (row.words.empty() || has_word(name, row.words)) && (row.also.empty() || has_word(name, row.also)) &&
+         !has_word(name, row.unless);
+}
+
+RuleSet::RuleSet(const std::vector<std::string>& switched_off) {
+  for (const RuleRow& row : kRuleTable) {
+    off_.push_back(row.kind != Advises && std::ranges::any_of(switched_off, [&](const std::string& pattern) {
+                     return glob_matches(pattern, row.name);
+                   }));
+  }
+}
+
+}  // namespace heddle
