@@ -27,6 +27,9 @@ uint32_t available_cores() { return llvm::hardware_concurrency().compute_thread_
 
 OptionTable search_option_table(SearchOptions& options) {
   using enum Option::Arity;
+  Option allow_folder = list_option(
+      "allow-folder", "DIR", "Generated tests may change and remove what is in it", options.allowed_folders);
+  allow_folder.is_path = true;
   return {
       {"time", "TIME", "Search budget, not counting compilation (default 10s)", One,
        [&](const std::string& text) { options.seconds = parse_seconds(text); }},
@@ -45,6 +48,7 @@ OptionTable search_option_table(SearchOptions& options) {
       switch_option("isolate", "Fork for every execution", options.isolate),
       number_option("memory", "Megabytes of heap for one execution (default 4096)", options.memory_megabytes,
                     1),
+      allow_folder,
   };
 }
 

@@ -38,6 +38,7 @@ struct SearchOptions {
   bool watchdogs = false;  // Report failed checks that needed a long time-out to fire early.
   bool isolate = false;
   uint32_t memory_megabytes = 4096;
+  std::vector<std::string> allowed_folders;  // Never stored in a schedule, which may come from anybody.
 
   std::vector<FindingKind> ignore;
   std::vector<std::string> suppress;  // Ids and functions.

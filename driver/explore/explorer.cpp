@@ -25,6 +25,11 @@ StrategyKind strategy_kind(Strategy strategy) {
   return StrategyKind::Auto;
 }
 
+Program with_absolute_path(Program program) {
+  program.path = absolute_path(program.path);
+  return program;
+}
+
 SiteId highest_site(const Response& response) {
   SiteId highest = kNoSite;
   for (const Event& event : response.trace.events) highest = std::max(highest, event.site);
@@ -42,7 +47,7 @@ struct Explorer::Pool : llvm::StdThreadPool {
 };
 
 Explorer::Explorer(Program program, const SearchOptions& options, Budget& budget)
-    : program_{absolute_path(program.path), std::move(program.arguments), std::move(program.directory)},
+    : program_(with_absolute_path(std::move(program))),
       options_(options),
       budget_(budget),
       pool_(std::make_unique<Pool>(llvm::hardware_concurrency(options.jobs))),

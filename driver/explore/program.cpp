@@ -2,13 +2,36 @@
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
+
+#include <cstdlib>
+#include <cstring>
 
 #include "compiler/installation.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace heddle {
+
+Confinement confinement_for(const Program& program) {
+  if (!program.is_confined) return {};
+  Confinement confinement;
+  for (const std::string& folder : program.allowed_folders) {
+    if (!llvm::sys::fs::is_directory(folder)) throw Error("--allow-folder: " + folder + " is not a folder");
+    confinement.allowed_folders.push_back(absolute_path(folder));
+  }
+  llvm::SmallString<64> temporary;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, temporary);
+  confinement.parent_folder = absolute_path("heddle-XXXXXX", temporary.c_str());
+  if (mkdtemp(confinement.parent_folder.data()) == nullptr) {
+    throw Error(
+        concat("cannot make a private folder in ", temporary.c_str(), ": ", std::strerror(errno),
+               "; generated tests do not run without one, so point TMPDIR at a folder that can be written"));
+  }
+  return confinement;
+}
 
 std::string find_executable(const std::string& name) {
   if (llvm::sys::fs::exists(name)) return absolute_path(name);

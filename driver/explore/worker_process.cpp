@@ -13,10 +13,12 @@
 
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <vector>
 
 #include "heddle/abi/debugger.h"
 #include "heddle/abi/protocol.h"
+#include "heddle/abi/wire.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -82,7 +84,15 @@ void FileDescriptor::reset(int number) {
   number_ = number;
 }
 
-WorkerProcess::WorkerProcess(const Program& program) : output_(memfd_create("heddle-output", MFD_CLOEXEC)) {
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+}
+
+WorkerProcess::WorkerProcess(const Program& program)
+    : confinement_(confinement_for(program)),
+      private_folders_(confinement_.parent_folder),
+      output_(memfd_create("heddle-output", MFD_CLOEXEC)) {
   const auto failure = [&](int error) {
     return Error(concat("cannot start ", program.path, ": ", std::strerror(error)));
   };
@@ -105,6 +115,7 @@ WorkerProcess::WorkerProcess(const Program& program) : output_(memfd_create("hed
     end();
     throw failure(launch.error);
   }
+  send(wire::frame(confinement_));
 }
 
 bool WorkerProcess::send(std::string_view frame) {

@@ -25,6 +25,18 @@ class FileDescriptor {
   int number_;
 };
 
+// Removes the folder, and all that is in it.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(std::string path) : path_(std::move(path)) {}
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+ private:
+  std::string path_;
+};
+
 // It has its own process group, so that Ctrl-C reaches only the driver, and dies with the thread that started
 // it.
 class WorkerProcess {
@@ -48,6 +60,8 @@ class WorkerProcess {
   bool read_exactly(char* bytes, size_t size, const std::function<void()>& waiting);
   bool has_exited() const;
 
+  Confinement confinement_;
+  TemporaryFolder private_folders_;
   FileDescriptor socket_;
   FileDescriptor output_;
   pid_t pid_ = -1;

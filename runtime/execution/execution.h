@@ -135,6 +135,7 @@ struct Conclusion {
   SiteId other_site = kNoSite;
   std::span<const SiteId> stack;
   std::string_view message;
+  bool refused = false;
 };
 
 inline constinit Settings settings;

@@ -8,6 +8,9 @@
 #include "execution/scheduler.h"
 #include "execution/waiting.h"
 #include "harness/fingerprint.h"
+#include "outside/confinement.h"
+#include "outside/private_folder.h"
+#include "worker/session.h"
 
 namespace heddle::rt {
 namespace {
@@ -47,7 +50,8 @@ void ScenarioRun::run_on(std::span<const HeddleThunk> thunks) {
     make_call(index);
     if (calls_[index].status != CallStatus::Returned) conclude({});
   }
-  if (request_.plan.fingerprint) fingerprint_ = fingerprint_of_globals();
+  if (request_.plan.fingerprint)
+    fingerprint_ = fingerprint_of_globals() + (is_confined() && is_isolated() ? hash_private_folder() : 0);
   run_threads();
   for (size_t index = script_.size() - request_.scenario.suffix.size(); index < script_.size(); ++index) {
     make_call(index);

@@ -44,8 +44,7 @@ bool wake_if_ready() {
 
 void enter_kernel() {
   honour_cancellation();
-  schedule_call(EventKind::SystemCall, &kKernel);
-  touch(Touch::Write, &kKernel);
+  schedule_file_call();
   release(sync_at(&kKernel));
   fire_timer_descriptors();
 }
@@ -205,6 +204,11 @@ std::optional<long> transfer_data(long number, const SystemArguments& arguments)
     case SYS_pselect6: return select_descriptors(arguments, after_timespec(arguments[4]));
     default: return std::nullopt;
   }
+}
+
+void schedule_file_call() {
+  schedule_call(EventKind::SystemCall, &kKernel);
+  touch(Touch::Write, &kKernel);
 }
 
 void note_descriptor_change(long number, const SystemArguments& arguments, long result) {

@@ -13,6 +13,9 @@ namespace heddle::rt {
 std::optional<long> emulate_streams(long number, const SystemArguments& arguments);
 std::optional<long> transfer_data(long number, const SystemArguments& arguments);
 
+// Before a call on a path that other threads may use too.
+void schedule_file_call();
+
 // After any other call that has succeeded.
 void note_descriptor_change(long number, const SystemArguments& arguments, long result);
 

@@ -76,7 +76,9 @@ std::optional<long> emulate_signals(long number, const SystemArguments& argument
       if (static_cast<int>(arguments[0]) != kernel(SYS_getpid)) return std::nullopt;
       return raise_here(static_cast<int>(arguments[1]));
     case SYS_tkill: return signal_thread(arguments[0], static_cast<int>(arguments[1]));
-    case SYS_tgkill: return signal_thread(arguments[1], static_cast<int>(arguments[2]));
+    case SYS_tgkill:
+      if (static_cast<int>(arguments[0]) != kernel(SYS_getpid)) return std::nullopt;
+      return signal_thread(arguments[1], static_cast<int>(arguments[2]));
     // A test's watchdog. The scheduler finds a hang by itself.
     case SYS_alarm: return is_worker() ? std::optional<long>(0) : std::nullopt;
     case SYS_setitimer:

@@ -13,6 +13,7 @@
 #include "execution/recorder.h"
 #include "execution/scheduler.h"
 #include "execution/waiting.h"
+#include "outside/confinement.h"
 #include "outside/descriptors.h"
 #include "outside/early_reads.h"
 #include "outside/futex.h"
@@ -30,16 +31,6 @@ namespace {
 using Emulated = std::optional<long>;
 
 const char* call_in_kernel;
-
-const char* system_call_name(long number) {
-  switch (number) {
-#define HEDDLE_SYSTEM_CALL(name) \
-  case __NR_##name: return #name;
-#include "system_call_names.inc"
-#undef HEDDLE_SYSTEM_CALL
-    default: return "an unknown system call";
-  }
-}
 
 Emulated emulate_threads(long number, const SystemArguments& arguments) {
   switch (number) {
@@ -120,7 +111,7 @@ bool only_looks(long number, const SystemArguments& arguments) {
 bool is_beyond_control(long number) {
   switch (number) {
     case SYS_execve:
-    case SYS_execveat:
+    case SYS_execveat: return !is_confined();  // Which refuses them in its own words.
     case SYS_pause:
     case SYS_rt_sigsuspend:
     case SYS_rt_sigtimedwait:
@@ -137,6 +128,9 @@ long change_kernel_state(long number, const SystemArguments& arguments, Interrup
   if (is_worker() && is_beyond_control(number)) refuse(system_call_name(number));
   require_isolation(system_call_name(number));
   record(EventKind::SystemCall, 0, caller_site(), number);
+  if (!only_looks(number, arguments)) {
+    if (const Emulated result = enforce_confinement(number, arguments)) return *result;
+  }
   if (const Emulated result = manage_processes(number, arguments, caller)) return *result;
   if (const Emulated result = transfer_data(number, arguments)) return *result;
 
@@ -157,12 +151,26 @@ long system_call(long number, const SystemArguments& arguments, Interrupted* cal
        {emulate_threads, emulate_streams, emulate_machine, emulate_signals, read_early}) {
     if (const Emulated result = emulate(number, arguments)) return *result;
   }
+  if (may_use_private_folder(number, arguments) && snapshot_is_reached()) {
+    schedule_file_call();
+    return change_kernel_state(number, arguments, caller);
+  }
   if (only_looks(number, arguments)) {
     // The kernel cannot write to a page that the snapshot protects, but in a fork none is.
     const long result = raw_system_call(number, arguments);
     if (result != -EFAULT) return result;
   }
   return change_kernel_state(number, arguments, caller);
+}
+
+const char* system_call_name(long number) {
+  switch (number) {
+#define HEDDLE_SYSTEM_CALL(name) \
+  case __NR_##name: return #name;
+#include "system_call_names.inc"
+#undef HEDDLE_SYSTEM_CALL
+    default: return "an unknown system call";
+  }
 }
 
 const char* blocking_system_call() { return call_in_kernel; }

@@ -14,6 +14,8 @@ void allow_system_calls(bool allowed);
 // the call was trapped.
 long system_call(long number, const SystemArguments& arguments, Interrupted* caller = nullptr);
 
+const char* system_call_name(long number);
+
 // The call that is in the kernel right now, or null.
 const char* blocking_system_call();
 

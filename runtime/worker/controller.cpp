@@ -7,7 +7,9 @@
 
 #include "execution/context.h"
 #include "execution/snapshot.h"
+#include "outside/confinement.h"
 #include "outside/early_reads.h"
+#include "outside/private_folder.h"
 #include "outside/trap.h"
 #include "worker/channel.h"
 #include "worker/search.h"
@@ -58,6 +60,8 @@ void execute_in_fork(Search& search) {
   }
   int status = 0;
   kernel(SYS_wait4, child, &status, __WALL, 0);
+  // Only a forked execution can have changed it.
+  if (is_confined()) empty_private_folder();
   if (!search.last_exit()) search.lose_execution(status);
 }
 

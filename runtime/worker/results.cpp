@@ -94,6 +94,7 @@ void Results::describe(Outcome& outcome) const {
   outcome.thread = conclusion.thread;
   outcome.stack.assign(conclusion.stack.begin(), conclusion.stack.end());
   outcome.other_site = conclusion.other_site;
+  outcome.refused = conclusion.refused;
   outcome.rushed = was_rushed();
   outcome.results_unreliable = run.results_unreliable;
   outcome.out_of_memory = allocation_was_refused();

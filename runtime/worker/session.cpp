@@ -9,6 +9,7 @@
 #include "execution/context.h"
 #include "execution/heap.h"
 #include "execution/output.h"
+#include "outside/confinement.h"
 #include "outside/trap.h"
 #include "worker/channel.h"
 #include "worker/controller.h"
@@ -103,11 +104,16 @@ void start_session(char** environment) {
     mode = uses_kernel_threads() ? Mode::OneRequest : Mode::Search;
     int inherited = -1;
     std::from_chars(descriptor, descriptor + std::strlen(descriptor), inherited);
+    const auto confinement = std::make_unique<Confinement>();
+    if (!receive_record(inherited, *confinement)) fatal("HEDDLE_WORKER does not name a driver's socket");
+    if (!confinement->parent_folder.empty()) confine(*confinement, environment, inherited);
     become_worker(inherited);
     if (mode == Mode::Search) start_watchdog();
   } else if (debug_session != nullptr) {
     mode = Mode::OneRequest;
     next_request = &debug_session->request;
+    if (!debug_session->confinement.parent_folder.empty())
+      confine(debug_session->confinement, environment, -1);
   }
 }
 

@@ -65,6 +65,7 @@ class ClassCheck {
     coverage_.add(test.scenario, result);
     const Response& response = result.response;
     generator_.learn(test, response.covered, {response.executions, response.events, result.work});
+    generator_.learn_refusals(test.scenario, response.outcomes);
     subject_.learn_points(result.points);
     if (result.broke_invariant && !std::exchange(warned_of_invariant_, true)) {
       reporter_.warn(concat("the invariant is false even without concurrency, after '",

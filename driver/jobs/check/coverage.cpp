@@ -47,7 +47,9 @@ void Coverage::add(const Scenario& scenario, const Examination& examination) {
   bool judged = false;
   bool limited = false;
   for (const Outcome& outcome : examination.response.outcomes) {
-    if (outcome.ending == Ending::Uncontrolled) {
+    if (outcome.refused) {
+      refusal_ = outcome.message;
+    } else if (outcome.ending == Ending::Uncontrolled) {
       uncontrolled_ = outcome.message;
     } else if (outcome.ending == Ending::LimitReached || outcome.out_of_memory) {
       limited = true;
@@ -62,6 +64,7 @@ void Coverage::add(const Scenario& scenario, const Examination& examination) {
     if (operation.kind != OperationKind::Constructor) clock_dependent_.insert(operation.name);
   }
   limited_ += limited ? 1 : 0;
+  refused_ += std::ranges::any_of(examination.response.outcomes, &Outcome::refused) ? 1 : 0;
   serial_failures_ += examination.fails_serially ? 1 : 0;
   if (judged && !examination.fails_serially) add(scenario);
 }
@@ -87,6 +90,7 @@ void Coverage::require_tested(const Generator& generator) const {
   std::string cause = "the budget ran out first, or its contract allows no two calls at once";
   if (subject_.options().shards > 1) cause += ", or it has too few tests for so many shards";
   if (limited_ > 0) cause = concat("every test met a limit: ", limit_);
+  if (refused_ > 0) cause = concat("every test was stopped: ", refusal_);
   if (serial_failures_ > 0) cause = "every test also fails when its calls run one after another";
   if (!any_testable) cause = "none of its methods can be tested";
   throw Error(concat(model.name, " is untested: ", cause, objections));
@@ -212,6 +216,9 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
     note(concat("Left out for failing even when their calls run one after another: ",
                 counted(serial_failures_, "test"), "."));
   }
+  if (refused_ > 0) note(concat("Stopped, because ", refusal_, ": ", counted(refused_, "test"), "."));
+  if (!subject_.options().allowed_folders.empty())
+    note("Results were not compared where a test changed an allowed folder, other than by appending.");
   if (limited_ > 0) note(concat("Cut short by a limit (", limit_, "): ", counted(limited_, "test"), "."));
 }
 

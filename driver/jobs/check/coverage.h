@@ -41,6 +41,8 @@ class Coverage {
   uint64_t serial_failures_ = 0;
   uint64_t limited_ = 0;
   std::string limit_;
+  uint64_t refused_ = 0;
+  std::string refusal_;
   std::string uncontrolled_;
 };
 

@@ -119,6 +119,16 @@ void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effo
   }
 }
 
+void Generator::learn_refusals(const Scenario& scenario, const std::vector<Outcome>& outcomes) {
+  for (const Outcome& outcome : outcomes) {
+    for (size_t index = 0; outcome.refused && index < outcome.calls.size(); ++index) {
+      const CallResult& call = outcome.calls[index];
+      if (call.status == CallStatus::Unfinished && call.thread == outcome.thread)
+        leave_out(all_calls(subject_.model(), scenario)[index].operation, outcome.message);
+    }
+  }
+}
+
 Scenario Generator::read_scenario(const std::string& text) {
   auto [scenario, unconstructed] = parse_scenario(subject_.model(), text);
   if (!subject_.contract().allows(scenario)) {

@@ -47,6 +47,8 @@ class Generator {
   std::vector<Test> next_round();
   // For each test of the round, in order.
   void learn(const Test& test, const std::vector<SiteId>& covered, Effort effort);
+  // A method that the confinement has stopped is not called again.
+  void learn_refusals(const Scenario& scenario, const std::vector<Outcome>& outcomes);
 
   // Reads a --scenario, and gives it observations, and constructors that work. Throws Error.
   Scenario read_scenario(const std::string& text);

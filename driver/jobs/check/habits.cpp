@@ -45,6 +45,7 @@ Habits::Habits(const ClassUnderTest& subject)
 void Habits::learn(const Probe& probe) {
   if (probe.result.status == CallStatus::Skipped) return;
   Habit& habit = habits_[probe.call.operation];
+  if (probe.refused) return forbid(probe.call.operation, probe.message);
   ++habit.probes;
   if (!probe.is_usable()) {
     ++habit.failures;

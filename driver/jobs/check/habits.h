@@ -20,7 +20,7 @@ struct Habit {
   bool seen_inside = false;  // Some instrumented code ran in it.
   bool lacks_body = false;   // The harness calls it in code that has no sites.
   bool uncontrolled = false;
-  std::string forbidden;  // Why, if a job says so.
+  std::string forbidden;  // Why, if a job says so or a call of it was refused.
   std::string trouble;    // Of the last failure.
 };
 

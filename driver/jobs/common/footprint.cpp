@@ -8,6 +8,7 @@ namespace {
 
 constexpr uint64_t kWordsOfOneAccess = 16;  // A longer copy is known by its start.
 constexpr size_t kMostComparisons = 64;
+constexpr uint64_t kKernelAddress = 8;  // Stands for all files, pipes and sockets.
 
 // Follows the events of one thread.
 class FootprintReader {
@@ -31,6 +32,10 @@ class FootprintReader {
       case EventKind::AtomicUpdate:
       case EventKind::Acquire:
       case EventKind::Release: synchronise(event, true); break;
+      case EventKind::SystemCall:
+        ++footprint_.synchronisations;
+        touch(kKernelAddress, 1, true, event);
+        break;
       case EventKind::Notify: touch(event.address, 1, true, event); break;
       case EventKind::Lock:
       case EventKind::LockShared:

@@ -85,6 +85,7 @@ Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state
   if (index < outcome.calls.size()) made.result = outcome.calls[index];
   made.ending = outcome.out_of_memory ? Ending::LimitReached : outcome.ending;
   made.message = outcome.out_of_memory ? "it exhausts memory" : outcome.message;
+  made.refused = outcome.refused;
   made.fingerprint = outcome.fingerprint;
   made.threads = outcome.threads;
   made.footprint = footprint_of(response.trace, index);
@@ -144,8 +145,10 @@ void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& val
     }
   }
   if (constructors_.empty()) {
-    throw Error(concat("no object of ", subject.model().name, " could be constructed and destroyed:",
-                       failures, "\nGive arguments that work with --construct 'ARGS'."));
+    throw Error(
+        concat("no object of ", subject.model().name, " could be constructed and destroyed:", failures,
+               "\nGive arguments that work with --construct 'ARGS'.",
+               std::ranges::any_of(tried, &Probe::refused) ? " --allow-folder DIR opens a folder." : ""));
   }
 }
 

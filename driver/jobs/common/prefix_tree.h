@@ -26,6 +26,7 @@ struct Probe {
   CallResult result;
   Ending ending = Ending::Completed;
   std::string message;
+  bool refused = false;      // See Outcome::refused.
   uint64_t fingerprint = 0;  // Of the state after it.
   uint64_t behaviour = 0;    // The same for calls of one method that take the same path and end alike.
   Footprint footprint;

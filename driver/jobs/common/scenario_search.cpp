@@ -24,6 +24,7 @@ void refuse_untestable(const ClassModel& model, const Scenario& scenario, const 
                 "also fails when its calls run one after another, so it shows nothing about concurrency");
   }
   for (const Outcome& outcome : examination.response.outcomes) {
+    if (outcome.refused) throw Error(concat(test, "is not run to its end: ", outcome.message));
     if (outcome.ending == Ending::Uncontrolled)
       throw Error(concat(test, "cannot be controlled: ", outcome.message));
   }

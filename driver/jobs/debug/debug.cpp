@@ -20,7 +20,7 @@ namespace heddle {
 namespace {
 
 struct Debuggee {
-  std::string program;
+  Program program;
   DebugSession session;
 };
 
@@ -65,7 +65,7 @@ Debuggee prepare_debuggee(const ReplayOptions& replay, const SearchOptions& opti
   }
 
   const Program& program = test->explorer().program();
-  Debuggee debuggee = {program.path, {}};
+  Debuggee debuggee = {program, {}};
   DebugSession& session = debuggee.session;
   session.request = execution->request;
   session.request.plan.trace = true;  // Events are what the program pauses at.
@@ -97,7 +97,7 @@ Debuggee prepare_debuggee(const ReplayOptions& replay, const SearchOptions& opti
                                     (installation().resource_dir / "debugger" / "heddle.gdb").string(),
                                     "-ex",
                                     "run",
-                                    absolute_path(debuggee.program)};
+                                    absolute_path(debuggee.program.path)};
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   execv(pointers.front(), pointers.data());
@@ -109,15 +109,18 @@ Debuggee prepare_debuggee(const ReplayOptions& replay, const SearchOptions& opti
 int debug(const DebugOptions& debugging, ReplayOptions replay, const SearchOptions& options) {
   const bool for_program = !debugging.session_for.empty();
   if (for_program && !read_schedule(replay.schedule).recipe) replay.program = debugging.session_for;
-  const Debuggee debuggee = prepare_debuggee(replay, options);
-  if (debugging.gdb) become_gdb(debuggee);
-  if (debugging.launch) {
+  Debuggee debuggee = prepare_debuggee(replay, options);
+  if (debugging.launch && !debugging.gdb) {
     std::cout << kScheduleVariable << '=' << shell_quote(absolute_path(replay.schedule)) << ' '
-              << shell_quote(debuggee.program) << '\n';
+              << shell_quote(debuggee.program.path) << '\n';
     return kExitClean;
   }
-  if (std::error_code error; !std::filesystem::equivalent(debugging.session_for, debuggee.program, error)) {
-    throw Error(concat("this schedule is for the harness ", debuggee.program, "; start that instead"));
+  // Its files stay, to be looked at.
+  debuggee.session.confinement = confinement_for(debuggee.program);
+  if (debugging.gdb) become_gdb(debuggee);
+  if (std::error_code error;
+      !std::filesystem::equivalent(debugging.session_for, debuggee.program.path, error)) {
+    throw Error(concat("this schedule is for the harness ", debuggee.program.path, "; start that instead"));
   }
   std::cout << wire::frame(debuggee.session) << std::flush;
   return kExitClean;

@@ -21,11 +21,12 @@ struct DebugSession {
   Request request;
   std::vector<std::string> arguments;  // In place of the program's own, its name included.
   std::string directory;
+  Confinement confinement;
   // For a fault that does not end the execution where it happens: the index of the event to stop at.
   uint64_t fault_event = kNoFaultEvent;
   std::string message;
 
-  void fields(auto& visit) { visit(request, arguments, directory, fault_event, message); }
+  void fields(auto& visit) { visit(request, arguments, directory, confinement, fault_event, message); }
 };
 
 }  // namespace heddle

@@ -1,8 +1,9 @@
 // What the driver and a worker say to each other.
 //
-// A worker is any instrumented program started with kWorkerVariable naming an inherited stream socket. It
-// sends a Hello as it loads, and then one Response for each Request, framed as in wire.h, until the socket
-// closes. A Response depends on its Request alone, never on what the worker ran before.
+// A worker is any instrumented program started with kWorkerVariable naming an inherited stream socket. As it
+// loads, it reads a Confinement and sends a Hello. Then it sends one Response for each Request, framed as in
+// wire.h, until the socket closes. A Response depends on its Request alone, never on what the worker ran
+// before.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +15,7 @@
 
 namespace heddle {
 
-inline constexpr uint32_t kProtocolVersion = 1;
+inline constexpr uint32_t kProtocolVersion = 2;
 
 // The socket's descriptor. Start workers with LD_BIND_NOW=1 too, and without address randomisation.
 inline constexpr const char* kWorkerVariable = "HEDDLE_WORKER";
@@ -23,6 +24,14 @@ inline constexpr const char* kContextVariable = "HEDDLE_CONTEXT";
 
 inline constexpr uint32_t kMaxThreads = 2048;        // Alive at once.
 inline constexpr uint64_t kMaxEvents = 250'000'000;  // In one execution.
+
+// For a program whose calls Heddle has chosen: it may change nothing but a private folder.
+struct Confinement {
+  std::string parent_folder;  // In which to make that folder. Empty: the program is not confined.
+  std::vector<std::string> allowed_folders;  // It may change these too.
+
+  void fields(auto& visit) { visit(parent_folder, allowed_folders); }
+};
 
 struct Hello {
   uint32_t version = kProtocolVersion;
@@ -223,9 +232,11 @@ struct Outcome {
   // no more than a watchdog.
   bool rushed = false;
   // Results may differ from every serial order for no fault of the class: a weak compare-exchange failed
-  // spuriously, a timed lock gave up early, or a race showed that Plan::points is incomplete.
+  // spuriously, a timed lock gave up early, an allowed folder was changed, or a race showed that Plan::points
+  // is incomplete.
   bool results_unreliable = false;
   bool out_of_memory = false;  // An allocation was refused.
+  bool refused = false;        // Uncontrolled: by the Confinement. The message starts with "it tries to".
   uint32_t threads = 0;  // Created, besides the main one. More than a scenario's: the class has its own.
 
   std::vector<CallResult> calls;
@@ -234,7 +245,7 @@ struct Outcome {
   void fields(auto& visit) {
     visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread,
           stack, other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint,
-          elapsed);
+          elapsed, refused);
   }
 };
 
