@@ -28,6 +28,7 @@ uint32_t available_cores();
 struct SearchOptions {
   std::optional<double> seconds;  // See Budget for the default.
   std::optional<uint64_t> executions;
+  uint64_t min_executions = 0;
   uint64_t seed = 1;
   uint32_t jobs = available_cores();
   Strategy strategy = Strategy::Auto;
@@ -36,6 +37,7 @@ struct SearchOptions {
   uint32_t shard = 0;  // From 0; users count from 1.
   uint32_t shards = 1;
   bool watchdogs = false;  // Report failed checks that needed a long time-out to fire early.
+  bool trust_sleeps = false;
   bool isolate = false;
   uint32_t memory_megabytes = 4096;
   std::vector<std::string> allowed_folders;  // Never stored in a schedule, which may come from anybody.

@@ -75,7 +75,7 @@ Time read_clock(SiteId site) {
   if (const Thread* timed = tick > kMicrosecond ? next_timer() : nullptr) {
     tick = std::clamp(timed->timer.deadline - now(), kMicrosecond, tick);
   }
-  skip(tick);
+  skip(tick + settings.pause);
   return now();
 }
 

@@ -33,6 +33,7 @@ struct Settings {
   uint64_t idle_limit = 20'000'000;
   uint64_t event_limit = UINT64_MAX;
   uint64_t memory_limit = UINT64_MAX;
+  int64_t pause = 0;
   bool check_races = false;
   bool disturb = false;
   bool unlock_is_point = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "execution/footprints.h"
+#include "execution/heap.h"
 #include "execution/lifecycle.h"
 #include "execution/recorder.h"
 #include "execution/scheduler.h"
@@ -63,6 +64,10 @@ void ScenarioRun::make_call(uint32_t index) {
   const ScenarioCall& script = *script_[index];
   if (script.thunk >= thunks_.size()) fatal("the scenario is not for this harness");
   if (request_.plan.pause != 0) sleep_until(deadline_after(static_cast<Time>(request_.plan.pause)));
+  if (index >= request_.plan.first_gap) {
+    if (request_.plan.heap_gap != 0) allocate(request_.plan.heap_gap);
+    for (uint32_t drawn = 0; drawn < request_.plan.entropy_gap; ++drawn) process.entropy.next();
+  }
   Thread& thread = self();
   Call& call = calls_[index];
   thread.call = static_cast<int32_t>(index);

@@ -23,6 +23,7 @@ Search::Search(const Request& request) : request_(request), strategy_(make_strat
               .idle_limit = plan.idle_limit,
               .event_limit = std::min(plan.event_limit, kMaxEvents),
               .memory_limit = plan.memory_limit,
+              .pause = static_cast<int64_t>(plan.pause),
               .check_races = request.serial_orders.empty(),
               .disturb = plan.disturb,
               .unlock_is_point = std::ranges::count(plan.points, kUnlockPoint) > 0,

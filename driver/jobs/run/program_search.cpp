@@ -82,6 +82,7 @@ Responses ProgramSearch::execute(const std::vector<Request>& requests) {
 }
 
 void ProgramSearch::examine(const Request& request, const Response& response) {
+  covered_.insert(response.covered.begin(), response.covered.end());
   if (!response.isolated_by.empty()) isolated_by_ = response.isolated_by;
   if (response.executions > 0 && std::ranges::none_of(response.outcomes, passed_event_limit)) {
     usual_events_ = std::max(usual_events_, response.events / response.executions);

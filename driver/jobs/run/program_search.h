@@ -31,6 +31,10 @@ class ProgramSearch {
   // Reports what a request made elsewhere showed, and learns its points.
   void learn(const Request& request, const Response& response);
 
+  uint64_t passed() const { return passed_; }
+  // By Response::covered.
+  const std::set<SiteId>& covered() const { return covered_; }
+
  private:
   Responses execute(const std::vector<Request>& requests);
   void examine(const Request& request, const Response& response);
@@ -59,6 +63,7 @@ class ProgramSearch {
   bool round_is_complete_ = true;
   std::string cut_off_reason_;
   std::string isolated_by_;
+  std::set<SiteId> covered_;
   std::map<std::string, uint32_t> failed_confirmations_;
   std::set<std::string> unexamined_;  // Ids of sketches.
 };

@@ -124,9 +124,17 @@ struct Plan {
   uint64_t memory_limit = uint64_t{4} << 30;  // Live heap bytes; beyond it malloc fails.
   uint32_t stall_seconds = 10;                // Processor time without a single event.
 
-  uint64_t pause = 0;  // A scenario sleeps for this many nanoseconds before each call.
+  // A scenario sleeps for this many nanoseconds before each call, and each reading of the clock takes as
+  // long.
+  uint64_t pause = 0;
+  // Before each call of a scenario from `first_gap` on, so much heap is taken and so many random bytes are
+  // drawn.
+  uint32_t heap_gap = 0;
+  uint32_t entropy_gap = 0;
+  uint32_t first_gap = 0;
 
   bool disturb = true;            // Allow early time-outs, spurious wake-ups and failures, and eager reuse.
+  bool trust_sleeps = false;      // No sleep is cut short by choice.
   bool obstruction_free = false;  // A scenario's call may not wait for another thread.
   bool isolate = false;           // A fork for each execution, even if the program does not need one.
   bool verify_restore = false;    // Compare all memory with a full copy after each restore.
@@ -136,14 +144,15 @@ struct Plan {
   bool record_calls = false;
   uint64_t trace_limit = 2'000'000;
   bool coverage = false;
-  bool fingerprint = false;  // Fill Outcome::fingerprint.
+  bool thread_coverage = false;  // Fill Response::covered, site_threads and unseen_calls.
+  bool fingerprint = false;      // Fill Outcome::fingerprint.
   bool site_tables = false;
 
   void fields(auto& visit) {
     visit(strategy, seed, executions, milliseconds, events, stop_at_failure, bound, continuation, part, parts,
           points, focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
-          footsteps, record_calls, pause);
+          footsteps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage);
   }
 };
 
@@ -191,9 +200,11 @@ enum class Ending : uint8_t {
   Livelock,
   MemoryError,
   Obstructed,    // See Plan::obstruction_free.
-  LimitReached,  // Events, threads or a stall; the message says which.
+  LimitReached,  // See Outcome::limit.
   Uncontrolled,  // The program did something that the scheduler cannot control; the message names it.
 };
+
+enum class Limit : uint8_t { None, Events, Threads, Stall, Killed };
 
 enum class CallStatus : uint8_t { NotMade, Unfinished, Returned, Threw, Skipped };
 
@@ -213,6 +224,7 @@ struct CallResult {
 // One distinct way in which executions ended, with the schedule of fewest preemptions that showed it.
 struct Outcome {
   Ending ending = Ending::Completed;
+  Limit limit = Limit::None;
   uint64_t count = 0;
   uint64_t first_execution = 0;  // From 0, within this request.
   uint32_t serial_order = 0;     // Index into Request::serial_orders.
@@ -228,8 +240,8 @@ struct Outcome {
   SiteId other_site = 0;      // MemoryError: where the block was freed, or else allocated.
   std::string output;         // The end of what it printed; kept for failures and traced executions.
 
-  // A second or more of waiting was cut short while other threads could still run, so a failed check may be
-  // no more than a watchdog.
+  // The failing thread, or a scenario's call, saw a long time-out of its own fire while other threads could
+  // still run. So a failed check may be no more than a watchdog.
   bool rushed = false;
   // Results may differ from every serial order for no fault of the class: a weak compare-exchange failed
   // spuriously, a timed lock gave up early, an allowed folder was changed, or a race showed that Plan::points
@@ -245,7 +257,7 @@ struct Outcome {
   void fields(auto& visit) {
     visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread,
           stack, other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint,
-          elapsed, refused);
+          elapsed, refused, limit);
   }
 };
 
@@ -285,6 +297,21 @@ struct Divergence {
   void fields(auto& visit) { visit(diverged, choice, step, thread, site); }
 };
 
+// A site that ran while there was more than one thread.
+struct SiteThread {
+  SiteId site;
+  uint32_t thread;  // kNoThread if two have run it in one execution.
+};
+
+// Code without instrumentation that was entered while there was more than one thread. Not the C and C++
+// libraries.
+struct UnseenCall {
+  SiteId site = kNoSite;
+  std::string library;  // Empty if that code was linked into a module that has instrumented code too.
+
+  void fields(auto& visit) { visit(site, library); }
+};
+
 struct Response {
   uint64_t executions = 0;
   uint64_t steps = 0;
@@ -302,11 +329,14 @@ struct Response {
 
   Trace trace;
   std::vector<SiteId> covered;           // The accesses and intercepted calls that ran.
+  std::vector<SiteThread> site_threads;  // From a sample of the executions, as is the next.
+  std::vector<UnseenCall> unseen_calls;
+  bool ignored_accesses = false;         // An annotation of the program's kept some from the race check.
   std::vector<std::string> site_tables;  // As in sites.h, in order of registration.
 
   void fields(auto& visit) {
     visit(executions, steps, events, outcomes, races, new_points, finished, exhaustive, continuation,
-          divergence, isolated_by, trace, covered, site_tables);
+          divergence, isolated_by, trace, covered, site_threads, unseen_calls, ignored_accesses, site_tables);
   }
 };
 
