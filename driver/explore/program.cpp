@@ -2,7 +2,6 @@
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 
 #include <cstdlib>
@@ -22,12 +21,15 @@ Confinement confinement_for(const Program& program) {
     if (!llvm::sys::fs::is_directory(folder)) throw Error("--allow-folder: " + folder + " is not a folder");
     confinement.allowed_folders.push_back(absolute_path(folder));
   }
-  llvm::SmallString<64> temporary;
-  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, temporary);
-  confinement.parent_folder = absolute_path("heddle-XXXXXX", temporary.c_str());
+  const char* chosen = std::getenv("TMPDIR");
+  // On a disk, each file that a test truncates costs a flush.
+  const char* temporary = chosen != nullptr                      ? chosen
+                          : llvm::sys::fs::can_write("/dev/shm") ? "/dev/shm"
+                                                                 : "/tmp";
+  confinement.parent_folder = absolute_path("heddle-XXXXXX", temporary);
   if (mkdtemp(confinement.parent_folder.data()) == nullptr) {
     throw Error(
-        concat("cannot make a private folder in ", temporary.c_str(), ": ", std::strerror(errno),
+        concat("cannot make a private folder in ", temporary, ": ", std::strerror(errno),
                "; generated tests do not run without one, so point TMPDIR at a folder that can be written"));
   }
   return confinement;

@@ -103,9 +103,9 @@ bool changes_open_file(long number, const SystemArguments& arguments) {
 constexpr long kHarmlessCalls[] = {
     // Descriptors
     SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_preadv2, SYS_write, SYS_writev, SYS_pwrite64,
-    SYS_pwritev, SYS_pwritev2, SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup2, SYS_dup3, SYS_fsync,
-    SYS_fdatasync, SYS_sync_file_range, SYS_getdents, SYS_getdents64, SYS_sendfile, SYS_copy_file_range,
-    SYS_splice, SYS_tee, SYS_fadvise64, SYS_readahead, SYS_fstatfs, SYS_fgetxattr, SYS_flistxattr, SYS_fchdir,
+    SYS_pwritev, SYS_pwritev2, SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup2, SYS_dup3,
+    SYS_sync_file_range, SYS_getdents, SYS_getdents64, SYS_sendfile, SYS_copy_file_range, SYS_splice, SYS_tee,
+    SYS_fadvise64, SYS_readahead, SYS_fstatfs, SYS_fgetxattr, SYS_flistxattr, SYS_fchdir,
     // Kernel objects without a name
     SYS_pipe, SYS_pipe2, SYS_socketpair, SYS_eventfd, SYS_eventfd2, SYS_memfd_create, SYS_timerfd_create,
     SYS_timerfd_settime, SYS_timerfd_gettime, SYS_inotify_init, SYS_inotify_init1, SYS_inotify_rm_watch,
@@ -213,6 +213,9 @@ std::optional<long> enforce_confinement(long number, const SystemArguments& argu
   // Their callers fall back on the older calls.
   constexpr long kFchmodat2 = 452;
   if (number == SYS_openat2 || number == kFchmodat2) return -ENOSYS;
+  // Nothing that a test writes has to outlast it.
+  if (number == SYS_fsync || number == SYS_fdatasync)
+    return std::min(kernel(SYS_fcntl, arguments[0], F_GETFD), 0L);
 
   const std::span<const PathArgument> paths = path_arguments(number);
   for (const PathArgument& argument : paths) {

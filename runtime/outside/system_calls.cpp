@@ -23,6 +23,7 @@
 #include "outside/timer_descriptors.h"
 #include "outside/trap.h"
 #include "support/text.h"
+#include "worker/results.h"
 #include "worker/session.h"
 
 namespace heddle::rt {
@@ -152,6 +153,7 @@ long system_call(long number, const SystemArguments& arguments, Interrupted* cal
     if (const Emulated result = emulate(number, arguments)) return *result;
   }
   if (may_use_private_folder(number, arguments) && snapshot_is_reached()) {
+    if (settings.results != nullptr) settings.results->response().used_private_folder = true;
     schedule_file_call();
     return change_kernel_state(number, arguments, caller);
   }

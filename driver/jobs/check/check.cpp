@@ -71,7 +71,11 @@ class ClassCheck {
       reporter_.warn(concat("the invariant is false even without concurrency, after '",
                             describe(subject_.model(), test.scenario), "'"));
     }
+    // A lock in each object cannot guard a file that the test has let both of them use.
+    const bool may_share_files = response.used_private_folder && test.scenario.objects.size() > 1;
+    tests_sharing_files_ += may_share_files ? 1 : 0;
     for (const Symptom& symptom : result.symptoms) {
+      if (may_share_files && !symptom.race) continue;
       const bool has_finding = !reporter_.report().findings.empty();
       if (has_finding && (subject_.options().fail_fast || budget_.seconds_left() < -1)) return;
       triage_.take(symptom, concat("test ", budget_.stats().tests));
@@ -96,6 +100,11 @@ class ClassCheck {
   void summarise(const std::string& prefix) {
     Scope& scope = reporter_.report().scope;
     coverage_.summarise(generator_, prefix, scope);
+    if (tests_sharing_files_ > 0) {
+      scope.notes.push_back(concat("Only races were looked for where two objects could use the same file: ",
+                                   counted(tests_sharing_files_, "test"),
+                                   ". A --scenario is judged in full."));
+    }
     if (triage_.unconfirmed() > 0) {
       scope.notes.push_back(concat("Not shown, because a second look did not bear them out: ",
                                    counted(triage_.unconfirmed(), "suspicious execution"), "."));
@@ -109,6 +118,7 @@ class ClassCheck {
   Generator generator_;
   Coverage coverage_;
   Triage triage_;
+  uint64_t tests_sharing_files_ = 0;
   bool warned_of_invariant_ = false;
 };
 

@@ -326,6 +326,7 @@ struct Response {
   std::string continuation;
   Divergence divergence;
   std::string isolated_by;  // The call for which the worker forks each execution, if it does.
+  bool used_private_folder = false;
 
   Trace trace;
   std::vector<SiteId> covered;           // The accesses and intercepted calls that ran.
@@ -336,7 +337,8 @@ struct Response {
 
   void fields(auto& visit) {
     visit(executions, steps, events, outcomes, races, new_points, finished, exhaustive, continuation,
-          divergence, isolated_by, trace, covered, site_threads, unseen_calls, ignored_accesses, site_tables);
+          divergence, isolated_by, trace, covered, site_threads, unseen_calls, ignored_accesses,
+          used_private_folder, site_tables);
   }
 };
 
