@@ -4,7 +4,6 @@
 #include <map>
 #include <utility>
 
-#include "jobs/common/uncompared.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -57,11 +56,6 @@ void Coverage::add(const Scenario& scenario, const Examination& examination) {
     } else {
       judged = true;
     }
-  }
-  for (const uint32_t call : examination.clock_dependent) {
-    const ClassModel& model = subject_.model();
-    const Operation& operation = model.operations[all_calls(model, scenario)[call].operation];
-    if (operation.kind != OperationKind::Constructor) clock_dependent_.insert(operation.name);
   }
   limited_ += limited ? 1 : 0;
   refused_ += std::ranges::any_of(examination.response.outcomes, &Outcome::refused) ? 1 : 0;
@@ -158,7 +152,7 @@ std::string Coverage::lines_note(const Generator& generator) const {
   for (const Operation& operation : subject_.model().operations) {
     if (!operation.qualified_name.starts_with("std::")) files.insert(file_name(operation.source.file));
   }
-  for (const std::string& source : subject_.recipe().sources) files.insert(file_name(source));
+  for (const std::string& source : subject_.harness().sources) files.insert(file_name(source));
   std::map<std::pair<std::string, uint32_t>, bool> lines;
   for (SiteId id = 1; id <= subject_.sites().size(); ++id) {
     const Site site = subject_.sites().site(id);
@@ -191,26 +185,6 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
                 counted(generator.tree().size(), "state"), "."));
     note(pairs_note(generator));
     note(lines_note(generator));
-  }
-  std::vector<std::string> batches;
-  std::vector<std::string> timers;
-  for (const uint32_t method : subject_.model().methods()) {
-    const Operation& operation = subject_.model().operations[method];
-    if (is_batch(operation)) batches.push_back(operation.signature);
-    if (sets_timer(operation)) timers.push_back(operation.signature);
-    if (says_it_is_approximate(operation))
-      note(concat("The result of ", operation.name,
-                  " was not compared: its name says that it is approximate."));
-  }
-  if (!batches.empty()) {
-    note(concat("Results were not compared where threads call these, which take several steps by design: ",
-                some_of(batches), "."));
-  }
-  if (!timers.empty())
-    note(concat("Results were not compared where these got a due time or a period: ", some_of(timers), "."));
-  if (!clock_dependent_.empty()) {
-    note(concat("Results were not compared where the passing of time alone changed them: ",
-                some_of({clock_dependent_.begin(), clock_dependent_.end()}), "."));
   }
   if (serial_failures_ > 0) {
     note(concat("Left out for failing even when their calls run one after another: ",

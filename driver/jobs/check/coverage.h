@@ -34,7 +34,6 @@ class Coverage {
   const ClassUnderTest& subject_;
   std::set<uint32_t> called_;
   std::set<OperationPair> pairs_;
-  std::set<std::string> clock_dependent_;
   Shape largest_ = {0, 0};
   size_t longest_prefix_ = 0;
   uint64_t tests_ = 0;

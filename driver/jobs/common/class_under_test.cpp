@@ -30,6 +30,7 @@ Subject subject_of(const ClassRecipe& recipe) {
   subject.constructs = options.construct;
   subject.methods = options.methods;
   subject.excludes = options.exclude;
+  subject.no_rules = options.no_rules;
   subject.invariant = options.invariant;
   subject.reference_class = options.reference;
   subject.includes = options.includes;
@@ -46,6 +47,7 @@ ClassUnderTest::ClassUnderTest(ClassRecipe recipe, const SearchOptions& options,
       options_(options),
       harness_(build_within(recipe_, budget)),
       contract_(harness_.model, recipe_.options),
+<<<<<<< ours
       explorer_({.path = harness_.program, .is_confined = true, .allowed_folders = options.allowed_folders},
                 options, budget) {
   // A schedule keeps what the compilation database gave, and not its name.
@@ -54,6 +56,9 @@ ClassUnderTest::ClassUnderTest(ClassRecipe recipe, const SearchOptions& options,
   recipe_.clang_flags = harness_.flags;
   recipe_.sources = harness_.sources;
 }
+=======
+      explorer_(Program{.path = harness_.program}, options, budget) {}
+>>>>>>> theirs
 
 Plan ClassUnderTest::plan(uint64_t index) const {
   Plan plan = explorer_.plan(index);
