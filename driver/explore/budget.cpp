@@ -39,6 +39,14 @@ double Budget::fraction_spent() const {
   return std::min(1.0, std::max(of_time, of_count));
 }
 
+void Budget::begin_follow_up() {
+  if (seconds_left() < 0 && !followed_up_late_.exchange(true)) late_start_ = -seconds_left();
+}
+
+void Budget::end_follow_up() {
+  if (seconds_left() < 0) followed_up_late_ = true;
+}
+
 void Budget::count_executions(uint64_t executions, uint64_t steps) {
   executions_ += executions;
   steps_ += steps;

@@ -45,6 +45,13 @@ class Budget {
   uint64_t executions_left() const;  // UINT64_MAX if there is no limit.
   double fraction_spent() const;     // Of whichever limit is nearer, from 0 to 1.
 
+  // Seconds past the limit; negative before it. If the search itself ran late, as one long execution can,
+  // they count from when the work on its failures began.
+  double overtime() const { return -seconds_left() - late_start_; }
+  // For FollowUp.
+  void begin_follow_up();
+  void end_follow_up();
+
   void count_tests(uint64_t tests = 1) { tests_ += tests; }
   // Workers call this.
   void count_executions(uint64_t executions, uint64_t steps);
@@ -59,6 +66,8 @@ class Budget {
   std::atomic<int> builders_ = 0;
   std::atomic<double> building_since_ = 0;
   std::atomic<double> build_seconds_ = 0;
+  std::atomic<double> late_start_ = 0;
+  std::atomic<bool> followed_up_late_ = false;
   std::atomic<uint64_t> tests_ = 0;
   std::atomic<uint64_t> executions_ = 0;
   std::atomic<uint64_t> steps_ = 0;

@@ -80,12 +80,16 @@ class PreemptionCutter {
   Request cut() {
     // A changed schedule may run into an endless loop.
     const uint64_t event_limit = best_.plan.event_limit;
-    best_.plan.event_limit = std::min(event_limit, worker_.run(best_).events * 4 + kSpareEvents);
-    drop_tail();
-    if (count_preemptions(choices()) > 1) sample_again();
-    for (bool improved = true; improved;) {
-      improved = regroup_windows();
-      improved |= drop_single_choices();
+    try {
+      best_.plan.event_limit = std::min(event_limit, worker_.run(best_).events * 4 + kSpareEvents);
+      drop_tail();
+      if (count_preemptions(choices()) > 1) sample_again();
+      for (bool improved = true; improved;) {
+        improved = regroup_windows();
+        improved |= drop_single_choices();
+      }
+    } catch (const Stopped&) {
+      attempts_ = 0;
     }
     best_.plan.event_limit = event_limit;
     return std::move(best_);

@@ -1,8 +1,11 @@
 // Nothing is shown that has not happened again in a fresh process.
 #include <algorithm>
 
+#include "explore/follow_up.h"
 #include "explore/simplify.h"
 #include "report/describe.h"
+#include "support/interrupt.h"
+#include "support/text.h"
 
 namespace heddle {
 namespace {
@@ -16,11 +19,15 @@ constexpr uint64_t kForkEvents = 50'000;
 
 Request simplified(Explorer& explorer, const Request& replay, const StillShows& still_shows) {
   if (count_preemptions(replay.plan.choices) == 0 && replay.plan.choices.size() < 2) return replay;
-  Worker& worker = explorer.spare_worker();
-  const Response first = worker.run(replay);
-  const uint64_t cost = first.events + (first.isolated_by.empty() ? 1 : kForkEvents);
-  const auto attempts = static_cast<uint32_t>(std::min(kMostAttempts, kSimplifyEvents / cost));
-  return still_shows(first) ? cut_preemptions(worker, replay, still_shows, attempts) : replay;
+  Request best = replay;
+  follow_up(explorer.budget(), Stage::Shrinking, [&] {
+    Worker& worker = explorer.spare_worker();
+    const Response first = worker.run(replay);
+    const uint64_t cost = first.events + (first.isolated_by.empty() ? 1 : kForkEvents);
+    const auto attempts = static_cast<uint32_t>(std::min(kMostAttempts, kSimplifyEvents / cost));
+    if (still_shows(first)) best = cut_preemptions(worker, replay, still_shows, attempts);
+  });
+  return best;
 }
 
 bool may_end_later(const Outcome& outcome) {
@@ -44,6 +51,17 @@ Request replay_outcome(const Request& found_by, const Outcome& outcome) {
 
 }  // namespace
 
+Finding as_first_seen(Finding sketch, const Request& replay) {
+  sketch.id = id_of(sketch.fault);
+  sketch.preemptions = count_preemptions(replay.plan.choices);
+  sketch.schedule.plan = replay.plan;
+  if (!replay.serial_orders.empty()) sketch.schedule.serial_order = replay.serial_orders.front();
+  sketch.details["replayed"] = false;
+  sketch.explanation.push_back(concat(interrupted() ? "The job was interrupted" : "The time ran out",
+                                      " before this was replayed. `heddle replay` shows the interleaving."));
+  return sketch;
+}
+
 bool stays_stuck(Explorer& explorer, Request replay) {
   if (replay.plan.idle_limit >= kPatientIdleLimit) return true;
   replay.plan.idle_limit = kPatientIdleLimit;
@@ -56,24 +74,33 @@ bool stays_stuck(Explorer& explorer, Request replay) {
 
 std::optional<Finding> confirm_failure(Explorer& explorer, const Request& found_by, const Outcome& outcome,
                                        const Methods& methods) {
-  const std::string place = sketch_failure(outcome, explorer.sites()).id;
+  const Finding sketch = sketch_failure(outcome, explorer.sites(), methods);
   const auto is_same = [&](const Outcome& other) {
     return other.ending == outcome.ending && (outcome.rushed || !other.rushed) &&
-           sketch_failure(other, explorer.sites()).id == place;
+           sketch_failure(other, explorer.sites()).id == sketch.id;
   };
   const Request original = replay_outcome(found_by, outcome);
   const Request simple = simplified(explorer, original, [&](const Response& response) {
     return std::ranges::any_of(response.outcomes, is_same);
   });
-  for (const Request* replay : {&simple, &original}) {
-    const ExecutionPtr execution = explorer.trace(*replay);
-    if (execution->outcome.ending != outcome.ending || execution->divergence.diverged) continue;
-    if (may_end_later(outcome) && !stays_stuck(explorer, *replay)) continue;
-    Finding finding = describe_failure(execution, methods);
-    finding.count = outcome.count;
-    return finding;
+  std::optional<Finding> finding;
+  const bool decided = follow_up(explorer.budget(), Stage::Confirming, [&] {
+    for (const Request* replay : {&simple, &original}) {
+      const ExecutionPtr execution = explorer.trace(*replay);
+      if (execution->outcome.ending != outcome.ending || execution->divergence.diverged) continue;
+      finding = describe_failure(execution, methods);
+      finding->count = outcome.count;
+      if (!may_end_later(outcome) || stays_stuck(explorer, *replay)) return;
+      finding.reset();
+    }
+  });
+  if (decided) return finding;
+  if (!finding) {
+    finding = as_first_seen(sketch, simple);
+    finding->output = outcome.output;
   }
-  return std::nullopt;
+  finding->in_doubt = may_end_later(outcome);
+  return finding;
 }
 
 std::optional<Finding> confirm_race(Explorer& explorer, const Request& found_by, const Race& race,
@@ -83,19 +110,23 @@ std::optional<Finding> confirm_race(Explorer& explorer, const Request& found_by,
   const Request simple = simplified(explorer, original, [&](const Response& response) {
     return std::ranges::any_of(response.races, is_same);
   });
-  for (const Request* replay : {&simple, &original}) {
-    const ExecutionPtr execution = explorer.trace(*replay);
-    const auto again = std::ranges::find_if(execution->races, is_same);
-    if (again == execution->races.end() || execution->divergence.diverged) continue;
-    Finding finding = describe_race(execution, *again, methods);
-    finding.count = race.count;
-    return finding;
-  }
-  return std::nullopt;
+  std::optional<Finding> finding;
+  const bool decided = follow_up(explorer.budget(), Stage::Confirming, [&] {
+    for (const Request* replay : {&simple, &original}) {
+      const ExecutionPtr execution = explorer.trace(*replay);
+      const auto again = std::ranges::find_if(execution->races, is_same);
+      if (again == execution->races.end() || execution->divergence.diverged) continue;
+      finding = describe_race(execution, *again, methods);
+      finding->count = race.count;
+      return;
+    }
+  });
+  return decided ? finding : as_first_seen(sketch_race(race, explorer.sites(), methods), simple);
 }
 
 ExecutionPtr nearest_passing(Explorer& explorer, const Finding& finding, const StillShows& ends_well) {
   constexpr size_t kTries = 20;
+  if (!finding.execution) return nullptr;
   const auto completes = [&](const Response& response) {
     return std::ranges::count(response.outcomes, Ending::Completed, &Outcome::ending) > 0 &&
            // Any result of calls that overlap might be the wrong one.
@@ -105,15 +136,17 @@ ExecutionPtr nearest_passing(Explorer& explorer, const Finding& finding, const S
   };
   const StillShows passes = ends_well ? ends_well : completes;
   Request request = finding.execution->request;
-  Worker worker(explorer.program(), nullptr);  // Its own, so that a task may call this.
-  for (size_t tries = 0; tries < kTries; ++tries) {
-    // Undo its last choice; once none is left, take any schedule.
-    if (request.plan.choices.empty()) request.plan.strategy = StrategyKind::Random;
-    if (!request.plan.choices.empty()) request.plan.choices.pop_back();
-    request.plan.seed = tries;
-    if (passes(worker.run(request))) return explorer.trace(request);
-  }
-  return nullptr;
+  ExecutionPtr passing;
+  follow_up(explorer.budget(), Stage::Shrinking, [&] {
+    for (size_t tries = 0; tries < kTries && !passing; ++tries) {
+      // Undo its last choice; once none is left, take any schedule.
+      if (request.plan.choices.empty()) request.plan.strategy = StrategyKind::Random;
+      if (!request.plan.choices.empty()) request.plan.choices.pop_back();
+      request.plan.seed = tries;
+      if (passes(explorer.spare_worker().run(request))) passing = explorer.trace(request);
+    }
+  });
+  return passing;
 }
 
 }  // namespace heddle

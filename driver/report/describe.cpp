@@ -1,7 +1,7 @@
 #include "report/describe.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "explore/names.h"
 #include "report/event_names.h"
@@ -11,44 +11,22 @@
 namespace heddle {
 namespace {
 
-using IdParts = std::vector<std::string>;
-
-std::string cluster_id(FindingKind kind, const Methods& methods, IdParts place) {
-  IdParts parts = std::move(place);
-  if (!methods.empty()) parts = methods;
-  std::ranges::sort(parts);
-  return make_id(kind, parts);
-}
-
-std::string function_of(const Stack& stack) {
-  const Frame* frame = user_frame(stack);
-  return frame == nullptr ? "" : qualified_name(frame->function);
-}
-
-// Sites of a library that is loaded later are not yet in the table.
-std::string site_key(SiteId id, const SiteTable& sites) {
-  const SiteIdentity identity = sites.site(id).identity;
-  return hex(identity != 0 ? identity : id);
-}
-
-// Without the values that a framework puts into its text.
-std::string expectation_key(const FailedExpectation& expectation) {
-  const std::vector<std::string_view> lines = lines_of(expectation.text);
-  std::string key = expectation.test;
-  for (size_t index = 0; index < std::min<size_t>(lines.size(), 2); ++index) key += lines[index];
-  std::erase_if(key, [](unsigned char letter) { return std::isdigit(letter) != 0 || letter == '-'; });
-  return key;
-}
-
-// Two checks in one function are two faults; two ways to crash in it are most likely one.
-IdParts failure_place(const Outcome& outcome, const Stack& stack, const SiteTable& sites) {
-  if (outcome.ending == Ending::Exit) return {function_of(stack), std::to_string(outcome.status)};
-  const bool is_check = outcome.ending == Ending::Assertion || outcome.ending == Ending::Exception;
-  if (!is_check) return {function_of(stack)};
-  const auto in_user_code = std::ranges::find_if(outcome.stack, [&](SiteId id) {
-    return std::ranges::count(sites.frames(id), Origin::User, &Frame::origin) > 0;
-  });
-  return {function_of(stack), in_user_code == outcome.stack.end() ? "" : site_key(*in_user_code, sites)};
+// Within one build, outcomes with the same key show the same fault. Several keys may lead to one fault.
+std::string sketch_key(const Outcome& outcome, const Finding& sketch) {
+  if (sketch.kind == FindingKind::Livelock) return route_of(sketch.stack);
+  if (outcome.ending == Ending::Exit && sketch.kind == FindingKind::Assertion) return id_of(sketch.fault);
+  // The message of an abort or an exception may hold any value, so its callers stand in for it.
+  const bool is_told_by_callers = sketch.kind == FindingKind::Deadlock ||
+                                  (sketch.kind == FindingKind::Assertion && outcome.message == "abort") ||
+                                  sketch.kind == FindingKind::Exit;
+  if (sketch.kind == FindingKind::Crash || sketch.kind == FindingKind::MemoryError)
+    return id_of(sketch.fault);
+  std::string key = outcome.message.starts_with("assertion failed: ") ? outcome.message : "";
+  int frames = is_told_by_callers ? 3 : 1;
+  for (const Frame& frame : sketch.stack) {
+    if (frame.origin == Origin::User && frames-- > 0) key += concat(frame.function, ':', frame.line, '\n');
+  }
+  return concat(key, outcome.status);
 }
 
 void add_native_frames(const Trace& trace, Stack& stack) {
@@ -61,27 +39,13 @@ void add_native_frames(const Trace& trace, Stack& stack) {
   stack.insert(stack.begin(), frames.begin(), frames.end());
 }
 
-bool is_stuck(const ThreadReport& thread) { return thread.state != ThreadState::Finished; }
-
-bool waits_in_cycle(const Trace& trace, ThreadId start) {
-  ThreadId at = start;
-  for (size_t hops = 0; hops < trace.threads.size(); ++hops) {
-    if (trace.threads[at].state != ThreadState::Blocked) return false;
-    at = trace.threads[at].holder;
-    if (at == start) return true;
-    if (at >= trace.threads.size()) return false;
-  }
-  return false;
-}
-
 void describe_hang(const Execution& execution, Finding& finding) {
+  set_fault(finding, hang_fault(finding.kind, execution.trace, *execution.sites));
   const std::vector<ThreadId> threads = culprits_of_hang(execution.trace);
   if (threads.empty()) return;
   const EventNames names(execution);
-  std::set<std::string> functions;
   for (const ThreadId id : threads) {
     Stack stack = execution.sites->frames(execution.trace.threads[id].stack);
-    functions.insert(function_of(stack));
     finding.other_stacks.push_back({concat(names.thread(id), ' ', names.stuck_text(id)), std::move(stack)});
   }
   finding.stack = finding.other_stacks.front().stack;
@@ -92,7 +56,6 @@ void describe_hang(const Execution& execution, Finding& finding) {
     finding.message = is_cycle ? concat(threads.size(), " threads wait for each other") : finding.stack_label;
   }
   finding.variable = place_of(execution.trace.threads[threads.front()].stack, *execution.sites).object;
-  finding.id = cluster_id(finding.kind, finding.methods, {functions.begin(), functions.end()});
 }
 
 void describe_block(const Execution& execution, Finding& finding) {
@@ -114,15 +77,6 @@ void describe_block(const Execution& execution, Finding& finding) {
     finding.other_stacks.push_back(
         {"the block was freed or allocated", execution.sites->frames(outcome.other_site)});
   }
-}
-
-std::vector<SiteId> access_stack(const RaceAccess& access) {
-  return access.stack.empty() ? std::vector{access.site} : access.stack;
-}
-
-// The library's inner accesses all belong to the call that the user made.
-std::string access_key(const Place& place) {
-  return concat(qualified_name(place.frame.function), ' ', place.object);
 }
 
 std::string access_label(const RaceAccess& access, const Place& place, const EventNames& names) {
@@ -165,25 +119,6 @@ std::string race_explanation(const Execution& execution, const Race& race) {
 
 }  // namespace
 
-std::optional<FindingKind> kind_of(const Outcome& outcome) {
-  switch (outcome.ending) {
-    case Ending::Crash: return FindingKind::Crash;
-    case Ending::Assertion: return FindingKind::Assertion;
-    case Ending::Exception: return FindingKind::Exception;
-    case Ending::Exit:
-      return find_failed_expectation(outcome.output) ? FindingKind::Assertion : FindingKind::Exit;
-    case Ending::Blocked:
-    case Ending::Deadlock: return FindingKind::Deadlock;
-    case Ending::Livelock:
-    case Ending::Obstructed: return FindingKind::Livelock;
-    case Ending::MemoryError: return FindingKind::MemoryError;
-    case Ending::Completed:
-    case Ending::LimitReached:
-    case Ending::Uncontrolled: break;
-  }
-  return std::nullopt;
-}
-
 Finding sketch_failure(const Outcome& outcome, const SiteTable& sites, const Methods& methods) {
   Finding finding;
   finding.kind = kind_of(outcome).value_or(FindingKind::Livelock);
@@ -191,34 +126,38 @@ Finding sketch_failure(const Outcome& outcome, const SiteTable& sites, const Met
   finding.methods = methods;
   finding.stack = sites.frames(outcome.stack);
   finding.count = outcome.count;
-  IdParts place = failure_place(outcome, finding.stack, sites);
   if (const auto expectation =
           outcome.ending == Ending::Exit ? find_failed_expectation(outcome.output) : std::nullopt) {
     finding.message = expectation->text;
     finding.stack = {{expectation->test, expectation->file, expectation->line}};
-    place = {expectation_key(*expectation)};
   }
-  finding.id = cluster_id(finding.kind, methods, std::move(place));
+  set_fault(finding, is_hang(finding.kind) ? Fault{.kind = finding.kind, .places = {route_of(finding.stack)}}
+                                           : failure_fault(outcome, sites));
+  finding.id = make_id(finding.kind, {"sketch", sketch_key(outcome, finding)});
   return finding;
 }
 
 Finding sketch_race(const Race& race, const SiteTable& sites, const Methods& methods) {
   Finding finding;
   finding.kind = FindingKind::DataRace;
-  finding.message = "data race";
+  finding.variable = place_of(access_stack(race.later), sites).object;
+  finding.message = finding.variable.empty() ? "data race" : "data race on " + finding.variable;
+  finding.other_stacks = {{"earlier", sites.frames(access_stack(race.earlier))}};
   finding.methods = methods;
   finding.stack = sites.frames(access_stack(race.later));
   finding.count = race.count;
-  finding.id = cluster_id(finding.kind, methods,
-                          {site_key(race.earlier.site, sites), site_key(race.later.site, sites)});
+  set_fault(finding, race_fault(race, sites));
+  const auto [low, high] = std::minmax(race.earlier.site, race.later.site);
+  finding.id = make_id(finding.kind, {"sketch", concat(low, ' ', high)});
   return finding;
 }
 
 Finding describe(FindingKind kind, std::string message, const ExecutionPtr& execution,
                  const Methods& methods) {
   Finding finding;
-  finding.kind = kind;
-  finding.id = cluster_id(kind, methods, {message});
+  Fault fault = {.kind = kind, .places = methods, .manner = methods.empty() ? message : ""};
+  std::ranges::sort(fault.places);
+  set_fault(finding, std::move(fault));
   finding.message = std::move(message);
   finding.methods = methods;
   finding.threads = execution->outcome.threads;
@@ -231,12 +170,12 @@ Finding describe_failure(const ExecutionPtr& execution, const Methods& methods) 
   const Outcome& outcome = execution->outcome;
   const Finding sketch = sketch_failure(outcome, *execution->sites, methods);
   Finding finding = describe(sketch.kind, sketch.message, execution, methods);
-  finding.id = sketch.id;
+  set_fault(finding, sketch.fault);
   finding.stack = sketch.stack;
   finding.stack_label = EventNames(*execution).thread(outcome.thread) +
                         (outcome.ending == Ending::Exception ? " threw it" : " failed");
   if (outcome.ending == Ending::Exit && finding.kind == FindingKind::Assertion) {
-    finding.stack_label = "the expectation";
+    finding.stack_label = kExpectationLabel;
   } else {
     // What the C++ library says of an escaped exception is the message already.
     finding.output = outcome.output.substr(0, outcome.output.rfind("terminate called after throwing"));
@@ -258,7 +197,7 @@ Finding describe_race(const ExecutionPtr& execution, const Race& race, const Met
   const std::string variable = raced_variable(*execution, race, later, earlier);
   Finding finding = describe(FindingKind::DataRace,
                              variable.empty() ? "data race" : "data race on " + variable, execution, methods);
-  finding.id = cluster_id(finding.kind, methods, {access_key(earlier), access_key(later)});
+  set_fault(finding, race_fault(race, sites));
   finding.variable = variable;
   finding.stack = sites.frames(access_stack(race.later));
   finding.stack_label = access_label(race.later, later, names);
@@ -269,21 +208,6 @@ Finding describe_race(const ExecutionPtr& execution, const Race& race, const Met
   }
   finding.explanation = {race_explanation(*execution, race)};
   return finding;
-}
-
-std::vector<ThreadId> culprits_of_hang(const Trace& trace) {
-  std::vector<ThreadId> in_cycle;
-  std::vector<ThreadId> at_root;
-  for (size_t index = 0; index < trace.threads.size(); ++index) {
-    const auto id = static_cast<ThreadId>(index);
-    const ThreadReport& thread = trace.threads[id];
-    if (!is_stuck(thread) || thread.stack.empty()) continue;
-    const bool follows = thread.state == ThreadState::Blocked && thread.holder < trace.threads.size() &&
-                         is_stuck(trace.threads[thread.holder]);
-    if (waits_in_cycle(trace, id)) in_cycle.push_back(id);
-    if (!follows) at_root.push_back(id);
-  }
-  return in_cycle.empty() ? at_root : in_cycle;
 }
 
 bool same_sites(const Race& one, const Race& other) {

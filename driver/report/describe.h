@@ -5,8 +5,7 @@
 //   if (auto finding = confirm_failure(explorer, request, outcome, methods)) reporter.add(*finding,
 //   sketch.id);
 //
-// With `methods`, the overlapping calls of a scenario, an id depends on them and the kind alone. Without, it
-// depends on where the fault is. A job may also set an id of its own, with make_id.
+// A sketch's id is a key within one build and one job. The confirmed finding's id is that of its Fault.
 #pragma once
 
 #include <optional>
@@ -15,6 +14,7 @@
 
 #include "explore/explorer.h"
 #include "explore/simplify.h"
+#include "report/diagnose.h"
 #include "report/finding.h"
 
 namespace heddle {
@@ -24,19 +24,22 @@ using Methods = std::vector<std::string>;
 // The Plan::idle_limit under which a livelock is believed.
 inline constexpr uint32_t kPatientIdleLimit = 3'000'000;
 
-// None for Completed, LimitReached and Uncontrolled. Blocked is a deadlock, and Obstructed a livelock.
-std::optional<FindingKind> kind_of(const Outcome& outcome);
-
-// Cheap: just enough to tell whether it has been seen. The outcome must have a kind.
+// Cheap: just enough to tell whether it has been seen. The outcome must have a kind. Its fault is exact,
+// but for a hang or a race.
 Finding sketch_failure(const Outcome& outcome, const SiteTable& sites, const Methods& methods = {});
 Finding sketch_race(const Race& race, const SiteTable& sites, const Methods& methods = {});
 
 // Cuts preemptions, replays in a fresh process and describes what happened. None if it did not happen again,
-// or if a livelock ended when it was given far longer. Not from within a task.
+// or if a livelock ended when it was given far longer. Not from within a task. Keeps to the time and
+// outlasts Ctrl-C, as follow_up.h says: if it is stopped, the finding is as the search saw it, with a
+// schedule but with no Finding::execution.
 std::optional<Finding> confirm_failure(Explorer& explorer, const Request& found_by, const Outcome& outcome,
                                        const Methods& methods = {});
 std::optional<Finding> confirm_race(Explorer& explorer, const Request& found_by, const Race& race,
                                     const Methods& methods = {});
+
+// Makes a sketch the finding of a job that ended before `replay` could be run.
+Finding as_first_seen(Finding sketch, const Request& replay);
 
 // Whether a replay that ended as Livelock or Blocked still does under kPatientIdleLimit.
 bool stays_stuck(Explorer& explorer, Request replay);
@@ -52,9 +55,6 @@ Finding describe(FindingKind kind, std::string message, const ExecutionPtr& exec
 // By default an execution ends well if it completes, and for a race if it does not race there.
 ExecutionPtr nearest_passing(Explorer& explorer, const Finding& finding,
                              const StillShows& ends_well = nullptr);
-
-// The threads that a hang is about: those in a cycle, or else those that do not wait for a stuck one.
-std::vector<ThreadId> culprits_of_hang(const Trace& trace);
 
 bool same_sites(const Race& one, const Race& other);
 

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "report/manner.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -67,6 +68,23 @@ std::optional<FailedExpectation> find_failed_expectation(std::string_view output
     }
   }
   return std::nullopt;
+}
+
+std::string what_was_expected(std::string_view text) {
+  std::vector<std::string> lines = split(text, '\n');
+  std::erase_if(lines, [](const std::string& line) { return line.starts_with("Which is:"); });
+  if (lines.empty()) return "";
+  const llvm::StringRef first = lines.front();
+  // GoogleTest gives each operand a line.
+  if (first == "Expected equality of these values:" && lines.size() >= 3)
+    return concat(lines[1], " == ", lines[2]);
+  // The forms that quote source text. Any other is a message, in which numbers are values.
+  if (first.starts_with("Value of: ") || first.starts_with("CHECK") || first.starts_with("REQUIRE"))
+    return first.split(" THREW").first.str();
+  for (const llvm::StringRef values : {", actual: ", " has failed"}) {
+    if (first.contains(values)) return first.split(values).first.str();
+  }
+  return without_values(lines.size() > 1 ? concat(lines[0], ' ', lines[1]) : lines[0]);
 }
 
 }  // namespace heddle

@@ -18,4 +18,7 @@ struct FailedExpectation {
 // The first one in the console output of GoogleTest, Catch2, doctest or Boost.Test.
 std::optional<FailedExpectation> find_failed_expectation(std::string_view output);
 
+// FailedExpectation::text without the values that were found instead.
+std::string what_was_expected(std::string_view text);
+
 }  // namespace heddle

@@ -8,6 +8,10 @@
 namespace heddle {
 namespace {
 
+// Raise it whenever one fault gets another id: stored baselines are then matched by what their findings say.
+constexpr int64_t kIdVersion = 2;
+constexpr const char* kIdVersionDetail = "id_version";
+
 std::string kind_in_words(FindingKind kind) {
   if (kind == FindingKind::NonLinearizable) return "not linearizable";
   std::string words = name_of(kind);
@@ -27,8 +31,16 @@ std::string title_of(const Finding& finding) {
                                                      : concat(what, " in ", short_name(frame->function));
 }
 
-std::string make_id(FindingKind kind, const std::vector<std::string>& parts) {
-  return name_of(kind) + "-" + hex(stable_hash(join(parts, "\n")) & 0xffffff, 6);
+void set_fault(Finding& finding, Fault fault) {
+  finding.kind = fault.kind;
+  finding.id = id_of(fault);
+  finding.fault = std::move(fault);
+  finding.details[kIdVersionDetail] = kIdVersion;
+}
+
+bool has_current_id(const Finding& finding) {
+  const auto version = finding.details.find(kIdVersionDetail);
+  return version != finding.details.end() && version->second == Detail(kIdVersion);
 }
 
 }  // namespace heddle

@@ -10,12 +10,16 @@
 #include "explore/explorer.h"
 #include "explore/schedule.h"
 #include "explore/site_table.h"
+#include "report/fault.h"
 
 namespace heddle {
 
 // Further members of a JSON object, for what only one job reports.
 using Detail = std::variant<bool, int64_t, double, std::string, std::vector<std::string>>;
 using Details = std::map<std::string, Detail>;
+
+inline constexpr const char* kNotConfirmed = "not confirmed";  // A Finding::excuse.
+inline constexpr const char* kExpectationLabel = "the expectation";
 
 struct LabelledStack {
   std::string label;  // "thread 2 wrote it earlier"
@@ -24,6 +28,7 @@ struct LabelledStack {
 
 struct Finding {
   FindingKind kind = FindingKind::Crash;
+  Fault fault;     // See set_fault. A report does not store it.
   std::string id;  // Findings with one id are one cluster.
   std::string message;
   std::vector<std::string> methods;
@@ -36,6 +41,8 @@ struct Finding {
   uint32_t preemptions = 0;
   uint64_t count = 1;
   Details details;
+  // It may be no fault, and the job ended before that was decided. The Reporter lists it as kNotConfirmed.
+  bool in_doubt = false;
 
   // The job fills in the program, or the recipe and the scenario. The Reporter adds the kind, the id, and the
   // plan and serial order of `execution`.
@@ -66,7 +73,9 @@ struct Finding {
 // "not linearizable: withdraw ∥ withdraw", "crash: null pointer read in Logger::publish".
 std::string title_of(const Finding& finding);
 
-// "crash-5f1c09". The parts must not depend on lines, seeds or paths.
-std::string make_id(FindingKind kind, const std::vector<std::string>& parts);
+// Sets the kind and the id with it.
+void set_fault(Finding& finding, Fault fault);
+// False for one from a report whose ids are of version 1.
+bool has_current_id(const Finding& finding);
 
 }  // namespace heddle

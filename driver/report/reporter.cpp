@@ -5,6 +5,7 @@
 #include "report/console.h"
 #include "report/formats.h"
 #include "report/lanes.h"
+#include "report/outputs.h"
 #include "report/suppression.h"
 #include "report/text.h"
 #include "support/error.h"
@@ -54,15 +55,10 @@ Reporter::Reporter(std::string command, const SearchOptions& options, const Budg
   report_.seed = options.seed;
   report_.shard = options.shard;
   report_.shards = options.shards;
-  for (const std::string& path : {options.json, options.junit, options.sarif, options.html}) {
-    if (!path.empty()) require_writable(path);
-  }
   if (report_.command != "replay" && report_.command != "merge")
     require_writable(absolute_path("schedule.toml", options.out));
-  if (options.baseline.empty()) return;
-  const Report baseline = parse_report(read_file(options.baseline), options.baseline);
-  for (const Finding& finding : baseline.findings) baseline_.insert(finding.id);
-  for (const Finding& finding : baseline.other_findings) baseline_.insert(finding.id);
+  if (!options.baseline.empty())
+    baseline_ = Baseline(parse_report(read_file(options.baseline), options.baseline));
 }
 
 Reporter::~Reporter() = default;
@@ -94,8 +90,12 @@ bool Reporter::is_new(const Finding& sketch) {
 }
 
 bool Reporter::add(Finding finding, const std::string& sketch_id) {
-  if (baseline_.contains(finding.id)) {
+  if (baseline_.holds(finding)) {
     add_other(std::move(finding), "in the baseline", sketch_id);
+    return false;
+  }
+  if (finding.in_doubt) {
+    add_other(std::move(finding), kNotConfirmed, sketch_id);
     return false;
   }
   if (!admit(finding, sketch_id)) return false;
@@ -198,35 +198,62 @@ void Reporter::prepare(Finding& finding) {
   if (finding.execution)
     finding.interleaving = draw_lanes(finding, every_event_ ? Verbosity::EveryEvent : Verbosity::Short);
   try {
-    save(finding);
+    save_finding(finding, options_.out);
   } catch (const Error& error) {
     // The finding is still worth showing. The job ends, since the next one could not be saved either.
     report_.error = error.what();
   }
 }
 
-void Reporter::save(Finding& finding) const {
-  Schedule& schedule = finding.schedule;
-  if (!finding.schedule_path.empty() || (!schedule.program && !schedule.recipe)) return;
-  schedule.kind = finding.kind;
-  schedule.id = finding.id;
-  if (finding.execution) {
-    const Request& request = finding.execution->request;
-    schedule.plan = request.plan;
-    if (!request.serial_orders.empty()) schedule.serial_order = request.serial_orders.front();
-  }
-  const std::string stem = display_path(absolute_path(finding.id, options_.out));
-  write_schedule(schedule, stem + ".toml");
-  finding.schedule_path = stem + ".toml";
-  if (finding.test_source.empty()) return;
-  write_file(stem + ".cpp", finding.test_source);
-  finding.test_path = stem + ".cpp";
-}
-
 // Traces are large, and only the HTML page needs them again.
 void Reporter::keep(Finding finding, std::vector<Finding>& list) const {
   if (options_.html.empty()) finding.execution = finding.passing = nullptr;
   list.push_back(std::move(finding));
+}
+
+void Reporter::report_doubts() {
+  constexpr size_t kMostDoubtsNamed = 5;
+  std::vector<std::string> named;
+  Doubts total;
+  for (const auto& [what, doubts] : doubts_) {
+    total.rejected += doubts.rejected;
+    total.unexamined += doubts.unexamined;
+    if (named.size() < kMostDoubtsNamed) named.push_back(what);
+  }
+  if (doubts_.size() > named.size()) named.push_back(concat(doubts_.size() - named.size(), " more"));
+  if (!doubts_.empty()) {
+    report_.counters["rejected"] = static_cast<int64_t>(total.rejected);
+    report_.counters["unexamined"] = static_cast<int64_t>(total.unexamined);
+    report_.scope.notes.push_back(concat(
+        "Not confirmed, and so not shown: ", join(named, "; "), ". A second look did not bear out ",
+        counted(total.rejected, "such execution"),
+        total.unexamined == 0 ? "" : concat(", and ", with_commas(total.unexamined), " more got none"), '.'));
+  }
+  if (total.unexamined > 0) report_.exhaustive = false;
+
+  const auto doubtful = std::ranges::find(report_.other_findings, kNotConfirmed, &Finding::excuse);
+  if (doubtful == report_.other_findings.end()) return;
+  report_.exhaustive = false;
+  if (!report_.findings.empty() || !report_.error.empty()) return;
+  report_.error = concat("the job ended before this could be confirmed: ", title_of(*doubtful),
+                         "\nGive it a longer --time, or decide with: ", replay_line(*doubtful));
+}
+
+void Reporter::warn_of_unused_ids() {
+  if (report_.command == "replay" || report_.command == "minimize" || !report_.error.empty()) return;
+  for (const std::string& name : options_.suppress) {
+    const std::optional<FindingKind> kind = kind_in_id(name);
+    if (!kind || ignores(*kind) || hidden_ids_.contains(name)) continue;
+    std::vector<std::string> ids;
+    for (const Finding& finding : report_.findings) {
+      if (finding.kind == *kind) ids.push_back(finding.id);
+    }
+    warn(concat(name, " under `suppress` matched no finding. ",
+                ids.empty()
+                    ? "If its fault is fixed, remove it."
+                    : concat("An id can change with the code or with Heddle's version. If it stood for ",
+                             join(ids, " or "), ", put that in its place; otherwise remove it.")));
+  }
 }
 
 void Reporter::finish() {
@@ -240,13 +267,12 @@ void Reporter::finish() {
       finding.count = std::min(finding.count, std::max<uint64_t>(report_.stats.executions, 1));
   }
   relate_by_culprit(report_.findings);
+  report_doubts();
+  warn_of_unused_ids();
   report_.suppressed += hidden_ids_.size();
   if (report_.error.empty() || !report_.findings.empty())
     console_->print(summary_text(report_), Console::Style::Summary);
-  if (!options_.json.empty()) write_file(options_.json, format_json(report_));
-  if (!options_.junit.empty()) write_file(options_.junit, format_junit(report_));
-  if (!options_.sarif.empty()) write_file(options_.sarif, format_sarif(report_));
-  if (!options_.html.empty()) write_file(options_.html, format_html(report_));
+  write_reports(report_, options_);
 }
 
 }  // namespace heddle

@@ -11,6 +11,7 @@
 
 #include "config/search_options.h"
 #include "explore/budget.h"
+#include "report/baseline.h"
 #include "report/finding.h"
 #include "report/report.h"
 
@@ -26,7 +27,7 @@ class Reporter {
 
   // Runs the job, prints the summary and writes the reports, also after Ctrl-C (Stopped ends here) and after
   // an Error (which is thrown again). Returns kExitFinding or kExitClean; or kExitError if it was interrupted
-  // before it found anything.
+  // before it found anything. A finding in doubt is an Error, unless there is another.
   int conduct(const std::function<void()>& job);
 
   // Whether a sketch is worth confirming. If its cluster is known, its count is added there.
@@ -36,6 +37,11 @@ class Reporter {
   bool add(Finding finding, const std::string& sketch_id = "");
   // Into Report::other_findings, with one line of text. `why` is as in "also in the old version".
   void add_other(Finding finding, const std::string& why, const std::string& sketch_id = "");
+
+  // For the summary: an execution that seemed to fail and is not shown, since a second look did not bear it
+  // out, or since it got none. `what` is as in "a hang of pop".
+  void note_rejected(const std::string& what) { ++doubts_[what].rejected; }
+  void note_unexamined(const std::string& what) { ++doubts_[what].unexamined; }
 
   bool ignores(FindingKind kind) const { return options_.ignores(kind); }
   // Whether Finding::passing would be shown.
@@ -54,14 +60,20 @@ class Reporter {
   Report& report() { return report_; }
 
  private:
+  struct Doubts {
+    uint64_t rejected = 0;
+    uint64_t unexamined = 0;
+  };
+
   Finding* cluster(const std::string& id);
   bool hide(const Finding& finding, const std::string& sketch_id);
   bool admit(const Finding& finding, const std::string& sketch_id);
-  void save(Finding& finding) const;
   void remember_race(const Finding& finding);
   std::string related_race(const Finding& finding) const;
   void prepare(Finding& finding);
   void keep(Finding finding, std::vector<Finding>& list) const;
+  void report_doubts();
+  void warn_of_unused_ids();
   void finish();
 
   SearchOptions options_;
@@ -72,7 +84,8 @@ class Reporter {
   std::map<std::pair<SiteIdentity, SiteIdentity>, std::string> id_of_race_;
   std::set<std::string> hidden_sketches_;
   std::set<std::string> hidden_ids_;
-  std::set<std::string> baseline_;
+  Baseline baseline_;
+  std::map<std::string, Doubts> doubts_;  // By what was seen.
   std::set<std::string> warnings_;
   std::string trees_;
   bool every_event_ = false;

@@ -1,11 +1,11 @@
-// Ctrl-C and SIGTERM: the first asks the job to wind up, the second ends the process.
+// Ctrl-C, SIGTERM and SIGHUP: the first asks the job to wind up, a second Ctrl-C or SIGTERM ends the process.
 #pragma once
 
 namespace heddle {
 
 void catch_interrupts();
 bool interrupted();
-// Lets the job run the program again, to deliver what it has. A second request still ends the process.
-void acknowledge_interrupt();
+// 0 if there was none.
+double seconds_since_interrupt();
 
 }  // namespace heddle

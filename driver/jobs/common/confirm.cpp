@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "explore/follow_up.h"
 #include "jobs/common/culprit.h"
 #include "jobs/common/explain.h"
 #include "jobs/common/patience.h"
@@ -87,6 +88,37 @@ std::string test_of(const ClassUnderTest& subject, const Symptom& symptom, const
   return test_source(subject.model(), symptom.scenario, test);
 }
 
+void name_culprits(Finding& finding, const ClassUnderTest& subject, Fault fault) {
+  finding.details["class"] = subject.model().name;
+  finding.details["culprits"] = fault.places;
+  set_fault(finding, std::move(fault));
+}
+
+// For a job that ends first. `execution` is null if not even that was made.
+Finding unconfirmed_finding(const ClassUnderTest& subject, const Symptom& symptom,
+                            const ExecutionPtr& execution) {
+  const bool fails = symptom.verdict.ruling == Ruling::Fails;
+  Finding finding;
+  if (symptom.race) {
+    finding = sketch_race(*symptom.race, subject.sites());
+  } else if (fails) {
+    finding = sketch_failure(symptom.outcome, subject.sites());
+  } else {
+    finding.message = headline_of(subject.model(), symptom);
+    finding.stack = subject.sites().frames(symptom.outcome.stack);
+  }
+  finding.methods = overlapping_methods(subject.model(), symptom);
+  name_culprits(finding, subject,
+                execution ? blame(subject, symptom, execution->races, execution->trace)
+                          : blame(subject, symptom, {}, {}));
+  finding = as_first_seen(std::move(finding), symptom.replay);
+  // Only the patient judge can tell these from a long loop, or from a rare schedule of a serial order.
+  finding.in_doubt = is_hang(symptom.kind) ||
+                     (!symptom.race && !fails && shows_own_threads(symptom.scenario, symptom.outcome));
+  attach_scenario(finding, subject, symptom.scenario);
+  return finding;
+}
+
 Finding finding_of(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom,
                    const ExecutionPtr& execution) {
   const ClassModel& model = subject.model();
@@ -109,11 +141,7 @@ Finding finding_of(const ClassUnderTest& subject, Worker& worker, const Symptom&
   if (!symptom.race && ruling != Ruling::Fails) {
     std::ranges::move(explain_verdict(model, symptom, judge), std::back_inserter(finding.explanation));
   }
-  const std::vector<std::string> culprits = culprits_of(subject, symptom, execution->races, execution->trace);
-  finding.kind = traced_kind(symptom, execution->trace);
-  finding.id = fault_id(model, finding.kind, culprits);
-  finding.details["class"] = model.name;
-  finding.details["culprits"] = culprits;
+  name_culprits(finding, subject, blame(subject, symptom, execution->races, execution->trace));
   std::ranges::move(contract_hints(subject, symptom, rules, runner_on(worker)),
                     std::back_inserter(finding.hints));
   attach_scenario(finding, subject, symptom.scenario);
@@ -161,36 +189,41 @@ std::optional<Symptom> find_again(std::vector<Symptom> symptoms, const Symptom& 
 }  // namespace
 
 void point_at_throw(Finding& finding, const Execution& execution, uint32_t call) {
-  const std::vector<Event>& events = execution.trace.events;
-  bool inside = false;
-  for (size_t index = 0; index < events.size(); ++index) {
-    const Event& event = events[index];
-    if (event.thread != execution.outcome.calls[call].thread) continue;
-    if (event.kind == EventKind::CallBegin) inside = event.value == call;
-    if (!inside || event.kind != EventKind::Throw) continue;
-    finding.stack = execution.sites->frames(stack_of(event, execution.trace));
-    finding.stack_label = "thrown at";
-    finding.key_events = {index};
-  }
+  const std::optional<size_t> event = last_throw(execution.trace, execution.outcome, call);
+  if (!event) return;
+  finding.stack = execution.sites->frames(stack_of(execution.trace.events[*event], execution.trace));
+  finding.stack_label = "thrown at";
+  finding.key_events = {*event};
 }
 
 bool withstands_patience(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom) {
   if (symptom.race) return true;
-  return find_again(symptoms_of(subject, worker, symptom.scenario, symptom.replay, symptom.outcome, {},
-                                kScreeningSchedules),
-                    symptom)
-      .has_value();
+  bool stands = true;
+  follow_up(subject.explorer().budget(), Stage::Shrinking, [&] {
+    stands = find_again(symptoms_of(subject, worker, symptom.scenario, symptom.replay, symptom.outcome, {},
+                                    kScreeningSchedules),
+                        symptom)
+                 .has_value();
+  });
+  return stands;
 }
 
 std::optional<Finding> confirm_symptom(const ClassUnderTest& subject, Worker& worker,
                                        const Symptom& symptom) {
-  const ExecutionPtr execution = subject.explorer().trace(symptom.replay);
-  const std::optional<Symptom> again =
-      find_again(symptoms_of(subject, worker, symptom.scenario, execution->request, execution->outcome,
-                             execution->races),
-                 symptom);
-  if (!again) return std::nullopt;
-  return finding_of(subject, worker, *again, execution);
+  ExecutionPtr execution;
+  std::optional<Symptom> again;
+  std::optional<Finding> finding;
+  const bool decided = follow_up(subject.explorer().budget(), Stage::Confirming, [&] {
+    execution = subject.explorer().trace(symptom.replay);
+    again = find_again(symptoms_of(subject, worker, symptom.scenario, execution->request, execution->outcome,
+                                   execution->races),
+                       symptom);
+    if (again) finding = finding_of(subject, worker, *again, execution);
+  });
+  if (decided) return finding;
+  finding = unconfirmed_finding(subject, again.value_or(symptom), execution);
+  if (again) finding->in_doubt = false;
+  return finding;
 }
 
 std::vector<Finding> findings_of(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,

@@ -9,10 +9,13 @@
 
 namespace heddle {
 
-// Whether the symptom stands once spin loops get far longer, and serial orders far more schedules.
+// Whether the symptom stands once spin loops get far longer, and serial orders far more schedules. Also true
+// if there is no time to find out: confirm_symptom decides.
 bool withstands_patience(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom);
 
-// Replays it in a fresh process and judges it again. None if it did not stand. Shrink first.
+// Replays it in a fresh process and judges it again. None if it did not stand. Shrink first. Keeps to the
+// time and outlasts Ctrl-C, as follow_up.h says: if it is stopped, the finding has no execution and may be in
+// doubt.
 std::optional<Finding> confirm_symptom(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom);
 
 // Every fault that a traced execution of the scenario shows: what went wrong first, and then its races.

@@ -4,7 +4,9 @@
 #include <unordered_set>
 #include <utility>
 
+#include "explore/follow_up.h"
 #include "explore/simplify.h"
+#include "jobs/common/culprit.h"
 #include "report/describe.h"
 #include "scenario/values.h"
 
@@ -13,7 +15,6 @@ namespace {
 
 constexpr uint64_t kShrinkWork = 50'000'000;
 constexpr uint64_t kLeastShrinkExecutions = 200;
-constexpr double kShrinkOvertimeSeconds = 3;
 constexpr size_t kSimplerCallsTried = 6;
 
 // Greedy: each pass tries one kind of edit at every place, and the passes repeat until none helps.
@@ -24,14 +25,16 @@ class ScenarioShrinker {
       : subject_(subject), best_(std::move(scenario)), still_fails_(still_fails) {}
 
   Scenario run() {
-    for (Scenario before; before != best_;) {
-      before = best_;
-      drop_calls();
-      hoist_calls();
-      merge_objects();
-      merge_threads();
-      if (before == best_) simplify_values();
-    }
+    follow_up(subject_.explorer().budget(), Stage::Shrinking, [&] {
+      for (Scenario before; before != best_;) {
+        before = best_;
+        drop_calls();
+        hoist_calls();
+        merge_objects();
+        merge_threads();
+        if (before == best_) simplify_values();
+      }
+    });
     return best_;
   }
 
@@ -45,6 +48,7 @@ class ScenarioShrinker {
   size_t parts() const { return 3 + best_.threads.size(); }
 
   bool attempt(const auto& edit) {
+    if (must_stop()) throw Stopped();
     Scenario candidate = best_;
     edit(candidate);
     std::erase_if(candidate.threads, [](const std::vector<Call>& thread) { return thread.empty(); });
@@ -175,22 +179,31 @@ class SymptomShrinker {
         executions_(std::max(kLeastShrinkExecutions, 3 * best_.outcome.first_execution)) {}
 
   Symptom run() {
+    follow_up(subject_.explorer().budget(), Stage::Shrinking, [&] { reduce(); });
+    return best_;
+  }
+
+ private:
+  void reduce() {
+    if (!same_fault_) {
+      same_fault_ = [this, fault = fault_of(subject_, worker_, best_)](const Symptom& other) {
+        return other.kind == best_.kind && fault.includes(fault_of(subject_, worker_, other));
+      };
+    }
     cut_switches();
     focus_ = preempted_sites(subject_.sites(), best_.replay.plan.choices);
     shrink_scenario(subject_, best_.scenario,
                     [&](const Scenario& scenario) { return still_fails(scenario); });
     cut_switches();
     const uint32_t preemptions = count_preemptions(best_.replay.plan.choices);
-    for (uint32_t bound = 0; bound < std::min(preemptions, 3U) && !is_late(); ++bound) {
+    for (uint32_t bound = 0; bound < std::min(preemptions, 3U); ++bound) {
       Plan plan = fresh_plan(StrategyKind::Bounded);
       plan.bound = bound;
       plan.executions = 10 * kLeastShrinkExecutions;
       if (adopt(examine(subject_, worker_, best_.scenario, plan))) break;
     }
-    return best_;
   }
 
- private:
   Plan fresh_plan(StrategyKind strategy) {
     Plan plan = subject_.plan(++plans_);
     add_points(plan.points, best_.replay.plan.points);
@@ -208,10 +221,7 @@ class SymptomShrinker {
     return true;
   }
 
-  bool is_late() const { return subject_.explorer().budget().seconds_left() < -kShrinkOvertimeSeconds; }
-
   bool still_fails(const Scenario& scenario) {
-    if (is_late()) return false;
     // The same schedule often fits, and a rare one would be hard to find again.
     if (adopt(examine(subject_, worker_, scenario, best_.replay.plan))) return true;
     if (work_ > kShrinkWork) return false;
@@ -253,11 +263,6 @@ Scenario shrink_scenario(const ClassUnderTest& subject, Scenario scenario,
 }
 
 Symptom shrink(const ClassUnderTest& subject, Worker& worker, Symptom symptom, SameFault same_fault) {
-  if (!same_fault) {
-    same_fault = [signature = signature_of(symptom)](const Symptom& other) {
-      return signature_of(other) == signature;
-    };
-  }
   return SymptomShrinker(subject, worker, std::move(symptom), std::move(same_fault)).run();
 }
 

@@ -3,20 +3,49 @@
 #include <algorithm>
 #include <utility>
 
+#include "explore/follow_up.h"
 #include "jobs/common/confirm.h"
 #include "jobs/common/culprit.h"
 #include "jobs/common/shrink.h"
 #include "report/describe.h"
+#include "report/manner.h"
 #include "support/text.h"
 
 namespace heddle {
 namespace {
 
-// A rejection is dear, and what was rejected this often will be again.
-constexpr int kMostRejections = 3;
+// Finer than a signature where one place can stand for several faults.
+std::string appearance_of(const Symptom& symptom) {
+  std::string text = signature_of(symptom);
+  if (symptom.race) return text;
+  if (is_hang(symptom.kind)) {
+    // Not the innermost site, which for a thread that spins is wherever it was stopped.
+    const std::vector<SiteId>& stack = symptom.outcome.stack;
+    for (size_t depth = stack.size() > 1 ? 1 : 0; depth < stack.size(); ++depth)
+      text += concat(' ', stack[depth]);
+  }
+  if (symptom.verdict.ruling != Ruling::Throws) return text;
+  return concat(text, ' ', thrown_type(symptom.outcome.calls[symptom.verdict.blamed.front()].text));
+}
 
 std::string rejection_key(const ClassModel& model, const Symptom& symptom) {
-  return concat(signature_of(symptom), ' ', join(concurrent_methods(model, symptom.scenario), " "));
+  return concat(appearance_of(symptom), ' ', join(concurrent_methods(model, symptom.scenario), " "));
+}
+
+// "a hang of pop", "wrong results of pop, push".
+std::string in_plain_words(const ClassModel& model, const Symptom& symptom) {
+  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  std::set<std::string> names;
+  for (const uint32_t call : symptom.verdict.blamed)
+    names.insert(model.operations[calls[call].operation].name);
+  if (names.empty()) {
+    for (const std::string& method : concurrent_methods(model, symptom.scenario)) names.insert(method);
+  }
+  const std::string what = is_hang(symptom.kind)                          ? "a hang"
+                           : symptom.kind == FindingKind::NonLinearizable ? "wrong results"
+                           : symptom.race                                 ? "a race"
+                                                                          : "a failure";
+  return names.empty() ? what : concat(what, " of ", join({names.begin(), names.end()}, ", "));
 }
 
 }  // namespace
@@ -27,33 +56,45 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
     count_towards(*id, symptom);
     return false;
   }
-  if (rejections_[rejection_key(subject_.model(), symptom)] >= kMostRejections) return false;
+  // A rejection is dear, and most of what was rejected will be again.
+  Backoff& backoff = rejections_[rejection_key(subject_.model(), symptom)];
+  if (!backoff.is_due()) return pass_over(symptom);
 
-  Worker& worker = subject_.explorer().spare_worker();
   // Most names do not depend on the size of the test, and a fault that is known need not be shrunk.
-  if (const std::string id = identify(subject_, worker, symptom); count_towards(id, symptom)) {
-    remember(symptom, id);
-    return false;
-  }
+  if (is_known_fault(symptom, symptom)) return false;
+  Worker& worker = subject_.explorer().spare_worker();
   if (!withstands_patience(subject_, worker, symptom)) {
     if (symptom.outcome.ending == Ending::Blocked) subject_.raise_limits();
     return reject(symptom);
   }
   const Symptom small = shrink(subject_, worker, symptom);
-  if (const std::string id = identify(subject_, worker, small); count_towards(id, symptom)) {
-    remember(small, id);
-    remember(symptom, id);
-    return false;
-  }
+  if (is_known_fault(small, symptom)) return false;
   std::optional<Finding> finding = confirm_symptom(subject_, worker, small);
   if (!finding) finding = confirm_symptom(subject_, worker, symptom);
   if (!finding) return reject(symptom);
+  if (finding->in_doubt && rejected_.contains(appearance_of(symptom))) return pass_over(symptom);
   remember(small, finding->id);
   remember(symptom, finding->id);
   if (reporter_.wants_passing()) finding->passing = nearest_passing(subject_.explorer(), *finding);
   finding->found_in = found_in;
   finding->count = std::max<uint64_t>(1, symptom.race ? symptom.race->count : symptom.outcome.count);
-  reporter_.add(std::move(*finding));
+  if (deliver_) {
+    deliver_(std::move(*finding));
+  } else {
+    reporter_.add(std::move(*finding));
+  }
+  return true;
+}
+
+// `symptom` is `seen`, or what it was shrunk to.
+bool Triage::is_known_fault(const Symptom& symptom, const Symptom& seen) {
+  std::string id;
+  Explorer& explorer = subject_.explorer();
+  follow_up(explorer.budget(), Stage::Confirming,
+            [&] { id = id_of(blame(subject_, explorer.spare_worker(), symptom)); });
+  if (id.empty() || !count_towards(id, seen)) return false;
+  remember(symptom, id);
+  remember(seen, id);
   return true;
 }
 
@@ -63,7 +104,7 @@ bool Triage::is_ignored(const Symptom& symptom) const {
 }
 
 std::optional<std::string> Triage::known_id(const Symptom& symptom) const {
-  const auto alike = known_.find(signature_of(symptom));
+  const auto alike = known_.find(appearance_of(symptom));
   if (alike == known_.end()) return std::nullopt;
   const std::vector<std::string> methods = concurrent_methods(subject_.model(), symptom.scenario);
   for (const Known& known : alike->second) {
@@ -75,7 +116,7 @@ std::optional<std::string> Triage::known_id(const Symptom& symptom) const {
 void Triage::remember(const Symptom& symptom, const std::string& id) {
   if (known_id(symptom)) return;
   if (symptom.race) subject_.add_reported_race(signature_of(symptom));
-  known_[signature_of(symptom)].push_back({concurrent_methods(subject_.model(), symptom.scenario), id});
+  known_[appearance_of(symptom)].push_back({concurrent_methods(subject_.model(), symptom.scenario), id});
 }
 
 // False if the Reporter has no such cluster yet.
@@ -88,8 +129,14 @@ bool Triage::count_towards(const std::string& id, const Symptom& symptom) {
 }
 
 bool Triage::reject(const Symptom& symptom) {
-  ++rejections_[rejection_key(subject_.model(), symptom)];
-  ++unconfirmed_;
+  rejections_[rejection_key(subject_.model(), symptom)].fail();
+  rejected_.insert(appearance_of(symptom));
+  reporter_.note_rejected(in_plain_words(subject_.model(), symptom));
+  return false;
+}
+
+bool Triage::pass_over(const Symptom& symptom) {
+  reporter_.note_unexamined(in_plain_words(subject_.model(), symptom));
   return false;
 }
 

@@ -1,13 +1,16 @@
 #include "jobs/minimize/minimize.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "explore/follow_up.h"
 #include "jobs/common/confirm.h"
 #include "jobs/minimize/footsteps.h"
 #include "jobs/minimize/reduce_schedule.h"
 #include "jobs/minimize/reduce_test.h"
 #include "jobs/replay/replay.h"
 #include "report/event_names.h"
+#include "report/outputs.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -15,6 +18,9 @@
 
 namespace heddle {
 namespace {
+
+// A test with more calls is no result, unless every one of them is needed.
+constexpr size_t kMostReadableCalls = 50;
 
 std::string listed(const std::set<std::string>& names) { return join({names.begin(), names.end()}, ", "); }
 
@@ -55,23 +61,15 @@ class MinimizeJob {
                                        : schedule.program ? display_path(schedule.program->path)
                                                           : schedule.recipe->class_name;
     test_ = open_replay(schedule, settings_.search, budget_);
-    std::optional<Finding> finding = find_in_replay(*test_, test_->request(), schedule.kind, schedule.id);
-    if (!finding) {
+    std::vector<Finding> findings = test_->judge(test_->explorer().trace(test_->request()));
+    auto finding = std::ranges::find(findings, schedule.id, &Finding::id);
+    // The id may be from another version, of the code or of Heddle.
+    if (finding == findings.end()) finding = std::ranges::find(findings, schedule.kind, &Finding::kind);
+    if (finding == findings.end()) {
       throw Error(concat(options_.schedule, " no longer shows its ", name_of(schedule.kind),
                          "; `heddle replay` says why, and searches the test again"));
     }
     original_ = std::move(*finding);
-  }
-
-  // Ctrl-C ends the reduction, but not the delivery of what it has reached.
-  void until_interrupted(const std::function<void()>& reduction) {
-    try {
-      reduction();
-    } catch (const Stopped&) {
-      reporter_.report().interrupted = true;
-    }
-    if (interrupted()) reporter_.report().interrupted = true;
-    acknowledge_interrupt();
   }
 
   void note(const std::string& sentence) { reporter_.report().scope.notes.push_back(sentence); }
@@ -79,8 +77,7 @@ class MinimizeJob {
   void note_if_cut_short(bool is_minimal) {
     reporter_.report().details["minimal"] = is_minimal;
     if (is_minimal) return;
-    note(concat("This is the smallest so far",
-                reporter_.report().interrupted ? "." : "; a longer --time may shrink it."));
+    note(concat("This is the smallest so far", interrupted() ? "." : "; a longer --time may shrink it."));
   }
 
   // Beside the original, which has the same id.
@@ -89,16 +86,17 @@ class MinimizeJob {
     schedule.kind = finding.kind;
     schedule.id = finding.id;
     schedule.plan = finding.execution->request.plan;
-    finding.schedule_path = display_path(absolute_path(finding.id + "-minimal.toml", settings_.search.out));
-    write_schedule(schedule, finding.schedule_path);
+    finding.schedule_path = save_schedule(schedule, settings_.search.out, finding.id + "-minimal");
   }
 
   bool reduce_schedule() {
     reporter_.set_activity("reducing the schedule");
     ScheduleReducer reducer(*test_, original_);
-    until_interrupted([&] { reducer.run(); });
-    const bool finished = !budget_.exhausted() && !reporter_.report().interrupted;
-    std::optional<Finding> reduced = find_in_replay(*test_, reducer.best(), original_.kind, original_.id);
+    follow_up(budget_, Stage::Shrinking, [&] { reducer.run(); });
+    const bool finished = !budget_.exhausted();
+    std::optional<Finding> reduced;
+    follow_up(budget_, Stage::Confirming,
+              [&] { reduced = find_in_replay(*test_, reducer.best(), original_.id); });
     if (reduced && reduced->preemptions > original_.preemptions) reduced.reset();
     Finding finding = reduced ? *reduced : original_;
     note(concat("Reduced from ", counted(original_.preemptions, "preemption"), " to ", finding.preemptions,
@@ -151,10 +149,10 @@ class MinimizeJob {
     for (const std::string& warning : subject.warnings()) reporter_.warn(warning);
     const LiftedTest lifted = lift_calls(subject);
     reporter_.set_activity(concat("reducing ", size_text(lifted.draft.scenario)));
-    const Fault fault(subject, original_);
+    const OriginalFailure original(subject, original_);
     Trials trials(subject, options_.steering, lifted.owns_threads);
-    TestReducer reducer(subject, lifted, fault, trials);
-    until_interrupted([&] { reducer.run(); });
+    TestReducer reducer(subject, lifted, original, trials);
+    follow_up(budget_, Stage::Shrinking, [&] { reducer.run(); });
     reporter_.report().counters["failing_tests"] = static_cast<int64_t>(trials.successes());
     reporter_.report().counters["failing_at_once"] = static_cast<int64_t>(trials.at_once());
 
@@ -170,17 +168,24 @@ class MinimizeJob {
     }
     note(
         concat("Reduced from ", size_text(lifted.draft.scenario), " to ", size_text(symptom->scenario), '.'));
-    if (!fault.lies_in_class()) {
+    if (!original.lies_in_class()) {
       note(
           "The program failed in its own code, so the test checks that results match those of a serial "
           "order.");
-    } else if (!fault.is_shown_by(*symptom)) {
+    } else if (reducer.is_substitute()) {
       note(concat("The ", name_of(original_.kind),
                   " itself did not recur, but the same calls give wrong results."));
     }
-    note_if_cut_short(reducer.is_minimal());
+    // Delta debugging also comes to rest in a test that is too large for its candidates to be searched.
+    const bool is_large = symptom->scenario.call_count() > kMostReadableCalls;
+    const bool is_minimal = reducer.is_minimal() && (!is_large || is_easily_judged(symptom->scenario, false));
+    note_if_cut_short(is_minimal);
+    const bool is_done = is_minimal || !is_large;
+    reporter_.report().details["minimized"] = is_done;
+    if (!is_done)
+      note(concat("With more than ", kMostReadableCalls, " calls, it does not count as minimized."));
     reporter_.add(std::move(*finding));
-    return true;
+    return is_done;
   }
 
   const MinimizeOptions& options_;

@@ -7,6 +7,7 @@
 
 #include "jobs/common/serial_orders.h"
 #include "jobs/minimize/footsteps.h"
+#include "jobs/minimize/original.h"
 #include "report/describe.h"
 
 namespace heddle {
@@ -36,21 +37,15 @@ std::pair<uint32_t, size_t> complexity_of(const Request& replay) {
 
 }  // namespace
 
-std::optional<Finding> find_in_replay(Replayable& test, const Request& replay, FindingKind kind,
-                                      const std::string& id) {
-  const ExecutionPtr execution = test.explorer().trace(replay);
-  std::vector<Finding> findings = test.judge(execution);
-  auto finding = std::ranges::find(findings, id, &Finding::id);
-  if (finding == findings.end()) finding = std::ranges::find(findings, kind, &Finding::kind);
+std::optional<Finding> find_in_replay(Replayable& test, const Request& replay, const std::string& id) {
+  std::vector<Finding> findings = test.judge(test.explorer().trace(replay));
+  const auto finding = std::ranges::find(findings, id, &Finding::id);
   return finding == findings.end() ? std::nullopt : std::optional(std::move(*finding));
 }
 
 ScheduleReducer::ScheduleReducer(Replayable& test, const Finding& original)
     : test_(test), original_(original), best_(original.execution->request) {
-  if (original.kind != FindingKind::DataRace) return;
-  for (const Race& race : original.execution->races) {
-    if (!race_ || describe_race(original.execution, race).stack == original.stack) race_ = race;
-  }
+  if (const Race* race = race_of(original)) race_ = *race;
 }
 
 std::optional<std::vector<Choice>> ScheduleReducer::showing(const Response& response) const {
@@ -63,12 +58,16 @@ std::optional<std::vector<Choice>> ScheduleReducer::showing(const Response& resp
   const SiteTable& sites = *original_.execution->sites;
   for (const Outcome& outcome : response.outcomes) {
     if (outcome.ending != first.ending || (outcome.rushed && !first.rushed)) continue;
-    // Where the ending is no fault in itself, only the job that found it can tell.
-    const bool alike =
-        is_failure(first.ending) || first.ending == Ending::Deadlock || first.ending == Ending::Livelock
-            ? sketch_failure(outcome, sites).id == sketch_failure(first, sites).id
-            : find_in_replay(test_, replay_of(best_, outcome.choices), original_.kind, original_.id)
-                  .has_value();
+    const Request replay = replay_of(best_, outcome.choices);
+    bool alike = false;
+    if (first.ending == Ending::Deadlock || first.ending == Ending::Livelock) {
+      alike = original_.fault == describe_failure(test_.explorer().trace(replay)).fault;
+    } else if (is_failure(first.ending)) {
+      alike = failure_fault(outcome, sites) == failure_fault(first, sites);
+    } else {
+      // Where the ending is no fault in itself, only the job that found it can tell.
+      alike = find_in_replay(test_, replay, original_.id).has_value();
+    }
     if (alike) return outcome.choices;
   }
   return std::nullopt;

@@ -10,9 +10,8 @@
 
 namespace heddle {
 
-// The finding of this kind, and if possible with this id, that the replay shows.
-std::optional<Finding> find_in_replay(Replayable& test, const Request& replay, FindingKind kind,
-                                      const std::string& id);
+// The finding with this id that the replay shows.
+std::optional<Finding> find_in_replay(Replayable& test, const Request& replay, const std::string& id);
 
 class ScheduleReducer {
  public:

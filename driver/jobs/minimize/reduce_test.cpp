@@ -41,9 +41,9 @@ Arrangement with_only(Arrangement arrangement, const Items& calls) {
 
 }  // namespace
 
-TestReducer::TestReducer(ClassUnderTest& subject, const LiftedTest& lifted, const Fault& fault,
+TestReducer::TestReducer(ClassUnderTest& subject, const LiftedTest& lifted, const OriginalFailure& original,
                          Trials& trials)
-    : subject_(subject), lifted_(lifted), fault_(fault), trials_(trials) {}
+    : subject_(subject), lifted_(lifted), original_(original), trials_(trials) {}
 
 bool TestReducer::is_ahead() const {
   return current_ && (!best_ || extent_of(current_->scenario) < extent_of(best_->scenario));
@@ -61,10 +61,10 @@ bool TestReducer::should_stop() const {
 
 bool TestReducer::is_wanted(const Symptom& symptom) {
   if (settled_for_) return symptom.kind == *settled_for_;
-  if (!related_ && fault_.may_follow_from(symptom) &&
+  if (!related_ && original_.may_follow_from(symptom) &&
       is_easily_judged(symptom.scenario, lifted_.owns_threads))
     related_ = symptom;
-  return fault_.is_shown_by(symptom);
+  return original_.is_shown_by(symptom);
 }
 
 bool TestReducer::attempt(const Draft& draft) {
@@ -208,13 +208,8 @@ void TestReducer::merge_threads() {
 
 void TestReducer::polish() {
   if (current_->scenario.call_count() > kMostPolishedCalls) return;
-  // The shrinker takes each symptom that is accepted here, and keeps nothing when it is interrupted.
-  const SameFault same_fault = [&](const Symptom& symptom) {
-    if (!is_wanted(symptom)) return false;
-    current_ = symptom;
-    return true;
-  };
-  current_ = shrink(subject_, subject_.explorer().worker(), *current_, same_fault);
+  current_ = shrink(subject_, subject_.explorer().worker(), *current_,
+                    [&](const Symptom& symptom) { return is_wanted(symptom); });
 }
 
 }  // namespace heddle

@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
-#include "jobs/minimize/fault.h"
 #include "jobs/minimize/lift.h"
+#include "jobs/minimize/original.h"
 #include "jobs/minimize/trial.h"
 
 namespace heddle {
@@ -18,13 +18,16 @@ namespace heddle {
 class TestReducer {
  public:
   // Keeps a reference to all four.
-  TestReducer(ClassUnderTest& subject, const LiftedTest& lifted, const Fault& fault, Trials& trials);
+  TestReducer(ClassUnderTest& subject, const LiftedTest& lifted, const OriginalFailure& original,
+              Trials& trials);
 
   // Until the result is 1-minimal or the budget is spent. Throws Stopped.
   void run();
 
   // The smallest so far, also after Stopped.
   std::optional<Symptom> best() const;
+  // Whether best() only stands in for the original, which never showed.
+  bool is_substitute() const { return settled_for_ || (!best_ && !current_); }
   bool is_minimal() const { return is_minimal_ && !is_ahead(); }
 
  private:
@@ -44,7 +47,7 @@ class TestReducer {
 
   ClassUnderTest& subject_;
   const LiftedTest& lifted_;
-  const Fault& fault_;
+  const OriginalFailure& original_;
   Trials& trials_;
   std::optional<Symptom> current_;  // Being reduced.
   std::optional<Symptom> best_;     // Reduced as far as it goes.

@@ -125,7 +125,7 @@ void TestGenerator::visit_state() {
       values_.add_integer(static_cast<int64_t>(right));
     }
     values_.add_result(made->probe.result.text);
-    const Resemblance best = sequential_ ? sequential_->likeness.resemblance : Resemblance::SameFunction;
+    const Resemblance best = sequential_ ? sequential_->likeness.resemblance : Resemblance::None;
     if (made->failure.resemblance > best) {
       sequential_ = {prefix, made->failure};
       sequential_->scenario.threads = {{made->probe.call}};

@@ -146,7 +146,16 @@ Likeness sequential_likeness(const Quest& quest, const Outcome& outcome, const T
   }
   const std::optional<FindingKind> kind = kind_of(outcome);
   // With threads of the class's own, even one call is concurrent.
-  return kind && outcome.threads == 0 ? failure_likeness(quest, *kind, outcome.stack) : Likeness();
+  if (!kind || outcome.threads > 0) return {};
+  // Generated calls break a class's rules in many ways, and most of those crash. So one counts only at the
+  // pasted line; and a tool that names the misused block saw no null pointer.
+  const FailureTarget& target = quest.target;
+  const Likeness likeness = failure_likeness(quest, *kind, outcome.stack);
+  const bool is_elsewhere = likeness.other_lines && likeness.path[0].line != target.stacks[0].path[0].line;
+  const bool names_block =
+      target.sign == FailureSign::MemoryError && (target.other_access || !target.allocating.empty());
+  const bool differs = is_elsewhere || (names_block && kind != FindingKind::MemoryError);
+  return at_most(likeness, differs ? Resemblance::SameFunction : Resemblance::Same);
 }
 
 }  // namespace heddle

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "explore/follow_up.h"
 #include "jobs/common/confirm.h"
 #include "jobs/common/shrink.h"
 #include "jobs/reproduce/generator.h"
 #include "jobs/reproduce/interleavings.h"
 #include "jobs/reproduce/sequential_failure.h"
 #include "scenario/text.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -33,19 +35,22 @@ class FailureSearch {
   void run() {
     for (uint64_t waited = 0; !delivered_ && waited < kRoundsOfPatience && !reporter_.should_stop();) {
       explore_batch();
-      if (likely_ || generator_.sequential_failure()) ++waited;
+      if (likely_ || resemblance_alone() >= Resemblance::Likely) ++waited;
     }
-    subject_.explorer().worker().set_overtime(Overtime::Allowed);
-    const std::optional<SequentialFailure>& sequential = generator_.sequential_failure();
-    const bool sure_alone = sequential && sequential->likeness.resemblance == Resemblance::Same;
-    if (!delivered_ && likely_ && !sure_alone) deliver(*likely_, likely_test_);
-    if (sequential) report_sequential(*sequential);
+    if (!delivered_ && likely_ && resemblance_alone() != Resemblance::Same) deliver(*likely_, likely_test_);
+    if (const std::optional<SequentialFailure>& alone = generator_.sequential_failure())
+      report_sequential(*alone);
     list_other_faults();
     if (!delivered_) say_how_close();
     write_counts();
   }
 
  private:
+  Resemblance resemblance_alone() const {
+    const std::optional<SequentialFailure>& failure = generator_.sequential_failure();
+    return failure ? failure->likeness.resemblance : Resemblance::None;
+  }
+
   void explore_batch() {
     Explorer& explorer = subject_.explorer();
     const std::vector<std::string>& given = subject_.recipe().options.scenarios;
@@ -117,8 +122,8 @@ class FailureSearch {
     finding->found_in = concat("test ", test);
     finding->details["found_by"] = std::string(sighting.by_solver ? "solver" : "search");
     finding->details["needs_concurrency"] = true;
+    delivered_ = !finding->in_doubt;
     reporter_.add(std::move(*finding));
-    delivered_ = true;
   }
 
   void warn_of_lines(const Likeness& likeness) {
@@ -129,12 +134,24 @@ class FailureSearch {
   }
 
   void report_sequential(const SequentialFailure& failure) {
+    if (failure.likeness.resemblance < Resemblance::Likely) {
+      if (delivered_) return;
+      reporter_.report().scope.notes.push_back(
+          concat("One thread alone fails in ", quest_.code.describe(failure.likeness.path[0]),
+                 ", but not as the stack shows: ", describe(subject_.model(), failure.scenario)));
+      return;
+    }
     if (delivered_) {
       reporter_.report().scope.notes.push_back("It also fails there without a second thread: " +
                                                describe(subject_.model(), failure.scenario));
       return;
     }
-    std::optional<Finding> finding = confirm_sequential_failure(subject_, failure.scenario);
+    std::optional<Finding> finding;
+    if (!follow_up(subject_.explorer().budget(), Stage::Confirming,
+                   [&] { finding = confirm_sequential_failure(subject_, failure.scenario); })) {
+      throw Error("the job ended before it could confirm that one thread alone fails there: " +
+                  describe(subject_.model(), failure.scenario));
+    }
     if (!finding) return;
     warn_of_lines(failure.likeness);
     reporter_.add(std::move(*finding));
@@ -146,9 +163,8 @@ class FailureSearch {
     for (const auto& [key, symptom] : others_) {
       if (reporter_.ignores(symptom.kind)) continue;
       if (tried++ == kMostOtherFaults) break;
-      if (std::optional<Finding> finding = confirm_symptom(subject_, subject_.explorer().worker(), symptom)) {
-        reporter_.add_other(std::move(*finding), "met on the way");
-      }
+      std::optional<Finding> finding = confirm_symptom(subject_, subject_.explorer().worker(), symptom);
+      if (finding && !finding->in_doubt) reporter_.add_other(std::move(*finding), "met on the way");
     }
   }
 

@@ -27,6 +27,7 @@ std::optional<Finding> lone_finding(const ClassUnderTest& subject, const Scenari
   if (call < calls.size() && calls[call].status == CallStatus::Threw) {
     finding = describe(FindingKind::Exception, calls[call].text, execution, methods);
     point_at_throw(finding, *execution, static_cast<uint32_t>(call));
+    set_fault(finding, thrown_fault(calls[call].text, finding.stack, nullptr));
   } else if (kind_of(execution->outcome)) {
     finding = describe_failure(execution, methods);
   } else {
