@@ -47,18 +47,8 @@ ClassUnderTest::ClassUnderTest(ClassRecipe recipe, const SearchOptions& options,
       options_(options),
       harness_(build_within(recipe_, budget)),
       contract_(harness_.model, recipe_.options),
-<<<<<<< ours
       explorer_({.path = harness_.program, .is_confined = true, .allowed_folders = options.allowed_folders},
-                options, budget) {
-  // A schedule keeps what the compilation database gave, and not its name.
-  if (recipe_.options.build_dir.empty()) return;
-  recipe_.options.build_dir.clear();
-  recipe_.clang_flags = harness_.flags;
-  recipe_.sources = harness_.sources;
-}
-=======
-      explorer_(Program{.path = harness_.program}, options, budget) {}
->>>>>>> theirs
+                options, budget) {}
 
 Plan ClassUnderTest::plan(uint64_t index) const {
   Plan plan = explorer_.plan(index);
