@@ -48,7 +48,7 @@ class Budget {
   // Seconds past the limit; negative before it. If the search itself ran late, as one long execution can,
   // they count from when the work on its failures began.
   double overtime() const { return -seconds_left() - late_start_; }
-  // For FollowUp.
+  // For follow_up.h.
   void begin_follow_up();
   void end_follow_up();
 

@@ -1,6 +1,9 @@
 #include "explore/follow_up.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 #include <atomic>
+#include <utility>
 
 #include "support/interrupt.h"
 
@@ -11,39 +14,55 @@ constexpr double kShrinkingOvertimeSeconds = 1;
 constexpr double kConfirmingOvertimeSeconds = 4;
 constexpr double kConfirmingSecondsAfterInterrupt = 3;
 
-std::atomic<const FollowUp*> innermost_follow_up;
+struct RunningStage {
+  const Budget& budget;
+  Stage stage;
+
+  bool has_ended() const {
+    if (stage == Stage::Shrinking) return interrupted() || budget.overtime() > kShrinkingOvertimeSeconds;
+    return seconds_since_interrupt() > kConfirmingSecondsAfterInterrupt ||
+           budget.overtime() > kConfirmingOvertimeSeconds;
+  }
+};
+
+std::atomic<const RunningStage*> stage_of_job;
+thread_local const RunningStage* stage_of_task = nullptr;
+
+const RunningStage* running_stage() {
+  const RunningStage* stage = stage_of_job;
+  return stage != nullptr ? stage : stage_of_task;
+}
 
 }  // namespace
 
-FollowUp::FollowUp(Budget& budget, Stage stage)
-    : budget_(budget), stage_(stage), outer_(innermost_follow_up.exchange(this)) {
-  budget.begin_follow_up();
-}
-
-FollowUp::~FollowUp() {
-  budget_.end_follow_up();
-  innermost_follow_up = outer_;
-}
-
-bool FollowUp::has_ended() const {
-  if (stage_ == Stage::Shrinking) return interrupted() || budget_.overtime() > kShrinkingOvertimeSeconds;
-  return seconds_since_interrupt() > kConfirmingSecondsAfterInterrupt ||
-         budget_.overtime() > kConfirmingOvertimeSeconds;
-}
-
-bool must_stop() {
-  const FollowUp* innermost = innermost_follow_up;
-  return innermost != nullptr ? innermost->has_ended() : interrupted();
-}
-
 bool follow_up(Budget& budget, Stage stage, const std::function<void()>& work) {
-  const FollowUp scope(budget, stage);
+  const RunningStage running = {budget, stage};
+  budget.begin_follow_up();
+  const auto restore = llvm::make_scope_exit([&budget, outer = stage_of_job.exchange(&running)] {
+    stage_of_job = outer;
+    budget.end_follow_up();
+  });
   try {
     work();
   } catch (const Stopped&) {
     return false;
   }
   return true;
+}
+
+void finish_judging(Budget& budget, const std::function<void()>& work) {
+  const RunningStage running = {budget, Stage::Confirming};
+  budget.begin_follow_up();
+  const auto restore =
+      llvm::make_scope_exit([outer = std::exchange(stage_of_task, &running)] { stage_of_task = outer; });
+  work();
+}
+
+bool in_follow_up() { return running_stage() != nullptr; }
+
+bool must_stop() {
+  const RunningStage* running = running_stage();
+  return running != nullptr ? running->has_ended() : interrupted();
 }
 
 }  // namespace heddle

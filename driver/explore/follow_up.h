@@ -14,27 +14,17 @@ enum class Stage : uint8_t {
   Confirming,  // Decides whether there is one. Ends three seconds after Ctrl-C, or four into overtime.
 };
 
-// While one lives, every worker's requests throw Stopped once its stage has ended, and not before. The
-// innermost counts. Not from within a task.
-class FollowUp {
- public:
-  FollowUp(Budget& budget, Stage stage);
-  FollowUp(const FollowUp&) = delete;
-  FollowUp& operator=(const FollowUp&) = delete;
-  ~FollowUp();
-
-  bool has_ended() const;
-
- private:
-  Budget& budget_;
-  Stage stage_;
-  const FollowUp* outer_;
-};
-
-// Whether requests are to be abandoned: at the end of a FollowUp, and outside one after Ctrl-C.
-bool must_stop();
-
-// Runs `work` as that stage. False if it was stopped, so let it keep its best result so far outside itself.
+// Runs `work` as that stage: every worker's requests throw Stopped once it has ended, and not before. Of
+// nested stages the innermost counts. False if it was stopped, so let it keep its best result so far outside
+// itself. Not from within a task.
 bool follow_up(Budget& budget, Stage stage, const std::function<void()>& work);
+
+// For a task that has seen a failure and has yet to judge it. Unless a stage is running, `work` is a
+// Stage::Confirming for this thread alone. Throws Stopped.
+void finish_judging(Budget& budget, const std::function<void()>& work);
+
+bool in_follow_up();
+// Whether requests are to be abandoned: at the end of a stage, and outside one after Ctrl-C.
+bool must_stop();
 
 }  // namespace heddle

@@ -141,6 +141,7 @@ class Merger {
     total.calls = std::max(total.calls, scope.calls);
     add_missing(total.methods, scope.methods);
     add_missing(total.notes, scope.notes);
+    for (const RuleNote& rule : scope.rules) add_rule(total, rule);
     for (const SkipNote& skipped : scope.skipped) {
       if (std::ranges::count(total.skipped, skipped.method, &SkipNote::method) == 0)
         total.skipped.push_back(skipped);
