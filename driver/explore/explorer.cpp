@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "explore/follow_up.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/interrupt.h"
 #include "support/random.h"
 
 namespace heddle {
@@ -79,7 +79,7 @@ void Explorer::for_each(size_t count, const std::function<void(size_t, Worker&)>
   std::atomic<size_t> next = 0;
   std::vector<std::exception_ptr> errors(count);
   const auto is_over = [&] {
-    return interrupted() ||
+    return must_stop() ||
            (overtime == Overtime::Refused && budget_.out_of_time() && budget_.stats().executions > 0);
   };
   const auto work = [&](Worker& worker) {

@@ -5,11 +5,11 @@
 #include <csignal>
 #include <cstring>
 
+#include "explore/follow_up.h"
 #include "explore/worker_process.h"
 #include "heddle/abi/wire.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/interrupt.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -58,7 +58,7 @@ Response Worker::run(const Request& request) {
 // Leaves a dead process in process_ if it fails.
 std::optional<Response> Worker::exchange(const Request& request) {
   try {
-    if (interrupted()) throw Stopped();
+    if (must_stop()) throw Stopped();
     if (!process_ && !start()) return std::nullopt;
     if (!process_->send(wire::frame(request))) return std::nullopt;
     const std::optional<std::string> bytes = process_->receive([this] { stop_if_due(); });
@@ -89,8 +89,8 @@ bool Worker::start() {
 }
 
 void Worker::stop_if_due() const {
-  if (interrupted()) throw Stopped();
-  if (overtime_ == Overtime::Allowed || budget_ == nullptr) return;
+  if (must_stop()) throw Stopped();
+  if (overtime_ == Overtime::Allowed || budget_ == nullptr || in_follow_up()) return;
   // The very first execution may take as long as it needs: without it, nothing would have been tested.
   if (budget_->seconds_left() < -kGraceSeconds && budget_->stats().executions > 0) throw Stopped();
 }
