@@ -1,10 +1,19 @@
 # Each test runs in the current source folder, where a heddle.toml is found, and writes to heddle-out/NAME in the
 # current binary folder. OPTIONS are those of the heddle command.
 
+include("${CMAKE_CURRENT_LIST_DIR}/HeddleCopies.cmake")
+
+# Copies are made in the top folder, where the package's variables and targets may not be known.
+get_target_property(_heddle_program Heddle::heddle IMPORTED_LOCATION)
+set_property(GLOBAL PROPERTY _heddle_program "${_heddle_program}")
+set_property(GLOBAL PROPERTY _heddle_llvm_version ${Heddle_LLVM_VERSION})
+unset(_heddle_program)
+
 # heddle_instrument(TARGET...)
 #
 # Builds the targets for `heddle run`. Whatever links one of them gets the runtime too.
 function(heddle_instrument)
+  get_property(Heddle_LLVM_VERSION GLOBAL PROPERTY _heddle_llvm_version)
   foreach(language C CXX)
     if(CMAKE_${language}_COMPILER_LOADED AND NOT "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}"
        MATCHES "^Clang ${Heddle_LLVM_VERSION}\\.")
@@ -21,17 +30,18 @@ function(heddle_instrument)
     endif()
     # project() enables C by default, and C++ projects leave it at the system's compiler.
     get_target_property(c_sources ${target} SOURCES)
-    list(FILTER c_sources INCLUDE REGEX "\\.c$")
+    list(FILTER c_sources INCLUDE REGEX "\\.c>*$")
     if(c_sources AND other_compiler_C)
       _heddle_wrong_compiler(${target} "${other_compiler_C}")
     endif()
     get_target_property(cxx_sources ${target} SOURCES)
-    list(FILTER cxx_sources EXCLUDE REGEX "\\.[ch]$")
+    list(FILTER cxx_sources EXCLUDE REGEX "\\.[ch]>*$|^\\$<(TARGET_OBJECTS|FILTER):")
     if(cxx_sources AND other_compiler_CXX)
       _heddle_wrong_compiler(${target} "${other_compiler_CXX}")
     endif()
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:${compile_flags}>")
     target_link_options(${target} PUBLIC "SHELL:${link_flags}")
+    set_property(TARGET ${target} PROPERTY _heddle_instrumented TRUE)
   endforeach()
 endfunction()
 
@@ -61,23 +71,30 @@ endfunction()
 
 # heddle_add_test(NAME name TARGET executable [OPTIONS option...] [ARGS argument...])
 #
-# Instruments the executable, and adds a CTest test that searches its schedules with `heddle run`.
+# Instruments the executable, links it with instrumented copies of the project's libraries, and adds a CTest test that
+# searches its schedules with `heddle run`. A library with the property HEDDLE_UNINSTRUMENTED is linked as it is.
 function(heddle_add_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TARGET" "OPTIONS;ARGS")
   _heddle_require(heddle_add_test NAME TARGET)
   heddle_instrument(${arg_TARGET})
+  _heddle_link_copies_later(${arg_TARGET})
   _heddle_add_test(run "$<TARGET_FILE:${arg_TARGET}>" ${arg_OPTIONS} -- ${arg_ARGS})
 endfunction()
 
-# heddle_add_replay(NAME name SCHEDULE file [TARGET executable] [OPTIONS option...])
+# heddle_add_replay(NAME name SCHEDULE file [TARGET executable] [OPTIONS option...] [FLAGS flag...])
 #
-# A CTest test that fails while the saved finding still occurs. A schedule of `heddle run` needs TARGET.
+# A CTest test that fails while the saved finding still occurs. A schedule of `heddle run` needs TARGET. FLAGS are for
+# that of a class: those that a schedule cannot give, such as a prebuilt library.
 function(heddle_add_replay)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;SCHEDULE;TARGET" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;SCHEDULE;TARGET" "OPTIONS;FLAGS")
   _heddle_require(heddle_add_replay NAME SCHEDULE)
   if(arg_TARGET)
     heddle_instrument(${arg_TARGET})
+    _heddle_link_copies_later(${arg_TARGET})
     list(PREPEND arg_OPTIONS --program "$<TARGET_FILE:${arg_TARGET}>")
+  endif()
+  if(arg_FLAGS)
+    list(APPEND arg_OPTIONS -- ${arg_FLAGS})
   endif()
   _heddle_add_test(replay "${arg_SCHEDULE}" ${arg_OPTIONS})
 endfunction()
@@ -106,7 +123,7 @@ function(_heddle_add_test command)
 endfunction()
 
 function(_heddle_flags variable kind)
-  get_target_property(heddle Heddle::heddle IMPORTED_LOCATION)
+  get_property(heddle GLOBAL PROPERTY _heddle_program)
   execute_process(COMMAND "${heddle}" flags ${kind} OUTPUT_VARIABLE flags OUTPUT_STRIP_TRAILING_WHITESPACE
     COMMAND_ERROR_IS_FATAL ANY)
   set(${variable} "${flags}" PARENT_SCOPE)

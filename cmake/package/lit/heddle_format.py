@@ -13,15 +13,18 @@ def words(arguments: list[str]) -> str:
 
 
 class HeddleTest(lit.formats.ShTest):
-    def __init__(self, flags: list[str], options: list[str]) -> None:
+    def __init__(self, flags: list[str], options: list[str], replay_flags: list[str]) -> None:
         super().__init__(execute_external=True)
         self.flags = flags
         self.options = options
+        self.replay_flags = replay_flags
 
     def default_commands(self, file: Path) -> list[str]:
         search = f'--out "%t.out" {words(self.options)}'
         if file.suffix == ".toml":
-            return [f'cd "%S" && %heddle replay "%s" {search}']
+            # After --, a whole program would take them for its arguments.
+            flags = f" -- {words(self.replay_flags)}" if b"[class]" in file.read_bytes().splitlines() else ""
+            return [f'cd "%S" && %heddle replay "%s" {search}{flags}']
         if file.suffix == ".test" or b"RUN:" in file.read_bytes():
             return []
         compiler = "%heddle_cc" if file.suffix == ".c" else "%heddle_cxx"

@@ -16,7 +16,6 @@ heddle_add_check(NAME check TARGET tickets HEADER ticket_office.h CLASS TicketOf
   OPTIONS --executions 2000 --junit ${PROJECT_BINARY_DIR}/check.xml --sarif ${PROJECT_BINARY_DIR}/check.sarif)
 
 # The project's own test, under many schedules.
-heddle_instrument(tickets)
 heddle_add_test(NAME stress TARGET stress OPTIONS --executions 2000)
 
 # The schedules of bugs that were fixed.
