@@ -78,6 +78,8 @@ class Bench:
     bin: Path
     folder: Path
     seeds: int
+    only: str
+    results: Path | None
 
     @property
     def cache(self) -> Path:
