@@ -285,10 +285,6 @@ Schedule parse_schedule(std::string_view text, const std::string& path) {
   }
 }
 
-void write_schedule(const Schedule& schedule, const std::string& path) {
-  write_file(path, format_schedule(schedule, parent_folder(absolute_path(path))));
-}
-
 Schedule read_schedule(const std::string& path) { return parse_schedule(read_file(path), path); }
 
 Request replay_of(const Schedule& schedule) {

@@ -48,7 +48,6 @@ std::string format_schedule(const Schedule& schedule, const std::string& folder)
 // `path` is for messages and relative paths. Throws Error, saying what is wrong.
 Schedule parse_schedule(std::string_view text, const std::string& path);
 
-void write_schedule(const Schedule& schedule, const std::string& path);
 Schedule read_schedule(const std::string& path);
 
 // The request that replays it, but for the scenario.

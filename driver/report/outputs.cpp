@@ -78,13 +78,33 @@ std::string checksum_line(std::string_view comment, std::string_view rest) {
                 hex(stable_hash(rest), 16), '\n');
 }
 
-std::string save_beside_edits(const std::string& stem, std::string_view extension, std::string_view comment,
-                              std::string_view text) {
+std::vector<std::string> subject_names(const Schedule& schedule) {
+  std::vector<std::string> names;
+  if (schedule.program) names.push_back(absolute_path(schedule.program->path));
+  if (schedule.recipe)
+    names.insert(names.end(), {absolute_path(schedule.recipe->header), schedule.recipe->class_name});
+  return names;
+}
+
+// Two programs or classes may have one fault, and so one id.
+bool is_of_another_subject(const std::string& path, const Schedule& schedule) {
+  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return false;
+  try {
+    return subject_names(read_schedule(path)) != subject_names(schedule);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::string save_beside_edits(const Schedule& schedule, const std::string& stem, std::string_view extension,
+                              std::string_view comment, std::string_view text) {
   const auto is_unedited = [&](std::string_view old) {
     return old.starts_with(checksum_line(comment, old.substr(old.find('\n') + 1)));
   };
   for (uint64_t number = 1;; ++number) {
-    const std::string path = concat(stem, number == 1 ? "" : concat('-', number), extension);
+    const std::string numbered = number == 1 ? stem : concat(stem, '-', number);
+    if (is_of_another_subject(numbered + ".toml", schedule)) continue;
+    const std::string path = concat(numbered, extension);
     const std::optional<std::string> file = file_to_replace(path);
     if (!file || is_protected(*file) || !holds_nothing_but(*file, is_unedited)) continue;
     write_file(path, concat(checksum_line(comment, text), text));
@@ -135,7 +155,7 @@ void write_reports(const Report& report, const SearchOptions& options) {
 }
 
 std::string save_schedule(const Schedule& schedule, const std::string& folder, const std::string& name) {
-  return save_beside_edits(display_path(absolute_path(name, folder)), ".toml", "#",
+  return save_beside_edits(schedule, display_path(absolute_path(name, folder)), ".toml", "#",
                            format_schedule(schedule, absolute_path(folder)));
 }
 
@@ -151,8 +171,8 @@ void save_finding(Finding& finding, const std::string& folder) {
   }
   finding.schedule_path = save_schedule(schedule, folder, finding.id);
   if (finding.test_source.empty()) return;
-  finding.test_path =
-      save_beside_edits(display_path(absolute_path(finding.id, folder)), ".cpp", "//", finding.test_source);
+  finding.test_path = save_beside_edits(schedule, display_path(absolute_path(finding.id, folder)), ".cpp",
+                                        "//", finding.test_source);
 }
 
 }  // namespace heddle

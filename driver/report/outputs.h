@@ -29,7 +29,8 @@ void write_report(const ReportPath& report, std::string_view bytes);
 // Those that the options ask for. If one cannot be written, the others still are. Throws Error.
 void write_reports(const Report& report, const SearchOptions& options);
 
-// To NAME.toml in the folder; or to NAME-2.toml and so on, if that file is an input or has been edited.
+// To NAME.toml in the folder; or to NAME-2.toml and so on, if that file is an input, has been edited or
+// belongs to another program or class.
 // Returns the path. Throws Error.
 std::string save_schedule(const Schedule& schedule, const std::string& folder, const std::string& name);
 // Completes its schedule, saves that and its test likewise, and notes the paths. Does nothing if it has a

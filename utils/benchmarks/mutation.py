@@ -17,7 +17,7 @@ from benchmarks.support import PROGRAMS, Bench, BenchError, Json, print_table, s
 HERE = Path(__file__).resolve().parent
 SYSTEM_HEADERS = Path("/usr/include")
 # In executions. The second is for a mutant that the first leaves open.
-BUDGETS = (100_000, 1_000_000)
+BUDGETS = (100_000, 500_000)
 MOST_PER_CLASS = 12
 NO_RULES = ("--no-rule", "*")
 

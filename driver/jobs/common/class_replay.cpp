@@ -27,14 +27,7 @@ class ClassReplay final : public Replayable {
   }
 
   std::vector<Finding> judge(const ExecutionPtr& execution) override {
-    std::vector<Finding> findings = findings_of(subject_, explorer().worker(), scenario_, execution);
-    // The search may have named the fault under options, such as --ignore, that a replay does not have.
-    if (!findings.empty() && findings.front().kind == schedule_.kind &&
-        !findings.front().execution->divergence.diverged && schedule_.kind != FindingKind::DataRace &&
-        !schedule_.id.empty()) {
-      findings.front().id = schedule_.id;
-    }
-    return findings;
+    return findings_of(subject_, explorer().worker(), scenario_, execution);
   }
 
   void search(Reporter& reporter) override {
