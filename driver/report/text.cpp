@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "explore/names.h"
+#include "explore/stored_flags.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -183,7 +184,9 @@ Lines stack_text(const Stack& stack) {
 
 std::string replay_line(const Finding& finding) {
   const std::string& path = finding.schedule_path;
-  return "heddle replay " + printable(shell_quote(path.starts_with('-') ? "./" + path : path));
+  const std::optional<ClassRecipe>& recipe = finding.schedule.recipe;
+  return printable(concat("heddle replay ", shell_quote(path.starts_with('-') ? "./" + path : path),
+                          recipe ? flags_to_repeat(recipe->clang_flags) : ""));
 }
 
 Lines finding_text(const Finding& finding, const std::string& when) {
@@ -213,7 +216,14 @@ std::string verdict_text(const Report& report) {
   if (report.command == "reproduce") {
     text += report.findings.empty() ? "not reproduced" : "reproduced";
   } else if (report.command == "minimize") {
-    text += report.findings.empty() ? "no smaller test" : "minimized a failure";
+    const auto minimized = report.details.find("minimized");
+    const bool is_done =
+        minimized == report.details.end() || minimized->second != Details::mapped_type(false);
+    text += report.findings.empty() ? "no smaller test"
+            : is_done               ? "minimized a failure"
+                                    : "not yet minimized";
+  } else if (report.findings.empty() && !report.error.empty()) {
+    text += "incomplete";
   } else if (report.findings.empty()) {
     text += report.other_findings.empty() ? "nothing found" : "nothing new found";
   } else {
