@@ -209,10 +209,12 @@ std::vector<std::string> rule_names() {
   return names;
 }
 
-bool fits(Rule rule, std::string_view name) {
+bool fits(Rule rule, std::string_view name) { return fits(rule, name, name); }
+
+bool fits(Rule rule, std::string_view name, std::string_view other) {
   const RuleRow& row = row_of(rule);
   return (row.words.empty() || has_word(name, row.words)) && (row.also.empty() || has_word(name, row.also)) &&
-         !has_word(name, row.unless);
+         !has_word(other, row.unless);
 }
 
 RuleSet::RuleSet(const std::vector<std::string>& switched_off) {

@@ -124,6 +124,8 @@ std::vector<std::string> rule_names();
 
 // Whether the name has the row's words.
 bool fits(Rule rule, std::string_view name);
+// Likewise, but the row's exceptions are looked for in `other`.
+bool fits(Rule rule, std::string_view name, std::string_view other);
 
 // The rules that --no-rule has left on.
 class RuleSet {

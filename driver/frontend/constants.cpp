@@ -6,12 +6,14 @@
 #include "clang/Basic/LangOptions.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
-#include "support/words.h"
 
 namespace heddle {
 namespace {
 
 constexpr size_t kMaxMined = 32;  // Of each kind.
+// The language and its library put a message, and no value, after these.
+constexpr llvm::StringRef kMessageStarts[] = {"throw", "assert",  "static_assert", "extern", "deprecated",
+                                              "asm",   "__asm__", "printf",        "fprintf"};
 
 template <class Items, class Item>
 void add_mined(Items& items, const Item& item) {
@@ -58,9 +60,8 @@ void mine_constants(std::string_view source, Constants& constants) {
     if (token.isOneOf(clang::tok::semi, clang::tok::l_brace, clang::tok::r_brace)) in_message = false;
     if (token.is(clang::tok::raw_identifier)) {
       if (token.getRawIdentifier() == "define") in_directive = false;
-      in_message = in_message ||
-                   (!in_directive &&
-                    has_word(token.getRawIdentifier(), "throw assert extern deprecated asm printf fprintf"));
+      in_message =
+          in_message || (!in_directive && llvm::is_contained(kMessageStarts, token.getRawIdentifier()));
     }
     if (in_directive || !token.isLiteral()) continue;
     const llvm::StringRef spelling(token.getLiteralData(), token.getLength());

@@ -61,8 +61,8 @@ void drop_at(ClassModel& model, size_t index, const std::string& reason) {
   if (dropped.drops_handle || dropped.code.starts_with("$0.")) return;
   if (std::ranges::find(model.operations, dropped.signature, &Operation::signature) ==
       model.operations.end()) {
-    model.skipped.push_back(
-        {dropped.kind == OperationKind::Constructor ? "" : dropped.name, dropped.signature, reason, false});
+    model.skipped.push_back({dropped.kind == OperationKind::Constructor ? "" : dropped.name,
+                             dropped.signature, reason, false, dropped.is_const});
   }
 }
 

@@ -7,7 +7,6 @@
 #include "frontend/ast/context.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "support/words.h"
 
 namespace heddle {
 namespace {
@@ -22,7 +21,7 @@ std::optional<std::string> plain_template_arguments(const clang::ClassTemplateDe
     if (const auto* value = llvm::dyn_cast<clang::NonTypeTemplateParmDecl>(parameter)) {
       arguments.emplace_back(value->getType()->isBooleanType() ? "true" : "2");
     } else {
-      arguments.emplace_back(has_word(parameter->getName(), "mutex lock*") ? "std::mutex" : "int");
+      arguments.emplace_back(fits(Rule::MutexParameter, parameter->getName()) ? "std::mutex" : "int");
     }
   }
   if (arguments.empty() && parameters.getParam(0)->isParameterPack()) arguments.emplace_back("int");
@@ -71,8 +70,8 @@ class ClassFinder {
     const std::optional<std::string> arguments = pattern != nullptr ? plain_template_arguments(*pattern) : "";
     if (name.empty() || name.starts_with("heddle_") || prefix.starts_with("heddle_") || !arguments) return;
     const bool is_included = !in_header(member);
-    const bool synchronises = !is_included && record->hasDefinition() &&
-                              holds(*record, "mutex atomic spinlock spin rwlock semaphore sem condition");
+    const bool synchronises =
+        !is_included && record->hasDefinition() && holds(*record, row_of(Rule::Synchronises).words);
     found_.push_back({concat(prefix, name, *arguments), synchronises, is_included});
     if (pattern == nullptr && record->hasDefinition()) search(*record, concat(prefix, name, "::"));
   }

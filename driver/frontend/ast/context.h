@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "config/rules.h"
 #include "frontend/ast/types.h"
 #include "frontend/reader.h"
 
@@ -21,6 +22,7 @@ struct Callee {
   bool has_mutable_twin = false;
   unsigned first_parameter = 0;  // 1 in a C API or a friend, where the object comes first.
   bool is_friend = false;
+  bool ends_with_object = false;  // The last parameter is the object that it makes.
 };
 
 // A kind of result that later calls may need.
@@ -41,14 +43,26 @@ struct Context {
   std::map<std::string, std::string> helper_names;  // By what each is for.
   std::set<std::string> used_targets;               // Of Subject::arguments.
   std::map<std::string, uint32_t> handle_numbers;
-  // As far as its source shows. If not, a name such as `port` or `timestamp` is only a name.
+  // As far as its source shows. If not, a name such as `port` is only a name.
   bool may_reach_outside = true;
-  bool may_read_clock = true;
   bool has_stand_in_subject = false;  // The class is abstract, and no factory makes one.
   // The typedef of `void` or `void*` that a C API has for a handle. `self` is then heddle_opaque.
   const clang::TypedefNameDecl* void_alias = nullptr;
 
+  RuleSet rules{subject.no_rules};
+  std::string method = {};  // The name of the one that is being read.
+
   ClassModel& model() const { return reading.model; }
+  void note(Rule rule, const std::string& name) const;
+  // Whether the rule is on and fits the name. If so, it is noted for `method`.
+  bool fires(Rule rule, std::string_view name) const { return fires(rule, name, name); }
+  bool fires(Rule rule, std::string_view name, std::string_view other) const;
+};
+
+// Why a function is not called, or not beside others. Empty if there is no reason.
+struct Objection {
+  std::string reason = {};
+  std::optional<Rule> rule = {};
 };
 
 // Where a value is going.
@@ -70,7 +84,7 @@ void add_include(Context& context, const std::string& header);
 // ---- values.cpp
 
 Type integer_type(Purpose purpose);
-Type built_type(std::string spelling, std::vector<Form> forms);
+Type built_type(std::string spelling, std::vector<Form> forms, Purpose purpose = Purpose::Payload);
 std::optional<Type> value_type(Context& context, QualType type, const Use& use);
 // A pointer to an object that is never destroyed, for a callee that may keep it. It is displayed as the
 // object.
@@ -79,6 +93,8 @@ std::optional<Type> lasting_type(Context& context, QualType type, const Use& use
 std::optional<Type> configured_type(Context& context, QualType type, const Use& use, bool by_address);
 // A pointer to an array that is longer than any length_type.
 std::optional<Type> buffer_type(Context& context, QualType element, const Use& use, bool filled);
+// A pair of pointers round three elements, or round one.
+std::optional<Type> range_type(Context& context, QualType element, const Use& use);
 Type length_type(Context& context, QualType type);
 
 // ---- objects.cpp
@@ -124,6 +140,15 @@ std::vector<Callee> callees_of(Context& context, clang::NamedDecl& declaration);
 // ---- methods.cpp
 
 std::string signature_of(const Context& context, const Callee& callee);
+SourceRange source_of(const clang::FunctionDecl& function);
+// Whether --method names it, and not by a glob.
+bool is_insisted_on(const Context& context, const Callee& callee);
+// For one that has no Callee::function, such as a template that accepts no guess.
+Callee declared_callee(const clang::NamedDecl& declaration);
+// If the user has left it out too, that is the reason.
+void list_uncalled(Context& context, const Callee& callee, const Objection& objection);
+// As callees_of, but it lists a function that has none.
+std::vector<Callee> callees_or_listed(Context& context, clang::NamedDecl& declaration);
 // With its names, its source range and its parameters. Returns why it cannot be called, or else nothing.
 std::string start_operation(Context& context, const Callee& callee, Operation& operation);
 std::vector<Callee> public_methods(Context& context, const clang::CXXRecordDecl& record, bool lists_failures);
@@ -134,29 +159,50 @@ bool matches_any(const std::vector<std::string>& patterns, const std::string& na
 void add_methods(Context& context, const std::vector<Callee>& callees, const Pattern& singleton);
 void add_declared_methods(Context& context, const clang::CXXRecordDecl& record);
 
-// ---- friends.cpp
+// ---- bodies.cpp
 
-// Those that take the class.
-std::vector<Callee> friend_functions(Context& context);
+// Fills ClassModel::bodies from the class and its bases, or else from the functions of a C API.
+void add_bodies(Context& context, const std::vector<Callee>& api);
+
+// ---- free_functions.cpp
+
+// By value, by reference or by pointer.
+bool takes_subject(const Context& context, const clang::FunctionDecl& function);
+// Those of the class's namespace.
+std::vector<clang::NamedDecl*> free_functions(const Context& context);
+// The functions that take or return the class, if it is the handle of a C API.
+std::vector<Callee> api_functions(Context& context);
+// The friends and the other free functions of the class that `api` lacks. It lists those that it leaves out.
+std::vector<Callee> further_functions(Context& context, const std::vector<Callee>& api);
+
+// ---- api_roles.cpp
+
+struct ApiRole {
+  enum class Kind : uint8_t { Method, Maker, Initialiser, Destructor, Uncalled };
+
+  Kind kind = Kind::Method;
+  Objection objection = {};  // Uncalled.
+};
+
+// For each function of a C API. At most one is the Destructor.
+std::vector<ApiRole> api_roles(const Context& context, const std::vector<Callee>& api);
 
 // ---- contracts.cpp
 
-// Sets may_reach_outside and may_read_clock.
+// Sets may_reach_outside, and ClassModel::owns_threads if the source starts any.
 void survey_source(Context& context);
-// Why no test should call it, unless the user names it; or else nothing.
-std::string reason_to_leave_out(const Context& context, const Callee& callee);
-// Why it must not overlap another call, unless the user names it; or else nothing.
-std::string reason_to_run_alone(const Context& context, const Callee& callee, const std::vector<Callee>& all);
+// Why no test should call it, unless the user names it.
+Objection reason_to_leave_out(const Context& context, const Callee& callee);
+// Why it must not overlap another call, unless the user names it.
+Objection reason_to_run_alone(const Context& context, const Callee& callee, const std::vector<Callee>& all);
 // The method that undoes a `lock`, or null.
-const Callee* unlock_of(const Callee& callee, const std::vector<Callee>& all);
+const Callee* unlock_of(const Context& context, const Callee& callee, const std::vector<Callee>& all);
 // Makes one operation of a lock, a critical section and the unlock.
 void pair_with_unlock(const Callee& lock, const Callee& unlock, const Pattern& receiver,
                       Operation& operation);
 
 // ---- lifetime.cpp
 
-// The functions that take or return the class, if it is the handle of a C API.
-std::vector<Callee> api_functions(Context& context);
 // Adds the constructors and the destructor, and takes those that it used out of `callees`. Returns the call
 // that gives the one instance, if the class is a singleton.
 Pattern add_lifetime(Context& context, std::vector<Callee>& callees);

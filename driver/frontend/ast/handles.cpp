@@ -109,7 +109,7 @@ void add_handle_methods(Context& context, const Product& product) {
         types.is_future(product.type) ? callee.name == "get" : !callee.name.starts_with("operator");
     if (!wanted || method->isStatic() || method->getMinRequiredArguments() > 0 || callee.has_mutable_twin)
       continue;
-    if (!reason_to_leave_out(context, callee).empty() || has_word(callee.name, "lock unlock") ||
+    if (!reason_to_leave_out(context, callee).reason.empty() || has_word(callee.name, "lock unlock") ||
         added == kMaxMethods)
       continue;
     // A handle that derives from weak_ptr does not promise an exact use_count.

@@ -14,28 +14,6 @@ namespace {
 
 constexpr size_t kMaxConstructors = 8;
 
-void add_functions(const clang::DeclContext& scope, std::vector<clang::FunctionDecl*>& functions) {
-  for (clang::Decl* member : scope.decls()) {
-    if (const auto* block = llvm::dyn_cast<clang::LinkageSpecDecl>(member)) add_functions(*block, functions);
-    auto* function = llvm::dyn_cast<clang::FunctionDecl>(member);
-    if (function != nullptr && function->isFirstDecl() && function->getIdentifier() != nullptr &&
-        !function->isDeleted())
-      functions.push_back(function);
-  }
-}
-
-// Those of the class's namespace.
-std::vector<clang::FunctionDecl*> free_functions(const Context& context) {
-  const clang::Decl* handle = context.void_alias;
-  if (handle == nullptr) handle = context.self->getAsTagDecl();
-  const clang::DeclContext* scope = handle->getDeclContext()->getEnclosingNamespaceContext();
-  llvm::SmallVector<clang::DeclContext*> blocks;
-  const_cast<clang::DeclContext*>(scope)->collectAllContexts(blocks);
-  std::vector<clang::FunctionDecl*> functions;
-  for (const clang::DeclContext* block : blocks) add_functions(*block, functions);
-  return functions;
-}
-
 class LifetimeReader {
  public:
   LifetimeReader(Context& context, std::vector<Callee>& callees)
@@ -52,10 +30,7 @@ class LifetimeReader {
     destructor_.qualified_name = concat(context_.model().qualified_name, "::~", name_);
     destructor_.signature = destructor_.name + "()";
     destructor_.display = concat("$o.~", name_, "()");
-    if (is_api_) {
-      read_api_destructor();
-      read_api_constructors();
-    }
+    if (is_api_) read_api();
     if (constructors_.empty() && !only_static()) read_constructors();
     if (constructors_.empty()) read_factories();
     if (!context_.subject.constructs.empty()) read_given_constructors();
@@ -67,6 +42,13 @@ class LifetimeReader {
         std::min(constructors_.size(), std::max(kMaxConstructors, context_.subject.constructs.size())));
     operations.insert(operations.end(), constructors_.begin(), constructors_.end());
     operations.push_back(destructor_);
+    for (const Callee& maker : makers_) {
+      const std::string signature = signature_of(context_, maker);
+      std::erase_if(context_.model().skipped,
+                    [&](const UncalledMethod& method) { return method.signature == signature; });
+      if (std::ranges::count(constructors_, maker.name, &Operation::name) == 0)
+        list_uncalled(context_, maker, {"another function makes the object"});
+    }
     return singleton;
   }
 
@@ -93,6 +75,7 @@ class LifetimeReader {
     const std::string reason = start_operation(context_, callee, operation);
     if (reason.empty()) return operation;
     failures_.push_back(concat("\n  ", operation.signature, ": ", reason));
+    if (!llvm::isa<clang::CXXMethodDecl>(callee.function)) list_uncalled(context_, callee, {reason});
     return std::nullopt;
   }
 
@@ -140,14 +123,17 @@ class LifetimeReader {
                            : types_.is_destructible(context_.self) ? Ownership::Deleted
                                                                    : Ownership::Borrowed;
     constructors_.push_back(*operation);
+    makers_.push_back(callee);
     return true;
   }
 
   void read_factories() {
     std::erase_if(callees_, [&](const Callee& callee) { return is_static(callee) && read_factory(callee); });
     if (!constructors_.empty() || is_api_ || !read_singleton().empty()) return;
-    for (clang::FunctionDecl* function : free_functions(context_)) {
-      if (!has_word(function->getName(), "new make create open build")) continue;
+    for (clang::NamedDecl* function : free_functions(context_)) {
+      if (!llvm::isa<clang::FunctionDecl>(function) ||
+          !has_word(function->getNameAsString(), "new make create open build"))
+        continue;
       for (const Callee& callee : callees_of(context_, *function)) read_factory(callee);
     }
   }
@@ -207,63 +193,47 @@ class LifetimeReader {
     constructors_.push_back(operation);
   }
 
+  QualType object_parameter(const Callee& callee) const {
+    const auto parameters = callee.function->parameters();
+    return (callee.ends_with_object ? parameters.back() : parameters.front())->getType();
+  }
+
   bool fills_pointer(const Callee& callee) const {
-    return callee.first_parameter > 0 &&
-           !points_to_subject(context_, callee.function->getParamDecl(0)->getType());
+    return !points_to_subject(context_, object_parameter(callee));
   }
 
   std::string handle_spelling() const { return context_.void_alias != nullptr ? "void*" : spelling_ + "*"; }
 
-  void read_api_destructor() {
-    for (const std::string_view verbs :
-         {"destroy free delete del fini deinit dispose cleanup term* uninit", "unref release close"}) {
-      const auto ends = [&](const Callee& callee) {
-        return callee.first_parameter > 0 && has_word(words_of(callee.name).back(), verbs) &&
-               callee.function->getNumParams() == 1;
-      };
-      const auto ends_loosely = [&](const Callee& callee) {
-        return callee.first_parameter > 0 && has_word(callee.name, verbs);
-      };
-      auto found = std::ranges::find_if(callees_, ends);
-      if (found == callees_.end()) found = std::ranges::find_if(callees_, ends_loosely);
-      if (found == callees_.end()) continue;
-      const Callee callee = *found;
-      std::string rest;
-      for (unsigned i = 1; i < callee.function->getMinRequiredArguments(); ++i) rest += ", {}";
-      write_call(context_, callee, "$o", destructor_);
-      destructor_.code = fill_holes(destructor_.code, {}, "$o");
-      destructor_.code.insert(destructor_.code.size() - 1, rest);
-      if (fills_pointer(callee))
-        destructor_.code = concat("[&] { ", handle_spelling(), " pointer = std::addressof($o); ", callee.name,
-                                  "(&pointer); }()");
-      destructor_.name = callee.name;
-      std::erase_if(callees_, [&](const Callee& other) {
-        return other.function == callee.function || ends(other) ||
-               has_word(words_of(other.name).back(), "ref retain");
-      });
-      return;
+  void read_api_destructor(const Callee& callee) {
+    std::string rest;
+    for (unsigned i = 1; i < callee.function->getMinRequiredArguments(); ++i) rest += ", {}";
+    write_call(context_, callee, "$o", destructor_);
+    destructor_.code = fill_holes(destructor_.code, {}, "$o");
+    destructor_.code.insert(destructor_.code.size() - 1, rest);
+    if (fills_pointer(callee)) {
+      destructor_.code = concat("[&] { ", handle_spelling(), " pointer = std::addressof($o); ", callee.name,
+                                "(&pointer", rest, "); }()");
     }
+    destructor_.name = callee.name;
+    context_.note(Rule::Destroys, callee.name);
   }
 
-  bool read_api_constructor(const Callee& callee) {
-    const bool initialises = callee.first_parameter > 0 && context_.record != nullptr &&
-                             has_word(callee.name, "init* setup create new construct");
-    if (callee.first_parameter > 0 && !initialises && !fills_pointer(callee)) return false;
+  void read_api_constructor(const Callee& callee) {
     std::optional<Operation> operation = start(callee);
-    if (!operation) return true;
+    if (!operation) return;
     operation->ownership = Ownership::Borrowed;
     operation->is_const = false;
     write_call(context_, callee, "$o", *operation);
-    if (callee.first_parameter == 0) {
+    if (callee.first_parameter == 0 && !callee.ends_with_object) {
       operation->display = "$o = " + operation->display;
       if (callee.function->getReturnType()->isReferenceType())
         operation->code = concat("std::addressof(", operation->code, ")");
     } else {
       const bool fills = fills_pointer(callee);
-      const std::string call =
-          concat(callee.name, fills                                                          ? "(&made, $*)"
-                              : callee.function->getParamDecl(0)->getType()->isPointerType() ? "(made, $*)"
-                                                                                             : "(*made, $*)");
+      const char* made = fills ? "&made" : object_parameter(callee)->isPointerType() ? "made" : "*made";
+      const std::string call = callee.ends_with_object ? concat(callee.name, "($*, ", made, ")")
+                                                       : concat(callee.name, "(", made, ", $*)");
+      if (callee.ends_with_object) operation->display = callee.name + "($*, $o)";
       const QualType status = callee.function->getReturnType();
       const std::string failed = status->isBooleanType()   ? "!" + call
                                  : status->isIntegerType() ? call + " < 0"
@@ -275,11 +245,26 @@ class LifetimeReader {
     if (context_.void_alias != nullptr)
       operation->code = concat("static_cast<", spelling_, "*>(", operation->code, ")");
     constructors_.push_back(*operation);
-    return true;
+    makers_.push_back(callee);
   }
 
-  void read_api_constructors() {
-    std::erase_if(callees_, [&](const Callee& callee) { return read_api_constructor(callee); });
+  void read_api() {
+    const std::vector<ApiRole> roles = api_roles(context_, callees_);
+    std::vector<Callee> api = std::exchange(callees_, {});
+    for (size_t i = 0; i < api.size(); ++i) {
+      Callee& callee = api[i];
+      switch (roles[i].kind) {
+        case ApiRole::Kind::Method: callees_.push_back(callee); break;
+        case ApiRole::Kind::Maker: read_api_constructor(callee); break;
+        case ApiRole::Kind::Initialiser:
+          callee.ends_with_object = callee.first_parameter == 0;
+          context_.note(Rule::Initialiser, callee.name);
+          read_api_constructor(callee);
+          break;
+        case ApiRole::Kind::Destructor: read_api_destructor(callee); break;
+        case ApiRole::Kind::Uncalled: list_uncalled(context_, callee, roles[i].objection); break;
+      }
+    }
   }
 
   Context& context_;
@@ -289,27 +274,12 @@ class LifetimeReader {
   const std::string name_;
   const bool is_api_;
   std::vector<Operation> constructors_;
+  std::vector<Callee> makers_;  // The functions among them.
   Operation destructor_;
   std::vector<std::string> failures_;
 };
 
 }  // namespace
-
-std::vector<Callee> api_functions(Context& context) {
-  std::vector<Callee> callees;
-  for (clang::FunctionDecl* function : free_functions(context)) {
-    const QualType first =
-        function->param_empty() ? context.types.ast().VoidTy : function->getParamDecl(0)->getType();
-    const bool takes = points_to_subject(context, first);
-    const bool fills = first->isPointerType() && points_to_subject(context, first->getPointeeType());
-    if (!takes && !fills && !points_to_subject(context, function->getReturnType())) continue;
-    for (Callee callee : callees_of(context, *function)) {
-      callee.first_parameter = takes || fills ? 1 : 0;
-      callees.push_back(std::move(callee));
-    }
-  }
-  return callees;
-}
 
 Pattern add_lifetime(Context& context, std::vector<Callee>& callees) {
   return LifetimeReader(context, callees).read();

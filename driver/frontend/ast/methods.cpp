@@ -9,7 +9,6 @@
 #include "frontend/ast/context.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "support/words.h"
 
 namespace heddle {
 namespace {
@@ -56,16 +55,6 @@ const clang::FunctionDecl* definition_of(const clang::FunctionDecl& function) {
   return (pattern != nullptr ? pattern : &function)->getDefinition();
 }
 
-SourceRange source_of(const clang::FunctionDecl& function) {
-  const clang::FunctionDecl* definition = definition_of(function);
-  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
-  const clang::CharSourceRange range =
-      sources.getExpansionRange((definition != nullptr ? definition : &function)->getSourceRange());
-  const clang::PresumedLoc begin = sources.getPresumedLoc(range.getBegin());
-  if (begin.isInvalid()) return {};
-  return {absolute_path(begin.getFilename()), begin.getLine(), sources.getPresumedLineNumber(range.getEnd())};
-}
-
 std::string scoped_name(const clang::NamedDecl& declaration) {
   std::string name = declaration.getNameAsString();
   for (const clang::DeclContext* scope = declaration.getDeclContext(); scope != nullptr;
@@ -97,11 +86,16 @@ Pattern operator_display(const clang::FunctionDecl& function, const Pattern& rec
                                  : concat(receiver, " ", symbol, " $*");
 }
 
-void skip(Context& context, const Callee& callee, std::string reason, bool by_request = false) {
-  const std::string signature = signature_of(context, callee);
-  std::vector<UncalledMethod>& skipped = context.model().skipped;
-  if (std::ranges::find(skipped, signature, &UncalledMethod::signature) != skipped.end()) return;
-  skipped.push_back({callee.name, signature, std::move(reason), by_request});
+// Whether it can only look at the objects that it is given.
+bool only_reads(const Context& context, const clang::FunctionDecl& function) {
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
+  if (method != nullptr && !method->isStatic()) return method->isConst();
+  return std::ranges::none_of(function.parameters(), [&](const clang::ParmVarDecl* parameter) {
+    const QualType type = parameter->getType();
+    const bool may_be_object =
+        points_to_subject(context, type) || (type->isDependentType() && !type->getPointeeType().isNull());
+    return may_be_object && !type->getPointeeType().isConstQualified();
+  });
 }
 
 std::string reason_not_requested(const Subject& subject, const std::string& name,
@@ -111,42 +105,85 @@ std::string reason_not_requested(const Subject& subject, const std::string& name
                                                                                   : "not named by --method";
 }
 
-// Returns why it cannot be called, or else nothing.
-std::string read_method(Context& context, const Callee& callee, const std::vector<Callee>& all,
-                        const Pattern& singleton, Operation& operation) {
-  const std::vector<std::string>& named = context.subject.methods;
-  const bool insisted = std::ranges::find(named, callee.name) != named.end() ||
-                        std::ranges::find(named, signature_of(context, callee)) != named.end();
-  std::string reason = reason_to_leave_out(context, callee);
-  if (!reason.empty() && (!insisted || has_word(callee.name, "*unlock"))) return reason;
-  reason = start_operation(context, callee, operation);
-  if (!reason.empty()) return reason;
+Objection read_method(Context& context, const Callee& callee, const std::vector<Callee>& all,
+                      const Pattern& singleton, Operation& operation) {
+  const bool insisted = is_insisted_on(context, callee);
+  Objection objection = reason_to_leave_out(context, callee);
+  if (!objection.reason.empty() && (!insisted || objection.rule == Rule::UnlockName)) return objection;
+  objection = {start_operation(context, callee, operation)};
+  if (!objection.reason.empty()) return objection;
 
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(callee.function);
   const bool has_receiver = method != nullptr ? !method->isStatic() : callee.first_parameter > 0;
   if (!singleton.empty() || !has_receiver) operation.kind = OperationKind::Static;
   const Pattern receiver = singleton.empty() ? "$o" : singleton;
   write_call(context, callee, receiver, operation);
-  if (const Callee* unlock = unlock_of(callee, all)) {
+  if (const Callee* unlock = unlock_of(context, callee, all)) {
+    context.note(Rule::LockName, callee.name);
+    context.note(Rule::LockName, unlock->name);
     pair_with_unlock(callee, *unlock, receiver, operation);
   } else {
     read_result(context, callee, operation);
   }
-  const std::string alone = insisted ? "" : reason_to_run_alone(context, callee, all);
-  operation.sequential_only = !alone.empty();
+  const Objection alone = insisted ? Objection() : reason_to_run_alone(context, callee, all);
+  if (!alone.rule) return {};
+  operation.sequential_only = true;
+  context.note(*alone.rule, callee.name);
   const std::string warning =
-      concat(callee.name, " is not thread-safe (", alone,
+      concat(callee.name, " is not thread-safe (", alone.reason,
              "), so it is called only before and after the threads; name it with --method to test it");
   std::vector<std::string>& warnings = context.reading.warnings;
-  if (!alone.empty() && std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
-  return "";
+  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+  return {};
 }
 
-bool is_paired_unlock(const Callee& callee, const std::vector<Callee>& all) {
-  return std::ranges::any_of(all, [&](const Callee& other) { return unlock_of(other, all) == &callee; });
+bool is_paired_unlock(const Context& context, const Callee& callee, const std::vector<Callee>& all) {
+  return std::ranges::any_of(all,
+                             [&](const Callee& other) { return unlock_of(context, other, all) == &callee; });
 }
 
 }  // namespace
+
+SourceRange source_of(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl* definition = definition_of(function);
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  const clang::CharSourceRange range =
+      sources.getExpansionRange((definition != nullptr ? definition : &function)->getSourceRange());
+  const clang::PresumedLoc begin = sources.getPresumedLoc(range.getBegin());
+  if (begin.isInvalid()) return {};
+  return {absolute_path(begin.getFilename()), begin.getLine(), sources.getPresumedLineNumber(range.getEnd())};
+}
+
+bool is_insisted_on(const Context& context, const Callee& callee) {
+  const std::vector<std::string>& named = context.subject.methods;
+  return std::ranges::count(named, callee.name) > 0 ||
+         std::ranges::count(named, signature_of(context, callee)) > 0;
+}
+
+Callee declared_callee(const clang::NamedDecl& declaration) {
+  Callee callee;
+  callee.declared = declaration.getAsFunction();
+  callee.name = declaration.getNameAsString();
+  return callee;
+}
+
+void list_uncalled(Context& context, const Callee& callee, const Objection& objection) {
+  const std::string signature = signature_of(context, callee);
+  std::vector<UncalledMethod>& skipped = context.model().skipped;
+  if (std::ranges::find(skipped, signature, &UncalledMethod::signature) != skipped.end()) return;
+  const std::string unwanted = reason_not_requested(context.subject, callee.name, signature);
+  skipped.push_back({callee.name, signature, unwanted.empty() ? objection.reason : unwanted,
+                     !unwanted.empty(), only_reads(context, *callee.declared)});
+  if (unwanted.empty() && objection.rule) context.note(*objection.rule, callee.name);
+}
+
+std::vector<Callee> callees_or_listed(Context& context, clang::NamedDecl& declaration) {
+  std::vector<Callee> callees = callees_of(context, declaration);
+  if (callees.empty())
+    list_uncalled(context, declared_callee(declaration),
+                  {"no template arguments were found that it accepts"});
+  return callees;
+}
 
 bool matches_any(const std::vector<std::string>& patterns, const std::string& name,
                  const std::string& signature) {
@@ -167,13 +204,15 @@ std::string signature_of(const Context& context, const Callee& callee) {
 
 std::string start_operation(Context& context, const Callee& callee, Operation& operation) {
   const clang::FunctionDecl& function = *callee.function;
-  operation.name = callee.name;
+  operation.name = context.method = callee.name;
   operation.qualified_name = scoped_name(function);
   operation.signature = signature_of(context, callee);
   operation.source = source_of(function);
-  operation.is_const = callee.first_parameter > 0
-                           ? function.getParamDecl(0)->getType()->getPointeeType().isConstQualified()
-                           : is_const_method(function);
+  operation.is_const =
+      callee.first_parameter > 0
+          ? function.getParamDecl(0)->getType()->getPointeeType().isConstQualified()
+          : is_const_method(function) || (!llvm::isa<clang::CXXMethodDecl>(function) &&
+                                          takes_subject(context, function) && only_reads(context, function));
   if (const std::string symbol = outside_symbol(function); !symbol.empty())
     context.reading.symbols[operation.signature] = symbol;
   return read_parameters(context, callee, 0, operation);
@@ -192,16 +231,7 @@ std::vector<Callee> public_methods(Context& context, const clang::CXXRecordDecl&
     for (clang::NamedDecl* overload : overloads) {
       const clang::FunctionDecl& function = *overload->getAsFunction();
       if (is_plumbing(function)) continue;
-      const std::vector<Callee> callees = callees_of(context, *overload);
-      if (callees.empty() && lists_failures) {
-        const Callee failed{nullptr, &function, overload->getNameAsString(), "", false, false, 0, false};
-        const std::string unwanted =
-            reason_not_requested(context.subject, failed.name, signature_of(context, failed));
-        skip(context, failed,
-             unwanted.empty() ? "no template arguments were found that it accepts" : unwanted,
-             !unwanted.empty());
-      }
-      for (Callee callee : callees) {
+      for (Callee callee : (lists_failures ? callees_or_listed : callees_of)(context, *overload)) {
         callee.needs_exact_types = callee.needs_exact_types || overloads.size() > 1;
         callee.has_mutable_twin =
             is_const_method(function) && std::ranges::any_of(overloads, [&](const clang::NamedDecl* other) {
@@ -253,16 +283,14 @@ void add_methods(Context& context, const std::vector<Callee>& callees, const Pat
   find_products(context, callees);
   std::vector<std::pair<const Callee*, Operation>> accepted;
   for (const Callee& callee : callees) {
-    if (is_paired_unlock(callee, callees)) continue;
-    const std::string unwanted =
-        reason_not_requested(context.subject, callee.name, signature_of(context, callee));
+    if (is_paired_unlock(context, callee, callees)) continue;
     Operation operation;
-    const std::string reason =
-        unwanted.empty() ? read_method(context, callee, callees, singleton, operation) : unwanted;
-    if (reason.empty()) {
+    Objection objection = {reason_not_requested(context.subject, callee.name, signature_of(context, callee))};
+    if (objection.reason.empty()) objection = read_method(context, callee, callees, singleton, operation);
+    if (objection.reason.empty()) {
       accepted.emplace_back(&callee, std::move(operation));
     } else {
-      skip(context, callee, reason, !unwanted.empty());
+      list_uncalled(context, callee, objection);
     }
   }
   for (auto& [callee, operation] : accepted) {

@@ -23,7 +23,8 @@ std::optional<Form> aggregate_form(Context& context, QualType type, const Use& u
     // Links and buffers are left empty: a length beside a pointer would have to fit it.
     const QualType held = field->getType();
     if (held->isReferenceType() || held->isPointerType() || held->isArrayType()) break;
-    if (field->isBitField() || form.parts.size() == kMaxFields || has_word(name_of(held), "atomic mutex"))
+    if (field->isBitField() || form.parts.size() == kMaxFields ||
+        !context.types.is_movable(held.getUnqualifiedType()))
       break;
     std::optional<Type> part = value_type(
         context, held, {field->getNameAsString(), use.function, use.in_constructor, use.depth + 1});
@@ -103,23 +104,17 @@ std::pair<std::string, std::string> parameter_list(const Context& context,
 
 // A function whose answer matters may be asked again, or in vain, by a correct class: a loop round a
 // compare-exchange does so. Its calls are not part of the result.
-bool is_noted(const Use& use) {
-  return !has_word(concat(use.function, '_', use.name),
-                   "update* modify mutat* transform* compute* apply pred* cond* comp cmp compare* hash* "
-                   "equal* factory create* make* "
-                   "gen generat* supplier load* init* until wait if filter clock now alloc* free delet* "
-                   "destr* dtor log* error");
+bool is_noted(const Context& context, const Use& use) {
+  return !context.fires(Rule::RepeatedCallback, concat(use.function, '_', use.name));
 }
 
 // A method that hands the guarded value to a function in order to have it changed. A constant function would
 // hide a lost update, and a write under a reader's lock.
-bool is_update(const Use& use) {
+bool is_update(const Context& context, const Use& use) {
   const std::vector<std::string> words = words_of(use.function);
   return !use.in_constructor && !words.empty() &&
-         !has_word(use.function, "handler listener observer callback hook") &&
-         (has_word(words.front(), "update modify mutate upsert uprase alter edit transform") ||
-          (words.front() == "with" && has_word(use.function, "lock wlock") &&
-           !has_word(use.function, "shared read* r")));
+         (context.fires(Rule::UpdateFunction, words.front(), use.function) ||
+          context.fires(Rule::UpdateUnderLock, use.function));
 }
 
 std::optional<std::string> override_of(Context& context, const clang::CXXMethodDecl& method,
@@ -131,7 +126,7 @@ std::optional<std::string> override_of(Context& context, const clang::CXXMethodD
   const auto [parameters, names] = parameter_list(context, function);
   const std::string name = method.getNameAsString();
   const bool noted = !method.isConst() && (result->isVoidType() || result->isBooleanType()) &&
-                     is_noted({"", name, false, 0});
+                     is_noted(context, {"", name, false, 0});
   // Reading `id` shows a call on a stand-in that has been destroyed.
   const std::string body = noted ? concat(" heddle_note(0, \"", label, "\", id, \".", name, "\"", names, ");")
                                  : " static_cast<void>(id + 0);";
@@ -147,7 +142,7 @@ std::vector<Form> object_forms(Context& context, QualType type, const Use& use) 
   const Form call{types.spell(type), name_of(type), {}};
   if (types.same(type, context.self)) return {};
   // The library's other classes reach outside the process, or start threads.
-  if (is_std(type) && !has_word(name_of(type), "error exception")) {
+  if (is_std(type) && !types.has_member(type, "what") && !is_std(type, "error_code")) {
     if (!types.is_default_constructible(type)) return {};
     return {{call.code + "()", call.display + "()", {}}};
   }
@@ -191,12 +186,13 @@ std::optional<Form> interface_stand_in(Context& context, QualType type, const Us
 }
 
 std::optional<Form> callback_stand_in(Context& context, QualType result, const Use& use) {
-  const char* noted = is_noted(use) ? "true" : "false";
   const Type id = integer_type(Purpose::Payload);
-  if (result->isVoidType() && is_update(use))
+  if (result->isVoidType() && is_update(context, use))
     return Form{"heddle_adding(heddle_callback<void>($0, false))", "adding($0)", {id}};
   if (result->isVoidType())
-    return Form{concat("heddle_callback<void>($0, ", noted, ")"), "callback($0)", {id}};
+    return Form{concat("heddle_callback<void>($0, ", is_noted(context, use) ? "true" : "false", ")"),
+                "callback($0)",
+                {id}};
   if (result->isReferenceType()) return std::nullopt;
   const std::optional<Type> answer = value_type(context, result, {"value", "", false, use.depth + 1});
   if (!answer) return std::nullopt;
@@ -206,11 +202,11 @@ std::optional<Form> callback_stand_in(Context& context, QualType result, const U
                 {}};
   }
   const std::string type = concat("heddle_callback<", answer->spelling, ">");
-  if (is_update(use) && result->isBooleanType())
+  if (result->isBooleanType() && is_update(context, use))
     return Form{concat("heddle_adding(", type, "($1, $0, false))"), "adding($0, $1)", {id, *answer}};
-  if (is_update(use) && result->isArithmeticType())
+  if (result->isArithmeticType() && is_update(context, use))
     return Form{concat("heddle_adding(", type, "(0, $0, false))"), "adding($0)", {id}};
-  if (!is_noted(use) || result->isBooleanType())
+  if (result->isBooleanType() || !is_noted(context, use))
     return Form{type + "($0, 0, false)", "returning($0)", {*answer}};
   return Form{type + "($1, $0, true)", "callback($0, $1)", {id, *answer}};
 }
@@ -219,12 +215,12 @@ std::optional<Form> function_stand_in(Context& context, const clang::FunctionPro
                                       const Use& use) {
   const QualType result = function.getReturnType();
   // Such a function has a meaning that a constant cannot stand in for.
-  if (function.isVariadic() || result->isPointerType() || has_word(use.name, "comp* cmp equal* eq"))
+  if (function.isVariadic() || result->isPointerType() || context.fires(Rule::Comparator, use.name))
     return std::nullopt;
   const std::optional<std::string> answer = plain_return(context, result, use);
   if (!answer) return std::nullopt;
   const auto [parameters, names] = parameter_list(context, function);
-  const std::string note = is_noted(use) && result->isVoidType()
+  const std::string note = result->isVoidType() && is_noted(context, use)
                                ? concat(" heddle_note(0, \"function\", 1, \"\"", names, ");")
                                : "";
   const std::string code =

@@ -5,15 +5,9 @@
 
 #include "frontend/ast/context.h"
 #include "support/text.h"
-#include "support/words.h"
 
 namespace heddle {
 namespace {
-
-constexpr std::string_view kInputVerbs =
-    "push add put insert enqueue set swap exchange compare cas send write register attach subscribe emplace "
-    "post "
-    "submit offer append assign store update merge";
 
 bool holds_objects(const Type& type) {
   return type.kind == TypeKind::Object || std::ranges::any_of(type.forms, [](const Form& form) {
@@ -44,11 +38,12 @@ class ParameterReader {
         function_(*callee.function),
         depth_(depth),
         operation_(operation),
-        constructs_(depth > 0 || operation.kind == OperationKind::Constructor) {}
+        constructs_(depth > 0 || operation.kind == OperationKind::Constructor),
+        end_(function_.getNumParams() - (callee.ends_with_object ? 1 : 0)) {}
 
   std::string read() {
     const unsigned required = function_.getMinRequiredArguments();
-    for (next_ = callee_.first_parameter; next_ < function_.getNumParams();) {
+    for (next_ = callee_.first_parameter; next_ < end_;) {
       const bool optional = next_ >= required;
       const QualType type = type_at(next_);
       const std::string name = name_at(next_);
@@ -93,17 +88,16 @@ class ParameterReader {
   bool keeps_default(QualType type) const {
     const clang::CXXRecordDecl* record = types_.record(bare(type));
     return (record != nullptr && record->isEmpty()) ||
-           has_word(name_of(bare(type)), "allocator order location resource");
+           context_.fires(Rule::DefaultArgument, name_of(bare(type)));
   }
 
   bool is_length(unsigned index) const {
-    if (index >= function_.getNumParams()) return false;
+    if (index >= end_) return false;
     const QualType type = bare(type_at(index));
     return type->isIntegerType() && !type->isBooleanType() && !type->isEnumeralType() &&
            !is_character(type) &&
-           (has_word(name_at(index),
-                     "n len* *len size* *size count cnt num* max* bytes nbytes nmemb sz capacity cb") ||
-            has_word(alias_names(type), "size ssize"));
+           (context_.rules.matches(Rule::Length, name_at(index)) ||
+            context_.rules.matches(Rule::LengthType, alias_names(type)));
   }
 
   bool add(std::optional<Type> type, Pattern pass, bool is_plain) {
@@ -126,7 +120,7 @@ class ParameterReader {
         return add(handle, pass_of(type), false);
     }
     if (context_.may_reach_outside && held->isIntegerType() &&
-        has_word(concat(use.name, '_', alias_names(held)), "fd sock* pid port signum signo")) {
+        context_.fires(Rule::OutsideNumber, concat(use.name, '_', alias_names(held)))) {
       reason_ = concat("no value is safe for ", use.name, ", which names something outside the process");
       return false;
     }
@@ -166,9 +160,9 @@ class ParameterReader {
       const auto takes = [&](const clang::ParmVarDecl* parameter) {
         return types_.same(parameter->getType(), product.type);
       };
-      return has_word(callee_.name, "*alloc* free") &&
-             (types_.same(function_.getReturnType(), product.type) ||
-              std::ranges::any_of(function_.parameters(), takes));
+      return (types_.same(function_.getReturnType(), product.type) ||
+              std::ranges::any_of(function_.parameters(), takes)) &&
+             context_.fires(Rule::Allocator, callee_.name);
     });
   }
 
@@ -193,19 +187,28 @@ class ParameterReader {
 
   bool read_list(QualType type) {
     std::optional<Type> buffer = buffer_type(context_, type_arguments(type)[0], use_at(next_), true);
-    return add(buffer, types_.spell(type) + "{$0[0], $0[1], $0[2]}", false);
+    return add(buffer, types_.spell(type) + "{$0[0], $0[1], $0[2]}", false) && mark_as_range();
   }
 
   bool read_array(QualType type, const clang::ConstantArrayType& array) {
     const bool fits = array.getZExtSize() <= (array.getElementType()->isScalarType() ? 64 : 3);
     const std::string pointer = types_.spell(types_.ast().getPointerType(type.getNonReferenceType()));
     return fits && add_buffer(array.getElementType(), concat("*reinterpret_cast<", pointer, ">($0)"));
+  }  // The buffer that was added last has a length that no argument gives.
+  bool mark_as_range() {
+    operation_.parameters.back().type.purpose = Purpose::Range;
+    return true;
   }
 
   bool is_input(QualType pointee) const {
     return pointee.isConstQualified() || constructs_ ||
-           (has_word(callee_.name, kInputVerbs) &&
-            !has_word(name_at(next_), "out* result old prev* err* ec"));
+           (context_.rules.has(Rule::InputPointer) && fits(Rule::InputPointer, callee_.name, name_at(next_)));
+  }
+
+  // For an input, which the callee may be free to write to.
+  void note_unshown(QualType pointee) const {
+    if (!pointee.isConstQualified() && !constructs_ && !pointee->isVoidType())
+      context_.note(Rule::InputPointer, callee_.name);
   }
 
   // The class's own threads could go on writing to an output after the call.
@@ -213,9 +216,8 @@ class ParameterReader {
     Parameter& parameter = operation_.parameters.back();
     bool borrows = false;
     const std::string statement = show_statement(context_, type, expression, borrows);
-    const bool deferred =
-        context_.model().owns_threads && has_word(callee_.name, "async submit post enqueue schedule");
-    if (statement.empty() || borrows || constructs_ || deferred) return;
+    if (statement.empty() || borrows || constructs_) return;
+    if (context_.model().owns_threads && context_.fires(Rule::DeferredOutput, callee_.name)) return;
     parameter.show = concat("out.next(); out.add(\"", parameter.name.empty() ? "out" : parameter.name,
                             " = \"); ", statement);
   }
@@ -223,7 +225,10 @@ class ParameterReader {
   bool add_buffer(QualType element, const Pattern& pass) {
     const bool input = is_input(element);
     if (!add(buffer_type(context_, element, use_at(next_), input), pass, false)) return false;
-    if (input) return true;
+    if (input) {
+      note_unshown(element);
+      return true;
+    }
     Parameter& parameter = operation_.parameters.back();
     parameter.is_output = parameter.type.forms[0].parts.empty();
     show_output(element->isVoidType() ? types_.ast().CharTy : element, "$0[i]");
@@ -243,31 +248,37 @@ class ParameterReader {
     const std::string cast = concat("static_cast<", types_.spell(type), ">");
     const bool plain_data =
         pointee->isVoidType() || types_.is_self_contained(pointee) || pointee->isPointerType();
-    const bool is_iterator = has_word(alias_names(type), "it iter*") || has_word(use.name, "first begin");
+    const bool is_iterator =
+        context_.fires(Rule::RangeType, alias_names(type)) || context_.fires(Rule::RangeStart, use.name);
     if (pointee->isFunctionType() || (!plain_data && !is_iterator)) return read_lasting_pointer(type);
 
-    if (is_iterator && next_ + 1 < function_.getNumParams() && types_.same(type, type_at(next_ + 1))) {
-      if (!add_buffer(pointee, concat(cast, "($0), ", cast, "($0 + 3)"))) return false;
-      ++next_;
-      return true;
+    if (is_iterator && next_ + 1 < end_ && types_.same(type, type_at(next_ + 1))) {
+      const bool added = is_input(pointee) ? add(range_type(context_, pointee, use),
+                                                 concat(cast, "($0.first), ", cast, "($0.second)"), false)
+                                           : add_buffer(pointee, concat(cast, "($0), ", cast, "($0 + 3)")) &&
+                                                 mark_as_range();
+      if (added) ++next_;
+      return added;
     }
     if (is_length(next_ + 1) || is_iterator) {
       if (!add_buffer(pointee, cast + "($0)")) return false;
+      if (!is_length(next_)) return mark_as_range();
+      context_.note(Rule::Length, context_.method);
       while (is_length(next_)) add(length_type(context_, type_at(next_)), "$0", false);
       return true;
     }
     if (pointee->isVoidType())
-      return is_input(pointee) || !has_word(use.name, "out* buf* dst dest* data elem* item value")
+      return is_input(pointee) || !context_.fires(Rule::OutputBuffer, use.name)
                  ? read_lasting_pointer(type)
                  : add_buffer(pointee, cast + "($0)");
     if (is_character(pointee)) {
       if (pointee.isConstQualified()) return add(value_type(context_, type, use), "$0", true);
       return add_buffer(pointee, "$0");
     }
-    if (is_input(pointee))
-      return pointee->isScalarType() ? add(lasting_type(context_, pointee, use), cast + "($0)", false)
-                                     : read_lasting_pointer(type);
-    return read_output(pointee, "$0");
+    if (!is_input(pointee)) return read_output(pointee, "$0");
+    note_unshown(pointee);
+    return pointee->isScalarType() ? add(lasting_type(context_, pointee, use), cast + "($0)", false)
+                                   : read_lasting_pointer(type);
   }
 
   bool read_lasting_pointer(QualType type) {
@@ -275,7 +286,7 @@ class ParameterReader {
     std::optional<Type> pointer = value_type(context_, type, use_at(next_));
     // A function that the class can do without, such as one that frees an element.
     if (!pointer && type->isFunctionPointerType() && constructs_ &&
-        has_word(parameter.getName(), "*alloc* free")) {
+        context_.fires(Rule::Allocator, parameter.getName())) {
       pointer = built_type(types_.spell(type), {{"nullptr", "nullptr", {}, 1, true}});
     }
     // Null commonly asks for the default operations. A constructor that crashes on it is not kept.
@@ -289,7 +300,8 @@ class ParameterReader {
   bool read_output(QualType type, const Pattern& pass) {
     type = bare(type);
     const Use use = use_at(next_);
-    const bool blank = !is_input(type) && types_.is_default_constructible(type);
+    const bool input = is_input(type);
+    const bool blank = !input && types_.is_default_constructible(type);
     std::optional<Type> storage =
         blank ? built_type(
                     types_.spell(types_.ast().getPointerType(type)),
@@ -298,7 +310,11 @@ class ParameterReader {
     if (!add(storage, pass, false)) return false;
     operation_.parameters.back().is_output = blank;
     // What was handed over may have been moved from, or be in use by another call.
-    if (blank || has_word(callee_.name, "swap exchange compare cas")) show_output(type, "(*$0)");
+    if (!input || fits(Rule::SwappedPointer, callee_.name)) {
+      show_output(type, "(*$0)");
+    } else {
+      note_unshown(type);
+    }
     return true;
   }
 
@@ -335,6 +351,7 @@ class ParameterReader {
   int depth_;
   Operation& operation_;
   bool constructs_;
+  unsigned end_;  // Of the parameters that get a value.
   unsigned next_ = 0;
   std::string reason_;
 };

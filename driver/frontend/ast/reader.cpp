@@ -15,7 +15,6 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "support/words.h"
 
 namespace heddle {
 namespace {
@@ -139,21 +138,29 @@ void read_members(Context& context) {
   std::vector<Callee> callees;
   if (context.record != nullptr) {
     add_declared_methods(context, *context.record);
-    model.owns_threads =
-        holds(*context.record, "thread jthread") || has_word(name_of(context.self), "threadpool thpool");
+    model.owns_threads = holds(*context.record, "thread jthread");
     survey_source(context);
     callees = public_methods(context, *context.record, true);
   }
   const bool has_methods = !callees.empty() || !model.skipped.empty();
-  if (!has_methods) callees = api_functions(context);
-  if (callees.empty() && model.skipped.empty()) {
+  const std::vector<Callee> api = has_methods ? std::vector<Callee>() : api_functions(context);
+  if (!has_methods) callees = api;
+  const std::vector<Callee> further = further_functions(context, api);
+  if (callees.empty() && further.empty() && model.skipped.empty()) {
     throw Error(concat(model.name,
                        context.record != nullptr ? " has no public methods" : " is declared but not defined",
                        ", and no function takes a pointer to it"));
   }
+  add_bodies(context, api);
   const Pattern singleton = add_lifetime(context, callees);
-  if (has_methods && singleton.empty())
-    std::ranges::move(friend_functions(context), std::back_inserter(callees));
+  for (const Callee& callee : further) {
+    if (singleton.empty() || !takes_subject(context, *callee.function)) {
+      callees.push_back(callee);
+    } else {
+      list_uncalled(context, callee,
+                    {"it takes the object, and a singleton is reached only through its methods"});
+    }
+  }
   add_methods(context, callees, singleton);
   if (!context.subject.invariant.empty()) add_invariant(context);
   for (const ArgumentExpressions& given : context.subject.arguments) {

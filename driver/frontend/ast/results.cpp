@@ -1,4 +1,4 @@
-// What a call returns, as text that can be compared between executions: no address, no time, no padding.
+// What a call returns, as text that can be compared between executions.
 
 #include <algorithm>
 
@@ -6,19 +6,9 @@
 #include "frontend/ast/context.h"
 #include "scenario/spelling.h"
 #include "support/text.h"
-#include "support/words.h"
 
 namespace heddle {
 namespace {
-
-// Whether a value of this name may differ from one execution to the next.
-bool is_unstable(const Context& context, const std::string& name, QualType type) {
-  if (type->isBooleanType()) return false;
-  return (type->isIntegerType() && has_word(name, "address addr uintptr intptr tid")) ||
-         (context.may_read_clock &&
-          has_word(name,
-                   "time timestamp now elapsed uptime age clock tick ticks latency rand random nanos*"));
-}
 
 // A getter that only returns a field cannot fail, whatever state the object is in.
 const clang::FieldDecl* returned_field(const clang::CXXMethodDecl& method) {
@@ -41,7 +31,6 @@ class Shower {
     constexpr int kMaxDepth = 5;
     borrows_ = borrows_ || type->isReferenceType();
     type = bare(type);
-    if (type->isIntegerType() && is_unstable(context_, alias_names(type), type)) return "";
     if (type->isBooleanType()) return concat("out.add(", value, " ? \"true\" : \"false\");");
     if (is_character(type)) return concat("{ const char c = ", value, "; out.quoted(&c, 1); }");
     if (type->isRealFloatingType()) return concat("out.real(", value, ");");
@@ -81,7 +70,10 @@ class Shower {
   std::string class_body(QualType type) {
     if (types_.record(type) == nullptr || types_.same(type, context_.self)) return "";
     const std::string name = name_of(type);
-    if (name == "duration" || name == "time_point" || types_.is_iterator(type)) return "";
+    if (types_.is_iterator(type)) return "";
+    if (types_.is_duration(type)) return "  " + statement(type_arguments(type)[0], "value.count()") + "\n";
+    if (types_.has_member(type, "time_since_epoch") && type_arguments(type).size() == 2)
+      return "  " + statement(type_arguments(type)[1], "value.time_since_epoch()") + "\n";
     if (types_.is_optional(type)) {
       return concat("  if (!value) return out.add(\"nullopt\");\n  ",
                     or_else(type_arguments(type)[0], "(*value)", "some"), "\n");
@@ -91,7 +83,7 @@ class Shower {
     if (is_std(type, "tuple")) return tuple_body(type);
     if (is_std(type, "variant")) return variant_body(type);
     if (is_std(type, "error_code")) return "  out.number(value.value());\n";
-    if (has_word(name, "span") && !type_arguments(type).empty()) {
+    if (types_.is_span(type)) {
       borrows_ = true;
       return range_body(type_arguments(type)[0], false);
     }
@@ -165,7 +157,7 @@ class Shower {
     if (record.isUnion() || holds(record, "mutex atomic")) return "";
     std::vector<std::string> parts;
     const auto add = [&](QualType part, const std::string& member) {
-      const std::string shown = is_unstable(context_, member, part) ? "" : statement(part, "value." + member);
+      const std::string shown = statement(part, "value." + member);
       if (!shown.empty() && parts.size() < kMaxParts) parts.push_back(shown);
     };
     for (const clang::FieldDecl* field : record.fields()) {
@@ -196,7 +188,8 @@ class Shower {
 
 ResultKind kind_of_value(const Types& types, QualType type) {
   if (type->isBooleanType()) return ResultKind::Bool;
-  if (type->isArithmeticType() && !type->isEnumeralType()) return ResultKind::Number;
+  if (type->isEnumeralType()) return ResultKind::Enumerator;
+  if (type->isArithmeticType() || types.is_duration(type)) return ResultKind::Number;
   const bool may_be_empty =
       type->isPointerType() || types.is_optional(type) || !types.smart_pointee(type).isNull();
   return may_be_empty ? ResultKind::Optional : ResultKind::Value;
@@ -222,10 +215,10 @@ void read_result(Context& context, const Callee& callee, Operation& operation) {
   if (type->isBooleanType()) operation.success = "result";
 
   bool borrows = false;
-  if (types.spell(type) == "const char *" && !has_word(callee.name, "data buf* begin end ptr peek")) {
+  if (types.spell(type) == "const char *" && !context.fires(Rule::BufferResult, callee.name)) {
     operation.show = "if (result) out.quoted(result, __builtin_strlen(result)); else out.add(\"null\");";
     borrows = true;
-  } else if (!is_unstable(context, callee.name, type)) {
+  } else {
     operation.show = show_statement(context, type, "result", borrows);
   }
   operation.result = operation.show.empty() ? ResultKind::Opaque

@@ -7,7 +7,6 @@
 #include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
 #include "support/text.h"
-#include "support/words.h"
 
 namespace heddle {
 namespace {
@@ -17,17 +16,10 @@ using Guess = std::vector<QualType>;  // One type, or any number for a pack. A n
 constexpr size_t kMaxGuesses = 4;
 constexpr size_t kMaxCombinations = 48;
 
-bool is_callable_name(const std::string& name) {
-  return has_word(name,
-                  "f fn func* fun callable callback cb pred* visitor handler task functor op operation slot "
-                  "job work action "
-                  "lambda closure consumer factory updater listener observer invocable");
-}
-
 class TemplateGuesser {
  public:
   TemplateGuesser(const Context& context, clang::FunctionTemplateDecl& pattern)
-      : types_(context.types), pattern_(pattern), function_(*pattern.getTemplatedDecl()) {
+      : context_(context), types_(context.types), pattern_(pattern), function_(*pattern.getTemplatedDecl()) {
     const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function_);
     const bool own =
         method == nullptr || context.record == nullptr || context.record->isDerivedFrom(method->getParent());
@@ -52,6 +44,12 @@ class TemplateGuesser {
   }
 
  private:
+  bool fires(Rule rule, std::string_view name) const {
+    if (!context_.rules.matches(rule, name)) return false;
+    context_.note(rule, pattern_.getNameAsString());
+    return true;
+  }
+
   static bool has_default(const clang::NamedDecl& parameter) {
     if (const auto* type = llvm::dyn_cast<clang::TemplateTypeParmDecl>(&parameter))
       return type->hasDefaultArgument();
@@ -80,8 +78,8 @@ class TemplateGuesser {
       if (const auto* function = argument->getAs<clang::FunctionProtoType>())
         return {function->param_type_begin(), function->param_type_end()};
       const clang::CXXRecordDecl* record = types_.record(argument);
-      const bool is_policy = has_word(name_of(argument), "mutex lock allocator traits policy") ||
-                             (record != nullptr && record->isEmpty());
+      const bool is_policy =
+          fires(Rule::TemplatePolicy, name_of(argument)) || (record != nullptr && record->isEmpty());
       if (!is_policy && !argument->isVoidType()) found.push_back(argument);
     }
     return found;
@@ -94,8 +92,7 @@ class TemplateGuesser {
     const std::vector<QualType> arguments = class_arguments();
     return arguments.empty()
                ? types_.ast().IntTy
-               : bare(
-                     arguments[has_word(name_of(owner_), "map cache table") && arguments.size() > 1 ? 1 : 0]);
+               : bare(arguments[fires(Rule::TemplateMap, name_of(owner_)) && arguments.size() > 1 ? 1 : 0]);
   }
 
   QualType key_type() const {
@@ -157,7 +154,7 @@ class TemplateGuesser {
     if (after_callable_) return {{}};
     std::vector<Guess> choices;
     const std::string name = pattern_.getNameAsString();
-    if (name == "operator()" || has_word(name, "emit notify fire publish invoke dispatch trigger")) {
+    if (name == "operator()" || fires(Rule::TemplatePack, name)) {
       for (const QualType argument : class_arguments())
         (choices.empty() ? choices.emplace_back() : choices.back()).push_back(bare(argument));
     }
@@ -170,20 +167,21 @@ class TemplateGuesser {
   std::vector<QualType> type_choices(const std::string& names, unsigned index) {
     const clang::ASTContext& ast = types_.ast();
     if (const QualType time = time_argument(index); !time.isNull()) return {time};
-    if (is_callable_name(names)) {
+    if (fires(Rule::TemplateCallable, names)) {
       after_callable_ = true;
       return {callback(ast.IntTy), callback(ast.VoidTy), callback(element_type())};
     }
-    if (has_word(names, "index idx")) return {ast.IntTy};
-    if (has_word(names, "it iter* first begin"))
-      return {ast.getPointerType(has_word(names, "const") ? stored_type().withConst() : stored_type())};
-    if (has_word(names, "duration timeout rel delay interval")) return {chrono_type(nullptr, "milliseconds")};
-    if (has_word(names, "timepoint point deadline abs"))
+    if (fires(Rule::TemplateIndex, names)) return {ast.IntTy};
+    if (fires(Rule::TemplateIterator, names))
+      return {ast.getPointerType(fires(Rule::TemplateConstIterator, names) ? stored_type().withConst()
+                                                                           : stored_type())};
+    if (fires(Rule::TemplateDuration, names)) return {chrono_type(nullptr, "milliseconds")};
+    if (fires(Rule::TemplateTimePoint, names))
       return {types_.member_type(types_.record(or_int(chrono_type(nullptr, "steady_clock"))), "time_point")};
-    if (has_word(names, "range container collection sequence vector"))
-      return {types_.instantiate(std_scope(), "vector", stored_type())};
-    if (has_word(names, "alloc*")) return {types_.instantiate(std_scope(), "allocator", stored_type())};
-    if (has_word(names, "k key")) return {key_type()};
+    if (fires(Rule::TemplateRange, names)) return {types_.instantiate(std_scope(), "vector", stored_type())};
+    if (fires(Rule::TemplateAllocator, names))
+      return {types_.instantiate(std_scope(), "allocator", stored_type())};
+    if (fires(Rule::TemplateKey, names)) return {key_type()};
     return {element_type(), stored_type(), key_type(), types_.member_type(std_scope(), "string"),
             callback(ast.IntTy)};
   }
@@ -248,6 +246,7 @@ class TemplateGuesser {
     return callee;
   }
 
+  const Context& context_;
   const Types& types_;
   clang::FunctionTemplateDecl& pattern_;
   const clang::FunctionDecl& function_;

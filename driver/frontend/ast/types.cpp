@@ -286,7 +286,8 @@ bool Types::is_self_contained(QualType type, int depth) const {
   if (is_optional(type) || is_std(type, "tuple") || is_std(type, "variant")) {
     return std::ranges::all_of(type_arguments(type), inside);
   }
-  return !has_word(name_of(type), "mutex atomic") &&
+  // A mutex or an atomic is more than its bytes.
+  return is_movable(type.getUnqualifiedType()) &&
          std::ranges::all_of(definition->fields(),
                              [&](const auto* field) { return inside(field->getType()); }) &&
          std::ranges::all_of(definition->bases(), [&](const auto& base) { return inside(base.getType()); });
@@ -307,13 +308,21 @@ QualType Types::smart_pointee(QualType type) const {
 }
 
 bool Types::is_optional(QualType type) const {
-  return has_word(name_of(type), "optional") && !type_arguments(type).empty() &&
-         has_operator(type, clang::OO_Star);
+  return !type_arguments(type).empty() && has_member(type, "value_or") && has_operator(type, clang::OO_Star);
+}
+
+bool Types::is_span(QualType type) const {
+  return !type_arguments(type).empty() && has_member(type, "subspan");
+}
+
+bool Types::is_duration(QualType type) const {
+  return type_arguments(type).size() == 2 && has_member(type, "count") && has_member(type, "period");
 }
 
 bool Types::is_iterator(QualType type) const {
-  return has_word(concat(name_of(type), '_', alias_names(type)), "iterator iter") ||
-         has_member(type, "iterator_category");
+  return has_member(type, "iterator_category") ||
+         (has_operator(type, clang::OO_Star) && has_operator(type, clang::OO_PlusPlus) &&
+          !has_operator(type, clang::OO_StarEqual));
 }
 
 bool Types::is_future(QualType type) const {

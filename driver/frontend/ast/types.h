@@ -63,6 +63,8 @@ class Types {
   QualType container_element(QualType type) const;  // Null unless it owns a range of them.
   QualType smart_pointee(QualType type) const;      // Null unless it is a smart pointer.
   bool is_optional(QualType type) const;
+  bool is_span(QualType type) const;
+  bool is_duration(QualType type) const;
   bool is_iterator(QualType type) const;
   bool is_future(QualType type) const;
   bool is_lock_guard(QualType type) const;

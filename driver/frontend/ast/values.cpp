@@ -5,7 +5,6 @@
 #include "frontend/ast/context.h"
 #include "scenario/spelling.h"
 #include "support/text.h"
-#include "support/words.h"
 
 namespace heddle {
 namespace {
@@ -22,37 +21,28 @@ Use within(const Use& use, std::string name = "") {
 // The period of a task, or if it is no length of time, the moment at which one is due.
 bool is_timer_setting(const Context& context, const Use& use, bool is_length) {
   return context.model().owns_threads && !use.in_constructor &&
-         has_word(concat(use.function, '_', use.name),
-                  is_length ? "period* repeat* every recurring" : "when at due start schedule") &&
-         !has_word(use.function, "until wait try");
+         context.fires(is_length ? Rule::TimerPeriod : Rule::TimerDue, concat(use.function, '_', use.name),
+                       use.function);
 }
 
 Purpose purpose_of(const Context& context, QualType type, const Use& use) {
   const std::string aliases = alias_names(type);
   const std::string names = concat(use.name, '_', aliases);
   if (!type->isArithmeticType()) {
-    if (has_word(use.name,
-                 "path file* dir directory folder host* url uri address addr endpoint command cmd device")) {
+    if (context.fires(Rule::PathString, use.name))
       return context.may_reach_outside ? Purpose::Resource : Purpose::Key;
-    }
-    return has_word(names, "key k id name topic tag label channel") ? Purpose::Key : Purpose::Payload;
+    return context.fires(Rule::KeyString, names) ? Purpose::Key : Purpose::Payload;
   }
-  if (has_word(use.name, "period interval every") && is_timer_setting(context, use, true))
-    return Purpose::Timer;
-  if (has_word(names,
-               "timeout* ms msec* millis* us usec* micros* ns nsec* nanos* sec secs seconds delay interval "
-               "period")) {
-    return Purpose::Time;
-  }
-  if (has_word(names, "key k id")) return Purpose::Key;
-  if (has_word(names, "value val item element elem t") && !has_word(aliases, "size uint* int*"))
-    return Purpose::Payload;
-  const bool sized =
-      has_word(names, "size capacity cap max* limit threads workers buckets shards slots length len num n");
-  if (use.in_constructor && (sized || type->isUnsignedIntegerType())) return Purpose::Capacity;
-  const bool counts =
-      has_word(use.name, "count index idx i pos position offset slot bytes power hashpower permits");
-  return sized || counts ? Purpose::Amount : Purpose::Payload;
+  if (fits(Rule::TimerNumber, use.name) && is_timer_setting(context, use, true)) return Purpose::Timer;
+  if (context.fires(Rule::WaitLength, names)) return Purpose::Time;
+  if (context.fires(Rule::KeyNumber, names)) return Purpose::Key;
+  const bool is_amount =
+      context.rules.matches(Rule::Size, names) || context.rules.matches(Rule::Count, use.name);
+  const bool is_capacity = use.in_constructor && type->isUnsignedIntegerType();
+  if ((!is_amount && !is_capacity) || context.fires(Rule::Payload, names, aliases)) return Purpose::Payload;
+  const bool sized = context.fires(Rule::Size, names);
+  if (is_capacity || (use.in_constructor && sized)) return Purpose::Capacity;
+  return sized || context.fires(Rule::Count, use.name) ? Purpose::Amount : Purpose::Payload;
 }
 
 Type scalar_type(TypeKind kind, std::string spelling, Purpose purpose) {
@@ -70,12 +60,12 @@ Type arithmetic_type(Context& context, QualType type, const Use& use) {
   if (is_character(type)) result.kind = TypeKind::Character;
   result.bits = static_cast<uint8_t>(std::min<uint64_t>(context.types.ast().getTypeSize(type), 64));
   result.is_signed = !type->isUnsignedIntegerType();
-  if (result.kind == TypeKind::Integer && has_word(use.name, "align*")) {
+  if (result.kind == TypeKind::Integer && context.fires(Rule::Alignment, use.name)) {
     return built_type(result.spelling, {{concat("static_cast<", result.spelling, ">(8)"), "8", {}}});
   }
   // No capacity is zero, but these are most of the time.
   if (result.purpose == Purpose::Capacity &&
-      has_word(concat(use.name, '_', alias_names(type)), "flags uintptr"))
+      context.fires(Rule::Flags, concat(use.name, '_', alias_names(type))))
     result.purpose = Purpose::Flags;
   return result;
 }
@@ -90,8 +80,7 @@ std::vector<Form> enum_forms(Context& context, QualType type) {
   std::vector<const clang::EnumConstantDecl*> enumerators(definition->enumerator_begin(),
                                                           definition->enumerator_end());
   // The last may only count the others, and index past a table.
-  if (enumerators.size() > 1 &&
-      has_word(enumerators.back()->getName(), "count num n max last size end total sentinel")) {
+  if (enumerators.size() > 1 && context.fires(Rule::LastEnumerator, enumerators.back()->getName())) {
     enumerators.pop_back();
   }
   for (const clang::EnumConstantDecl* enumerator : enumerators) {
@@ -106,8 +95,8 @@ std::vector<Form> enum_forms(Context& context, QualType type) {
   return forms;
 }
 
-Form null_form(const std::string& spelling, const Use& use) {
-  const bool expected = has_word(use.function, "set* reset");
+Form null_form(const Context& context, const std::string& spelling, const Use& use) {
+  const bool expected = context.fires(Rule::Setter, use.function);
   return {concat("static_cast<", spelling, ">(nullptr)"), "nullptr", {}, expected ? 3 : kRare, true};
 }
 
@@ -135,7 +124,8 @@ std::vector<Form> pointer_forms(Context& context, QualType type, const Use& use)
       form.display = "new " + form.display;
     }
   }
-  if (!forms.empty() && has_word(use.function, "set* reset")) forms.push_back(null_form(spelling, use));
+  if (!forms.empty() && context.fires(Rule::Setter, use.function))
+    forms.push_back(null_form(context, spelling, use));
   return forms;
 }
 
@@ -166,7 +156,7 @@ std::vector<Form> smart_pointer_forms(Context& context, QualType type, QualType 
                        : concat("new ", context.types.brief(bare(pointee)), "(", form.display, ")");
   }
   if (!use.in_constructor) {
-    lasting->forms.push_back(null_form(spelling, use));
+    lasting->forms.push_back(null_form(context, spelling, use));
     lasting->forms.back().code = spelling + "()";
   }
   return lasting->forms;
@@ -199,7 +189,7 @@ std::vector<Form> time_forms(Context& context, QualType type, const Use& use) {
   if (is_duration) return {form};
   // A time that is stored must not depend on when it was made. But a timer would catch up for ever on a task
   // that has been due since the epoch.
-  const bool from_now = is_timer_setting(context, use, false) || has_word(use.function, "until wait try");
+  const bool from_now = is_timer_setting(context, use, false) || context.fires(Rule::Deadline, use.function);
   const std::string start = from_now ? context.types.spell(type_arguments(type)[0]) + "::now() + " : "";
   form.code = concat(context.types.spell(type), "(", start, form.code, ")");
   form.display = from_now ? "now() + " + form.display : concat("time_point(", form.display, ")");
@@ -267,7 +257,8 @@ std::vector<Form> function_object_forms(Context& context, QualType type, const U
   const std::string spelling = context.types.spell(type);
   if (name_of(type) == "function") form->code = concat("heddle_large(", form->code, ")");
   form->code = concat(spelling, is_view(type) ? "(*new " : "(", form->code, ")");
-  if (!has_word(use.function, "set* reset") || !context.types.is_default_constructible(type)) return {*form};
+  if (!context.fires(Rule::Setter, use.function) || !context.types.is_default_constructible(type))
+    return {*form};
   return {*form, {spelling + "()", "nullptr", {}, kRare, true}};
 }
 
@@ -288,7 +279,7 @@ std::vector<Form> class_forms(Context& context, QualType type, const Use& use) {
   if (name == "pair" || name == "tuple") return tuple_forms(context, type, use);
   if (name == "variant") return wrapper_forms(context, type, arguments, use);
   if (name == "any") return wrapper_forms(context, type, {types.ast().IntTy}, use);
-  if (has_word(name, "span") && !arguments.empty()) return span_forms(context, type, use);
+  if (types.is_span(type)) return span_forms(context, type, use);
   if (is_std(type, "exception_ptr"))
     return {{"std::make_exception_ptr($0)", "make_exception_ptr($0)", {integer_type(Purpose::Payload)}}};
   if (types.is_optional(type)) {
@@ -327,8 +318,8 @@ bool is_target(Context& context, const std::string& target, QualType type, const
 
 Type integer_type(Purpose purpose) { return scalar_type(TypeKind::Integer, "int", purpose); }
 
-Type built_type(std::string spelling, std::vector<Form> forms) {
-  Type type = scalar_type(TypeKind::Built, std::move(spelling), Purpose::Payload);
+Type built_type(std::string spelling, std::vector<Form> forms, Purpose purpose) {
+  Type type = scalar_type(TypeKind::Built, std::move(spelling), purpose);
   type.forms = std::move(forms);
   return type;
 }
@@ -381,7 +372,8 @@ std::optional<Type> value_type(Context& context, QualType type, const Use& use) 
     forms = class_forms(context, type, use);
   }
   if (forms.empty()) return std::nullopt;
-  return built_type(spelling, std::move(forms));
+  return built_type(spelling, std::move(forms),
+                    context.types.is_span(type) ? Purpose::Range : Purpose::Payload);
 }
 
 std::optional<Type> lasting_type(Context& context, QualType type, const Use& use) {
@@ -413,10 +405,23 @@ std::optional<Type> buffer_type(Context& context, QualType element, const Use& u
   const int size = !stored->isScalarType() ? 3 : context.types.ast().getTypeSize(stored) == 8 ? 512 : 64;
   const std::string array = concat("new ", spelling, "[", size, "]");
   if (!filled && context.types.is_default_constructible(stored))
-    return built_type(pointer, {{array + "()", use.name.empty() ? "buffer" : use.name, {}}});
+    return built_type(pointer, {{array + "()", use.name.empty() ? "buffer" : use.name, {}}}, Purpose::Buffer);
   const std::optional<Type> part = value_type(context, stored, within(use, "value"));
   if (!part) return std::nullopt;
-  return built_type(pointer, {{array + "{$*}", "{$*}", std::vector<Type>(3, *part)}});
+  return built_type(pointer, {{array + "{$*}", "{$*}", std::vector<Type>(3, *part)}}, Purpose::Buffer);
+}
+
+std::optional<Type> range_type(Context& context, QualType element, const Use& use) {
+  const std::optional<Type> buffer = buffer_type(context, element, use, true);
+  if (!buffer) return std::nullopt;
+  const Form& three = buffer->forms.front();
+  const std::string make = add_helper(
+      context, "range", "",
+      "template <class T>\nstd::pair<T*, T*> $0(T* first, int count) {\n  return {first, first + count};\n}");
+  return built_type(concat("std::pair<", buffer->spelling, ", ", buffer->spelling, ">"),
+                    {{concat(make, "(", three.code, ", 3)"), three.display, three.parts},
+                     {concat(make, "(", three.code, ", 1)"), "{$0}", {three.parts.front()}}},
+                    Purpose::Range);
 }
 
 Type length_type(Context& context, QualType type) {
@@ -428,7 +433,7 @@ Type length_type(Context& context, QualType type) {
                      {},
                      length == 0 ? kRare : 4});
   }
-  return built_type(spelling, std::move(forms));
+  return built_type(spelling, std::move(forms), Purpose::Length);
 }
 
 }  // namespace heddle

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "jobs/common/fired_rules.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -115,6 +116,7 @@ void Coverage::summarise_methods(const Generator& generator, const std::string& 
   }
   if (by_request > 0)
     scope.notes.push_back(concat("--method and --exclude left out ", counted(by_request, "method"), "."));
+  add_fired_rules(subject_, prefix, scope);
 }
 
 std::string Coverage::pairs_note(const Generator& generator) const {

@@ -1,35 +1,33 @@
 #include "jobs/common/clock_dependence.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
-#include "explore/explorer.h"
+#include "jobs/common/variation.h"
 
 namespace heddle {
+namespace {
+
+Sequence varying_calls(const Variations& found) {
+  Sequence calls;
+  for (const auto& [call, variation] : found) calls.push_back(call);
+  return calls;
+}
+
+}  // namespace
 
 Sequence clock_dependent_calls(const EncodedScenario& scenario, Plan plan, const Runner& runner,
                                uint64_t nanoseconds) {
-  constexpr size_t kOrdersTried = 24;
   if (nanoseconds == 0) return {};
-  plan = replay_of({std::move(plan), {}, {}}, {}).plan;
-  plan.disturb = plan.obstruction_free = false;
-  SerialOrders prompt(scenario, layout_of(scenario), plan, runner);
-  plan.pause = nanoseconds;
-  SerialOrders slow(scenario, layout_of(scenario), plan, runner);
-  const std::vector<Sequence> orders = prompt.all(kOrdersTried);
-  prompt.run(orders);
-  slow.run(orders);
+  Variations found;
+  Experiments(scenario, std::move(plan), runner).vary_clock(nanoseconds, found);
+  return varying_calls(found);
+}
 
-  std::set<uint32_t> calls;
-  for (const auto& [order, outcomes] : prompt.runs()) {
-    const std::vector<Outcome>& later = slow.outcomes_of(order);
-    if (outcomes.empty() || later.empty()) continue;
-    for (uint32_t call = 0; call < outcomes.front().calls.size(); ++call) {
-      if (!same_result(outcomes.front().calls[call], later.front().calls[call])) calls.insert(call);
-    }
-  }
-  return {calls.begin(), calls.end()};
+Sequence address_dependent_calls(const EncodedScenario& scenario, Plan plan, const Runner& runner) {
+  Variations found;
+  Experiments(scenario, std::move(plan), runner).vary_addresses(0, found);
+  return varying_calls(found);
 }
 
 uint64_t longest_elapsed(const std::vector<Outcome>& outcomes) {

@@ -1,6 +1,4 @@
-// Which results of a test change with the passing of time alone, as those of a rate limiter or of a cache
-// whose entries expire. No serial order takes just as long as a concurrent execution, so they cannot be
-// compared.
+// The experiments of variation.h, for jobs that compare whole results and have no Judge.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +8,11 @@
 
 namespace heddle {
 
-// The calls that end otherwise, in some serial order, once `nanoseconds` pass before every call. Take them
-// from Outcome::elapsed: what only a longer time would change stays comparable. `plan` gives the limits and
-// points.
+// Both are sorted. `plan` gives the limits and points.
 Sequence clock_dependent_calls(const EncodedScenario& scenario, Plan plan, const Runner& runner,
                                uint64_t nanoseconds);
+// On any address, those of the objects included, or on random numbers.
+Sequence address_dependent_calls(const EncodedScenario& scenario, Plan plan, const Runner& runner);
 
 uint64_t longest_elapsed(const std::vector<Outcome>& outcomes);
 

@@ -4,17 +4,14 @@
 
 #include "support/error.h"
 #include "support/text.h"
-#include "support/words.h"
 
 namespace heddle {
 
-bool says_it_is_approximate(const Operation& operation) {
-  return has_word(operation.name, "approx approximate guess") &&
-         has_word(operation.name, "size count length empty full");
-}
-
 Contract::Contract(const ClassModel& model, const ClassOptions& options)
-    : model_(&model), promises_(model.operations.size()), consistency_(options.model) {
+    : model_(&model),
+      promises_(model.operations.size()),
+      consistency_(options.model),
+      rules_(options.no_rules) {
   if (options.one_thread.size() > 64) throw Error("a class can have at most 64 --one-thread roles");
   for (size_t role = 0; role < options.one_thread.size(); ++role) {
     for (const uint32_t operation : named_by(options.one_thread[role], "--one-thread")) {
@@ -26,8 +23,23 @@ Contract::Contract(const ClassModel& model, const ClassOptions& options)
   for (const uint32_t named : named_by(options.may_fail, "--may-fail")) promises_[named].may_fail = true;
   for (const uint32_t named : named_by(options.approximate, "--approximate"))
     promises_[named].approximate = true;
-  for (const uint32_t method : model.methods())
-    promises_[method].approximate |= says_it_is_approximate(model.operations[method]);
+  for (const uint32_t method : model.methods()) {
+    if (promises_[method].approximate ||
+        !rules_.matches(Rule::ApproximateName, model.operations[method].name))
+      continue;
+    promises_[method].approximate = true;
+    note(Rule::ApproximateName, method);
+  }
+}
+
+void Contract::note(Rule rule, uint32_t operation) const {
+  const std::scoped_lock lock(mutex_);
+  noted_.insert({rule, model_->operations[operation].name});
+}
+
+std::set<FiredRule> Contract::noted() const {
+  const std::scoped_lock lock(mutex_);
+  return noted_;
 }
 
 std::vector<uint32_t> Contract::named_by(const std::vector<std::string>& patterns,

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "config/class_options.h"
+#include "config/rules.h"
 #include "scenario/model.h"
 #include "scenario/scenario.h"
 
@@ -17,9 +20,6 @@ struct Promise {
   bool may_fail = false;
   bool approximate = false;
 };
-
-// By its name, as `size_approx` does.
-bool says_it_is_approximate(const Operation& operation);
 
 class Contract {
  public:
@@ -34,12 +34,21 @@ class Contract {
   // Whether the scenario is complete, and keeps to the roles and the set-up-only methods.
   bool allows(const Scenario& scenario) const;
 
+  const RuleSet& rules() const { return rules_; }
+  bool uses(Rule rule) const { return rules_.has(rule); }
+  // Records that a rule has left something of the operation out. Tasks may call it.
+  void note(Rule rule, uint32_t operation) const;
+  std::set<FiredRule> noted() const;
+
  private:
   std::vector<uint32_t> named_by(const std::vector<std::string>& patterns, const std::string& option) const;
 
   const ClassModel* model_;
   std::vector<Promise> promises_;
   ConsistencyModel consistency_;
+  RuleSet rules_;
+  mutable std::mutex mutex_;
+  mutable std::set<FiredRule> noted_;
 };
 
 }  // namespace heddle

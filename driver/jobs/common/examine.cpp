@@ -1,11 +1,15 @@
 #include "jobs/common/examine.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "analysis/predict.h"
+#include "explore/follow_up.h"
+#include "jobs/common/batches.h"
 #include "jobs/common/uncompared.h"
 #include "report/describe.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -56,6 +60,27 @@ void add_races(const ClassUnderTest& subject, const Scenario& scenario, const Re
   }
 }
 
+void note_rules(const ClassUnderTest& subject, const Scenario& scenario, const Judge& judge) {
+  if (judge.fired().empty()) return;
+  const std::vector<Call> calls = all_calls(subject.model(), scenario);
+  for (const auto& [rule, call] : judge.fired()) {
+    if (call >= scenario.objects.size()) subject.contract().note(rule, calls[call].operation);
+  }
+}
+
+bool races_with_token(const ClassUnderTest& subject, const Scenario& scenario) {
+  if (scenario.threads.size() < 2 || !subject.contract().uses(Rule::Token)) return false;
+  bool found = false;
+  for (const std::vector<Call>& thread : scenario.threads) {
+    for (const Call& call : thread) {
+      if (!passes_token(subject.model(), call)) continue;
+      subject.contract().note(Rule::Token, call.operation);
+      found = true;
+    }
+  }
+  return found;
+}
+
 void judge_response(const ClassUnderTest& subject, const Scenario& scenario, const Request& request,
                     const TestRules& rules, const Runner& runner, Examination& result) {
   const ClassModel& model = subject.model();
@@ -88,8 +113,31 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
     keep_simplest(result.symptoms, {kind_of(verdict, outcome), scenario, replay_of(request, outcome.choices),
                                     outcome, std::move(verdict), std::nullopt});
   }
-  result.clock_dependent.insert(judge.clock_dependent().begin(), judge.clock_dependent().end());
+  note_rules(subject, scenario, judge);
+  if (second_look) note_rules(subject, scenario, *second_look);
   add_races(subject, scenario, request, judge, result);
+}
+
+void run_and_judge(const ClassUnderTest& subject, const Scenario& scenario, TestRules rules,
+                   const Runner& runner, Request& request, Examination& result) {
+  for (int rerun = 0;; ++rerun) {
+    result.response = runner(request);
+    const Response& response = result.response;
+    for (const Outcome& outcome : response.outcomes)
+      rules.owns_threads |= shows_own_threads(scenario, outcome);
+    const auto judge = [&] { judge_response(subject, scenario, request, rules, runner, result); };
+    const bool has_failure =
+        std::ranges::any_of(response.outcomes, is_failure, &Outcome::ending) || !response.races.empty();
+    has_failure ? finish_judging(subject.explorer().budget(), judge) : judge();
+    result.points = request.plan.points;
+    const bool grew = add_points(result.points, response.new_points);
+    if (grew) result.response.finished = result.response.exhaustive = false;
+    if (!grew || result.fails_serially || request.plan.strategy == StrategyKind::Replay ||
+        rerun == kMostReruns)
+      return;
+    request.plan.points = result.points;
+    request.plan.continuation.clear();
+  }
 }
 
 }  // namespace
@@ -105,18 +153,31 @@ Runner runner_on(Worker& worker) {
 
 TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
   const ClassModel& model = subject.model();
-  const ConsistencyModel consistency =
-      has_comparable_results(model, scenario) ? subject.contract().consistency() : ConsistencyModel::Safety;
+  const Contract& contract = subject.contract();
+  const bool compares =
+      contract.consistency() != ConsistencyModel::Safety && !races_with_token(subject, scenario);
+  const std::vector<Call> calls = all_calls(model, scenario);
   TestRules rules;
   rules.scenario = encode(model, scenario);
   if (model.has_reference) rules.reference = encode(model, scenario, Target::Reference);
-  rules.quiescent = consistency == ConsistencyModel::Quiescent;
-  for (const Call& call : all_calls(model, scenario)) {
-    const Promise& promise = subject.contract().of(call.operation);
-    const OperationKind kind = model.operations[call.operation].kind;
-    const bool uncompared = (consistency == ConsistencyModel::Safety && kind != OperationKind::Invariant) ||
-                            (model.has_reference && kind == OperationKind::Destructor);
-    rules.calls.push_back({.approximate = promise.approximate || uncompared, .may_fail = promise.may_fail});
+  rules.quiescent = contract.consistency() == ConsistencyModel::Quiescent;
+  rules.watchdogs = subject.options().watchdogs;
+  rules.has_timer = model.owns_threads &&
+                    std::ranges::any_of(calls, [&](const Call& call) { return sets_timer(model, call); });
+  rules.objects = static_cast<uint32_t>(scenario.objects.size());
+  rules.enabled = contract.rules();
+  if (contract.uses(Rule::Batch)) rules.batches = batches_in(model, scenario);
+  for (const Call& call : calls) {
+    const Promise& promise = contract.of(call.operation);
+    const Operation& operation = model.operations[call.operation];
+    const bool is_invariant = operation.kind == OperationKind::Invariant;
+    // The destructor's result is what the stand-ins were called with.
+    const bool uncompared =
+        operation.kind == OperationKind::Destructor && (model.has_reference || rules.has_timer);
+    rules.calls.push_back({.approximate = promise.approximate || uncompared || (!compares && !is_invariant),
+                           .may_fail = promise.may_fail,
+                           .is_invariant = is_invariant,
+                           .result = operation.result});
   }
   return rules;
 }
@@ -145,19 +206,12 @@ Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenari
   };
   TestRules rules = rules_of(subject, scenario);
   Request request = {.plan = std::move(plan), .scenario = rules.scenario, .serial_orders = {}};
-  for (int rerun = 0;; ++rerun) {
-    result.response = runner(request);
-    for (const Outcome& outcome : result.response.outcomes)
-      rules.owns_threads |= shows_own_threads(scenario, outcome);
-    judge_response(subject, scenario, request, rules, runner, result);
-    result.points = request.plan.points;
-    const bool grew = add_points(result.points, result.response.new_points);
-    if (grew) result.response.finished = result.response.exhaustive = false;
-    if (!grew || result.fails_serially || request.plan.strategy == StrategyKind::Replay ||
-        rerun == kMostReruns)
-      break;
-    request.plan.points = result.points;
-    request.plan.continuation.clear();
+  try {
+    run_and_judge(subject, scenario, std::move(rules), runner, request, result);
+  } catch (const Stopped&) {
+    // What has been seen is kept.
+    if (result.symptoms.empty() || in_follow_up()) throw;
+    result.response.finished = result.response.exhaustive = false;
   }
   if (result.fails_serially) result.symptoms.clear();
   result.plan = std::move(request.plan);
@@ -173,7 +227,13 @@ Examination examine_thoroughly(const ClassUnderTest& subject, Worker& worker, co
   if (systematic.response.finished || systematic.fails_serially) return systematic;
   plan.strategy = StrategyKind::Auto;
   plan.points = systematic.points;
-  Examination result = examine(subject, worker, scenario, std::move(plan));
+  Examination result;
+  try {
+    result = examine(subject, worker, scenario, std::move(plan));
+  } catch (const Stopped&) {
+    if (systematic.symptoms.empty() || in_follow_up()) throw;
+    return systematic;
+  }
   result.work += systematic.work;
   for (Symptom& symptom : systematic.symptoms) keep_simplest(result.symptoms, std::move(symptom));
   return result;
@@ -183,6 +243,16 @@ std::string signature_of(const Symptom& symptom) {
   if (symptom.race) {
     const auto [low, high] = std::minmax(symptom.race->earlier.site, symptom.race->later.site);
     return concat("race ", low, ' ', high);
+  }
+  if (symptom.verdict.ruling == Ruling::Hangs) {
+    const std::vector<ScenarioCall> calls = calls_of(symptom.replay.scenario);
+    std::set<uint32_t> stuck;
+    for (size_t call = 0; call < std::min(calls.size(), symptom.outcome.calls.size()); ++call) {
+      if (symptom.outcome.calls[call].status == CallStatus::Unfinished) stuck.insert(calls[call].thunk);
+    }
+    std::string signature = "hang";
+    for (const uint32_t thunk : stuck) signature += concat(' ', thunk);
+    return signature;
   }
   const bool placed = symptom.verdict.ruling == Ruling::Fails && !symptom.outcome.stack.empty();
   return concat(name_of(symptom.kind), ' ', placed ? symptom.outcome.stack.front() : kNoSite);

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -26,12 +25,11 @@ struct Symptom {
 struct Examination {
   // One for each kind and place, with the fewest preemptions. None if the scenario fails serially.
   std::vector<Symptom> symptoms;
-  Plan plan;                           // Of the last free run.
-  Response response;                   // Likewise.
-  std::vector<SiteIdentity> points;    // Plan::points, and what the runs added.
-  uint64_t work = 0;                   // See work_of.
-  std::set<uint32_t> clock_dependent;  // Calls whose results were not compared for that reason.
-  bool undecided = false;              // Some outcome could not be judged.
+  Plan plan;                         // Of the last free run.
+  Response response;                 // Likewise.
+  std::vector<SiteIdentity> points;  // Plan::points, and what the runs added.
+  uint64_t work = 0;                 // See work_of.
+  bool undecided = false;            // Some outcome could not be judged.
   bool fails_serially = false;
   bool broke_invariant = false;  // In a way that a serial order does too.
 };

@@ -1,9 +1,11 @@
 #include "jobs/common/explain.h"
 
 #include <algorithm>
-#include <cctype>
+#include <optional>
 #include <set>
 
+#include "config/rules.h"
+#include "config/toml_file.h"
 #include "scenario/text.h"
 #include "support/text.h"
 
@@ -47,23 +49,32 @@ std::vector<std::string> texts_of(const ClassModel& model, const Scenario& scena
   return texts;
 }
 
+struct ContractHint {
+  std::string line;  // Of heddle.toml.
+  std::string cost;  // What would no longer be found.
+};
+
 std::string toml_line(const std::string& key, const std::string& method) {
-  std::string quoted;
-  for (const char letter : method)
-    quoted += letter == '"' || letter == '\\' ? concat('\\', letter) : concat(letter);
-  return concat(key, " = [\"", quoted, "\"]");
+  return concat(key, " = [", toml_string(method), "]");
+}
+
+ContractHint weaker_promise(bool approximate, const std::string& method) {
+  if (approximate)
+    return {toml_line("approximate", method),
+            concat("any wrong result of ", method, ", even with no other call running")};
+  return {toml_line("may-fail", method),
+          concat("any call of ", method, " that fails for no reason beside another call")};
 }
 
 // Tries the contracts that only change the judgement, the narrowest first.
-std::string weaker_judgement(const ClassModel& model, const Symptom& symptom, const TestRules& rules,
-                             const Runner& runner) {
+std::optional<ContractHint> weaker_judgement(const ClassModel& model, const Symptom& symptom,
+                                             const TestRules& rules, const Runner& runner) {
   const std::vector<Call> calls = all_calls(model, symptom.scenario);
   const auto name_at = [&](size_t index) { return model.operations[calls[index].operation].name; };
   const auto is_fine = [&](const TestRules& weaker) {
     return Judge(weaker, symptom.replay.plan, runner).judge(symptom.outcome).ruling == Ruling::Fine;
   };
-  for (const auto& [key, rule] :
-       {std::pair("may-fail", &CallRule::may_fail), {"approximate", &CallRule::approximate}}) {
+  for (const auto rule : {&CallRule::may_fail, &CallRule::approximate}) {
     // A wrong result after the threads have ended is damage, and no approximation.
     for (size_t index = symptom.scenario.first_call_of(0);
          index < symptom.scenario.first_call_of(symptom.scenario.threads.size()); ++index) {
@@ -74,32 +85,34 @@ std::string weaker_judgement(const ClassModel& model, const Symptom& symptom, co
       TestRules weaker = rules;
       for (size_t other = 0; other < calls.size(); ++other)
         weaker.calls[other].*rule |= name_at(other) == name_at(index);
-      if (is_fine(weaker)) return toml_line(key, name_at(index));
+      if (is_fine(weaker)) return weaker_promise(rule == &CallRule::approximate, name_at(index));
     }
   }
   TestRules quiescent = rules;
   quiescent.quiescent = true;
-  return is_fine(quiescent) ? "model = \"quiescent\"" : "";
+  if (!is_fine(quiescent)) return std::nullopt;
+  return ContractHint{"model = \"quiescent\"",
+                      "a call of any method that takes effect out of order while other calls run"};
 }
 
 // The contracts that would rule the test out: a method that overlaps itself, or one that only configures.
-std::string narrower_use(const ClassModel& model, const Scenario& scenario) {
+std::optional<ContractHint> narrower_use(const ClassModel& model, const Scenario& scenario) {
   std::set<std::string> on_earlier_threads;
   std::string setter;
   for (const std::vector<Call>& thread : scenario.threads) {
     std::set<std::string> here;
     for (const Call& call : thread) here.insert(model.operations[call.operation].name);
     for (const std::string& name : here) {
-      for (const char* pattern : {"set_*", "init*", "config*", "reserve*", "reset*", "register*"}) {
-        if (glob_matches(pattern, name)) setter = name;
-      }
-      if (name.starts_with("set") && name.size() > 3 &&
-          std::isupper(static_cast<unsigned char>(name[3])) != 0)
+      if (fits(Rule::HintSetup, name)) {
         setter = name;
-      if (setter != name && !on_earlier_threads.insert(name).second) return toml_line("one-thread", name);
+      } else if (!on_earlier_threads.insert(name).second) {
+        return ContractHint{toml_line("one-thread", name), concat("any fault between two calls of ", name)};
+      }
     }
   }
-  return setter.empty() || scenario.threads.size() < 2 ? "" : toml_line("setup-only", setter);
+  if (setter.empty() || scenario.threads.size() < 2) return std::nullopt;
+  return ContractHint{toml_line("setup-only", setter),
+                      concat("any fault between ", setter, " and another call")};
 }
 
 }  // namespace
@@ -160,12 +173,13 @@ std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom&
 std::vector<std::string> contract_hints(const ClassUnderTest& subject, const Symptom& symptom,
                                         const TestRules& rules, const Runner& runner) {
   const ClassModel& model = subject.model();
-  std::string line;
-  if (symptom.verdict.ruling == Ruling::WrongResults) line = weaker_judgement(model, symptom, rules, runner);
-  if (line.empty()) line = narrower_use(model, symptom.scenario);
-  if (line.empty()) return {};
-  return {"If the class documents this, say so in heddle.toml:", concat("  [class.\"", model.name, "\"]"),
-          concat("  ", line)};
+  std::optional<ContractHint> hint;
+  if (symptom.verdict.ruling == Ruling::WrongResults) hint = weaker_judgement(model, symptom, rules, runner);
+  if (!hint) hint = narrower_use(model, symptom.scenario);
+  if (!hint) return {};
+  return {"Only if the class documents this, say so in heddle.toml:",
+          concat("  [class.", toml_string(model.name), "]"), concat("  ", hint->line),
+          concat("That fixes nothing, and gives up finding ", hint->cost, ".")};
 }
 
 }  // namespace heddle

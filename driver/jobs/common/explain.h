@@ -15,7 +15,8 @@ std::string result_text(const CallResult& call);
 std::string headline_of(const ClassModel& model, const Symptom& symptom);
 std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom& symptom, Judge& judge);
 
-// Lines for heddle.toml under which this test would be fine, or would not have been made.
+// Lines for heddle.toml under which this test would be fine, or would not have been made; and what that
+// gives up.
 std::vector<std::string> contract_hints(const ClassUnderTest& subject, const Symptom& symptom,
                                         const TestRules& rules, const Runner& runner);
 

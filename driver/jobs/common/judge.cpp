@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <string>
-#include <string_view>
 #include <utility>
 
-#include "jobs/common/clock_dependence.h"
+#include "jobs/common/batches.h"
+#include "jobs/common/refusal.h"
 #include "jobs/common/witness.h"
 
 namespace heddle {
@@ -18,6 +17,7 @@ constexpr size_t kMostSerialCalls = 250'000;  // Over all orders, for a test tha
 constexpr size_t kMostExploredOrders = 120;
 constexpr size_t kMostRefusals = 8;
 constexpr uint64_t kGlancingSchedules = 4;
+constexpr int kTimerPauses = 6;
 
 bool overlaps_another(const Outcome& outcome, const Layout& layout, uint32_t index) {
   const CallResult& call = outcome.calls[index];
@@ -40,15 +40,15 @@ Layout one_thread_each(const Layout& layout) {
 
 }  // namespace
 
-bool looks_like_refusal(const CallResult& call) {
-  if (call.status != CallStatus::Returned) return call.status == CallStatus::Threw;
-  // The returned value comes first, before any out-parameters.
-  std::string word = call.text.substr(0, call.text.find_first_of(" ,;"));
-  if (const size_t scope = word.rfind("::"); scope != std::string::npos) word.erase(0, scope + 2);
-  for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  if (word.empty() || word == "0" || word == "\"\"" || word[0] == '-') return true;
-  if (std::isalpha(static_cast<unsigned char>(word[0])) == 0) return word.find("false") != std::string::npos;
-  return word != "true" && word != "ok" && word != "kok" && word.find("succe") == std::string::npos;
+bool results_match(const TestRules& rules, uint32_t call, const CallResult& seen, const CallResult& serial) {
+  const CallRule& rule = rules.calls[call];
+  if (!rule.approximate) {
+    return same_result(seen, serial) ||
+           (rule.may_show_more && seen.status == serial.status && serial.text.starts_with(seen.text + ", "));
+  }
+  const auto variation = rules.variations.find(call);
+  return has_ended(serial) &&
+         (variation == rules.variations.end() || rule.may_show_more || variation->second.agree(seen, serial));
 }
 
 Judge::Judge(TestRules rules, Plan plan, Runner runner)
@@ -118,19 +118,26 @@ bool Judge::fails_serially() {
   return *fails_serially_;
 }
 
-std::vector<uint32_t> Judge::refusals_in(const Outcome& outcome) const {
+bool Judge::has_refused(const Outcome& outcome, uint32_t call) {
+  const CallResult& result = outcome.calls[call];
+  if (!rules_.calls[call].may_fail || !overlaps_another(outcome, layout_, call)) return false;
+  if (result.status != CallStatus::Returned) return result.status == CallStatus::Threw;
+  const auto [entry, is_new] = refusals_.try_emplace({call, result.text});
+  if (is_new) entry->second = is_refusal(rules_, call, result.text, plan_, runner_);
+  return entry->second;
+}
+
+std::vector<uint32_t> Judge::refusals_in(const Outcome& outcome) {
   std::vector<uint32_t> refusals;
   for (const Sequence& thread : layout_) {
-    std::ranges::copy_if(thread, std::back_inserter(refusals), [&](uint32_t call) {
-      return rules_.calls[call].may_fail && looks_like_refusal(outcome.calls[call]) &&
-             overlaps_another(outcome, layout_, call);
-    });
+    std::ranges::copy_if(thread, std::back_inserter(refusals),
+                         [&](uint32_t call) { return has_refused(outcome, call); });
   }
   return refusals;
 }
 
 // The test itself first; then without the calls that were allowed to fail, and as quiescence reorders it.
-std::vector<Layout> Judge::layouts_for(const Outcome& outcome) const {
+std::vector<Layout> Judge::layouts_for(const Outcome& outcome) {
   std::vector<Layout> layouts = {layout_};
   std::vector<uint32_t> refusals = refusals_in(outcome);
   refusals.resize(std::min(refusals.size(), kMostRefusals));
@@ -147,14 +154,47 @@ std::vector<Layout> Judge::layouts_for(const Outcome& outcome) const {
   return layouts;
 }
 
-const TestRules& Judge::rules_for(const Outcome& outcome) {
+Experiments& Judge::experiments() {
+  if (!experiments_) experiments_.emplace(rules_.scenario, plan_, runner_, rules_.enabled);
+  return *experiments_;
+}
+
+void Judge::leave_out(Variations found, TestRules& rules) {
+  for (auto& [call, variation] : found) {
+    if (std::exchange(rules.calls[call].approximate, true) && !rules.variations.contains(call)) continue;
+    for (const Rule cause : variation.causes) fired_.emplace(cause, call);
+    rules.variations[call] = std::move(variation);
+  }
+}
+
+const TestRules& Judge::timed_rules(const Outcome& outcome) {
   if (outcome.elapsed == 0 || std::ranges::all_of(rules_.calls, &CallRule::approximate)) return rules_;
   const auto [entry, is_new] = rules_by_time_.try_emplace(std::bit_ceil(outcome.elapsed), rules_);
   if (!is_new) return entry->second;
-  for (const uint32_t call : clock_dependent_calls(rules_.scenario, plan_, runner_, entry->first)) {
-    if (!std::exchange(entry->second.calls[call].approximate, true)) clock_dependent_.insert(call);
-  }
+  Variations found = rules_.variations;
+  // With a timer, a result may be the same before a task is due and long after, and differ in between.
+  for (int shift = 0; shift < (rules_.has_timer ? kTimerPauses : 1); ++shift)
+    experiments().vary_clock(entry->first >> shift, found);
+  leave_out(std::move(found), entry->second);
   return entry->second;
+}
+
+// True if that has just left something out. What the prefix allocates is at the same address in every
+// execution, so it is not moved, and results that follow from it stay comparable.
+bool Judge::try_addresses() {
+  if (std::exchange(tried_addresses_, true) || std::ranges::all_of(rules_.calls, &CallRule::approximate))
+    return false;
+  Variations found;
+  experiments().vary_addresses(static_cast<uint32_t>(rules_.scenario.prefix.size()), found);
+  if (found.empty()) return false;
+  leave_out(std::move(found), rules_);
+  rules_by_time_.clear();
+  return true;
+}
+
+const TestRules& Judge::rules_for(const Outcome& outcome) {
+  try_addresses();
+  return timed_rules(outcome);
 }
 
 // Most outcomes have one, and it is the cheapest to look for.
@@ -163,14 +203,14 @@ bool Judge::has_plain_witness(const Outcome& outcome, const TestRules& rules) {
   return find_witness(History(outcome, rules, layout_), serial, Pending::MustBlock) == Ruling::Fine;
 }
 
-Ruling Judge::explain(const Outcome& outcome) {
+Ruling Judge::find_order(const Outcome& outcome) {
   bool undecided = false;
   const auto settles = [&undecided](Ruling ruling) {
     undecided |= ruling == Ruling::Undecided;
     return ruling == Ruling::Fine;
   };
   if (has_plain_witness(outcome, rules_)) return Ruling::Fine;
-  const TestRules& rules = rules_for(outcome);
+  const TestRules& rules = timed_rules(outcome);
   if (outcome.elapsed > 0 && has_plain_witness(outcome, rules)) return Ruling::Fine;
   const std::vector<Layout> layouts = layouts_for(outcome);
   const Side side = specification(outcome);
@@ -179,7 +219,8 @@ Ruling Judge::explain(const Outcome& outcome) {
     if (settles(find_witness(history, orders(layout, side), Pending::MustBlock))) return Ruling::Fine;
   }
   // With too many refusals, the layout that explains them may not have been tried.
-  if (outcome.results_unreliable || outcome.rushed || refusals_in(outcome).size() > kMostRefusals)
+  if (outcome.results_unreliable || (outcome.rushed && !rules_.watchdogs) ||
+      refusals_in(outcome).size() > kMostRefusals)
     return Ruling::Undecided;
 
   if (std::ranges::any_of(every_order(side).each_call(), &SerialOrders::Tally::blocks)) {
@@ -189,6 +230,36 @@ Ruling Judge::explain(const Outcome& outcome) {
     }
   }
   return undecided ? Ruling::Undecided : Ruling::WrongResults;
+}
+
+Ruling Judge::find_order_of_elements(const Outcome& outcome) {
+  Sequence interrupted;
+  for (const auto& [call, batch] : rules_.batches) {
+    if (overlaps_another(outcome, layout_, call)) interrupted.push_back(call);
+  }
+  if (interrupted.empty()) return Ruling::WrongResults;
+  // The elements' calls have other indices, and get experiments of their own.
+  TestRules plain = rules_;
+  for (const auto& [call, variation] : std::exchange(plain.variations, {}))
+    plain.calls[call].approximate = false;
+  const Splits splits = splits_of(plain, outcome, interrupted);
+  Ruling ruling = splits.complete ? Ruling::WrongResults : Ruling::Undecided;
+  for (const Split& split : splits.ways) {
+    std::unique_ptr<Judge>& judge = split_judges_[split.name];
+    if (!judge) judge = std::make_unique<Judge>(split.rules, plan_, runner_);
+    ruling = std::min(ruling, judge->explain(split.outcome));
+    if (ruling == Ruling::Fine) break;
+  }
+  if (ruling != Ruling::WrongResults) {
+    for (const uint32_t call : interrupted) fired_.emplace(Rule::Batch, call);
+  }
+  return ruling;
+}
+
+Ruling Judge::explain(const Outcome& outcome) {
+  Ruling ruling = find_order(outcome);
+  if (ruling == Ruling::WrongResults && try_addresses()) ruling = find_order(outcome);
+  return ruling == Ruling::WrongResults ? find_order_of_elements(outcome) : ruling;
 }
 
 Verdict Judge::blame(const Outcome& outcome) {
@@ -205,7 +276,7 @@ Verdict Judge::blame(const Outcome& outcome) {
   for (uint32_t call = 0; call < outcome.calls.size(); ++call) {
     const auto fits = [&](const CallResult& result) { return history.matches(call, result); };
     if (!has_ended(outcome.calls[call]) || std::ranges::any_of(calls[call].results, fits)) continue;
-    if (rules_.calls[call].may_fail && looks_like_refusal(outcome.calls[call])) continue;
+    if (has_refused(outcome, call)) continue;
     if (outcome.calls[call].status == CallStatus::Threw) return {Ruling::Throws, {call}};
     verdict.blamed.push_back(call);
   }
@@ -218,7 +289,8 @@ Verdict Judge::judge(const Outcome& outcome) {
     return {Ruling::Undecided};
   }
   if (is_failure(outcome.ending)) {
-    if (outcome.rushed && outcome.ending == Ending::Assertion) return {Ruling::Undecided};
+    if (outcome.rushed && !rules_.watchdogs && outcome.ending == Ending::Assertion)
+      return {Ruling::Undecided};
     return {fails_serially() ? Ruling::CallersFault : Ruling::Fails};
   }
   if (const Ruling ruling = explain(outcome); ruling != Ruling::WrongResults) return {ruling};

@@ -8,18 +8,32 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "heddle/abi/protocol.h"
 #include "jobs/common/serial_orders.h"
+#include "jobs/common/variation.h"
+#include "scenario/model.h"
 
 namespace heddle {
 
 struct CallRule {
   bool approximate = false;
   bool may_fail = false;
+  bool is_invariant = false;
+  bool may_show_more = false;  // A serial result may have further parts.
+  ResultKind result = ResultKind::Void;
+};
+
+// See batches.h.
+struct Batch {
+  std::vector<ScenarioCall> elements;  // A call for each. Empty if it cannot be given a single one.
+  std::string output;                  // The name of the range, if the call fills it.
 };
 
 struct TestRules {
@@ -29,7 +43,17 @@ struct TestRules {
   bool quiescent = false;  // Only a moment at which no call runs orders the calls around it.
   bool owns_threads = false;
   uint64_t schedules = 64;  // Of each serial order, where it has more than one.
+  bool watchdogs = false;   // A failure after a long wait was cut short counts too.
+  bool has_timer = false;
+  uint32_t objects = 0;  // The calls at the start of the prefix that construct.
+  std::map<uint32_t, Batch> batches = {};
+  // Of the calls that an experiment has made approximate. What did not vary is still compared.
+  Variations variations = {};
+  RuleSet enabled = RuleSet();
 };
+
+// Whether a serial result of the call stands for the one that was seen.
+bool results_match(const TestRules& rules, uint32_t call, const CallResult& seen, const CallResult& serial);
 
 enum class Ruling : uint8_t {
   Fine,
@@ -48,9 +72,6 @@ struct Verdict {
   bool is_fault() const { return ruling > Ruling::CallersFault; }
 };
 
-// Whether a result says that the call did nothing: false, an empty optional, `busy`.
-bool looks_like_refusal(const CallResult& call);
-
 class Judge {
  public:
   // Serial orders take their limits, points and seed from `plan`.
@@ -60,10 +81,11 @@ class Judge {
   void prepare(const std::vector<Outcome>& outcomes);
   Verdict judge(const Outcome& outcome);
 
-  // The rules, with the calls made approximate whose results the time that the outcome took could change.
+  // The rules, with the calls made approximate whose results change with addresses, or with the time that the
+  // outcome took.
   const TestRules& rules_for(const Outcome& outcome);
-  // All those that it has made so.
-  const std::set<uint32_t>& clock_dependent() const { return clock_dependent_; }
+  // The rules that have left something out so far, each with the call.
+  const std::set<std::pair<Rule, uint32_t>>& fired() const { return fired_; }
 
   // Then nothing that the test shows, races included, is the class's fault.
   bool fails_serially();
@@ -78,9 +100,16 @@ class Judge {
   SerialOrders& every_order(Side side);
   Side specification(const Outcome& outcome) const;
   Side likeliest_side(const Outcome& outcome) const;
-  std::vector<uint32_t> refusals_in(const Outcome& outcome) const;
-  std::vector<Layout> layouts_for(const Outcome& outcome) const;
+  bool has_refused(const Outcome& outcome, uint32_t call);
+  std::vector<uint32_t> refusals_in(const Outcome& outcome);
+  std::vector<Layout> layouts_for(const Outcome& outcome);
+  Experiments& experiments();
+  void leave_out(Variations found, TestRules& rules);
+  const TestRules& timed_rules(const Outcome& outcome);
+  bool try_addresses();
   bool has_plain_witness(const Outcome& outcome, const TestRules& rules);
+  Ruling find_order(const Outcome& outcome);
+  Ruling find_order_of_elements(const Outcome& outcome);
   Ruling explain(const Outcome& outcome);
   Verdict blame(const Outcome& outcome);
 
@@ -91,7 +120,11 @@ class Judge {
   std::map<std::pair<Layout, Side>, SerialOrders> orders_;
   std::set<const SerialOrders*> complete_;  // Those of which every order has run.
   std::map<uint64_t, TestRules> rules_by_time_;
-  std::set<uint32_t> clock_dependent_;
+  std::optional<Experiments> experiments_;
+  bool tried_addresses_ = false;
+  std::map<std::pair<uint32_t, std::string>, bool> refusals_;   // By the call and what it returned.
+  std::map<std::string, std::unique_ptr<Judge>> split_judges_;  // By Split::name.
+  std::set<std::pair<Rule, uint32_t>> fired_;
   std::optional<bool> fails_serially_;
 };
 

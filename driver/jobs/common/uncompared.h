@@ -1,4 +1,4 @@
-// Calls whose results no serial order can be expected to give.
+// Arguments after which no serial order can be expected to give the same results.
 #pragma once
 
 #include "scenario/model.h"
@@ -6,15 +6,11 @@
 
 namespace heddle {
 
-// Several steps by design, so that no serial order can stop one half way: it moves as many items of a range
-// as it can (`push(first, last)`, `pop(out, n)`), or has an argument that is constructed from the object
-// itself (`enqueue(Token(a), 1)`).
-bool is_batch(const Operation& operation);
+// An argument is constructed from the object itself, as in `enqueue(Token(a), 1)`. That is a step of its own,
+// outside the call.
+bool passes_token(const ClassModel& model, const Call& call);
 
-// It can be given a due time or a period. What has run by the end then depends on the clock.
-bool sets_timer(const Operation& operation);
-
-// False if one of several threads makes a batch call, or if any call sets a timer.
-bool has_comparable_results(const ClassModel& model, const Scenario& scenario);
+// It is given a due time or a period. What has run by the end then depends on the clock.
+bool sets_timer(const ClassModel& model, const Call& call);
 
 }  // namespace heddle

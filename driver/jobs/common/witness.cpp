@@ -198,7 +198,7 @@ void History::widen_to_quiescence() {
 }
 
 bool History::matches(uint32_t index, const CallResult& serial) const {
-  return rules_.calls[index].approximate ? has_ended(serial) : same_result(call(index), serial);
+  return results_match(rules_, index, call(index), serial);
 }
 
 bool History::precedes(uint32_t one, uint32_t other) const {

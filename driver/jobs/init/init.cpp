@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "config/rules.h"
 #include "config/toml_file.h"
 #include "frontend/frontend.h"
 #include "jobs/common/class_under_test.h"
@@ -12,7 +13,6 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "support/words.h"
 
 namespace heddle {
 namespace {
@@ -58,12 +58,13 @@ class StartingFile {
     return text;
   }
 
-  // The methods whose names have one of these words; if there are none, a placeholder.
-  std::vector<std::string> named(std::string_view words) const {
+  // The methods whose names fit the rule, or all without one; if there are none, a placeholder.
+  std::vector<std::string> named(std::optional<Rule> rule) const {
     std::vector<std::string> names;
     for (const uint32_t method : model_.methods()) {
       const std::string& name = model_.operations[method].name;
-      if (has_word(name, words) && std::ranges::find(names, name) == names.end()) names.push_back(name);
+      if ((!rule || fits(*rule, name)) && std::ranges::find(names, name) == names.end())
+        names.push_back(name);
     }
     return names.empty() ? std::vector<std::string>{"METHOD"} : names;
   }
@@ -86,28 +87,31 @@ class StartingFile {
     std::vector<std::string> arguments;
     for (const ArgumentExpression& argument : given_.arguments)
       arguments.push_back(concat(argument.target, '=', argument.expression));
-    return setting("Call only these.", "method", given_.methods, named("*")) +
+    return setting("Call only these.", "method", given_.methods, named(std::nullopt)) +
            setting("Never call these.", "exclude", given_.exclude, {"METHOD"}) +
            setting("Constructor arguments, as C++. Otherwise Heddle keeps the constructors that work.",
                    "construct", given_.construct, {"ARGS"}) +
            setting("Values for a parameter, by method.parameter, by name or by type.", "argument", arguments,
-                   {"NAME=EXPRESSION"});
+                   {"NAME=EXPRESSION"}) +
+           setting("Rules to switch off, of those that a summary names.", "no-rule", given_.no_rules,
+                   {"RULE"}) +
+           concat("\n# Exit with 2 if a method that was not excluded is untested.\n",
+                  given_.require_all_methods ? "" : "# ", "require-all-methods = true\n");
   }
 
   std::string contract() const {
     std::vector<std::string> roles;
     for (const std::vector<std::string>& role : given_.one_thread) roles.push_back(join(role, ","));
-    const std::vector<std::string> sides = {
-        join(named("push put enqueue write send produce emplace"), ","),
-        join(named("pop take dequeue read receive recv consume pull front"), ",")};
+    const std::vector<std::string> sides = {join(named(Rule::HintProducer), ","),
+                                            join(named(Rule::HintConsumer), ",")};
     return setting("Roles: in any test, only one thread calls the methods of each.", "one-thread", roles,
                    sides) +
            setting("Called only before the threads start.", "setup-only", given_.setup_only,
-                   named("init* configure setup set reserve")) +
+                   named(Rule::HintSetup)) +
            setting("May fail, and then do nothing, while another call runs.", "may-fail", given_.may_fail,
-                   named("try nonblocking weak")) +
+                   named(Rule::HintMayFail)) +
            setting("Their results are not compared. Crashes and races still count.", "approximate",
-                   given_.approximate, named("size empty count approx* available stats length"));
+                   given_.approximate, named(Rule::HintApproximate));
   }
 
   std::string oracles() const {

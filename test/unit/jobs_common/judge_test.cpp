@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "support/random.h"
+#include "support/text.h"
 
 namespace heddle {
 namespace {
@@ -219,12 +220,66 @@ TEST(Judge, ACrashThatASerialOrderHasIsTheCallersFault) {
 
 TEST(Judge, ACallThatMayFailMustOverlapAnotherAndSaySo) {
   TestRules rules = rules_of({{{kPush, "7"}, {kPop}}, {{kSize}}});
-  rules.calls[1].may_fail = true;
+  rules.calls[1] = {.may_fail = true, .result = ResultKind::Optional};
   EXPECT_EQ(verdict_on(rules, outcome_of({gave("", 1, 2), gave("nullopt", 4, 5), gave("1", 3, 6)})).ruling,
             Ruling::Fine);
   EXPECT_TRUE(
       verdict_on(rules, outcome_of({gave("", 1, 2), gave("nullopt", 3, 4), gave("1", 5, 6)})).is_fault());
   EXPECT_TRUE(verdict_on(rules, outcome_of({gave("", 1, 2), gave("8", 4, 5), gave("1", 3, 6)})).is_fault());
+}
+
+TEST(Judge, AnItemIsNoFailureWhateverItLooksLike) {
+  for (const char* item : {"non-null", "item(1)", "some", "0", "-1", "false", "\"\""}) {
+    TestRules rules = rules_of({{{kPush, item}}, {{kPop}}, {{kPop}}});
+    rules.calls[1] = rules.calls[2] = {.may_fail = true, .result = ResultKind::Optional};
+    EXPECT_TRUE(verdict_on(rules, outcome_of({gave(""), gave(item), gave(item)})).is_fault()) << item;
+  }
+}
+
+// Two calls, each of which returns a number from `outside`, and its place in the order.
+struct TwoCalls {
+  explicit TwoCalls(std::function<uint64_t(const Plan&)> outside, const RuleSet& enabled = RuleSet()) {
+    TestRules rules = rules_of({{{kSize}}, {{kSize}}});
+    rules.enabled = enabled;
+    judge.emplace(rules, Plan(), [outside = std::move(outside)](const Request& request) {
+      Response response;
+      for (const SerialOrder& order : request.serial_orders) {
+        Outcome& outcome = response.outcomes.emplace_back(outcome_of({gave(""), gave("")}));
+        outcome.serial_order = static_cast<uint32_t>(response.outcomes.size() - 1);
+        for (size_t place = 0; place < order.size(); ++place)
+          outcome.calls[order[place]].text = concat(outside(request.plan), ", ", place);
+      }
+      return response;
+    });
+  }
+
+  Ruling ruling_on(const char* first, const char* second) {
+    Outcome outcome = outcome_of({gave(first), gave(second)});
+    outcome.elapsed = 1000;
+    return judge->judge(outcome).ruling;
+  }
+
+  std::optional<Judge> judge;
+};
+
+using Fired = std::set<std::pair<Rule, uint32_t>>;
+
+TEST(Judge, OnlyThePartOfAResultThatVariesIsLeftOut) {
+  const auto clock = [](const Plan& plan) { return plan.pause; };
+  TwoCalls calls(clock);
+  EXPECT_EQ(calls.ruling_on("7, 0", "8, 1"), Ruling::Fine);
+  EXPECT_EQ(calls.ruling_on("7, 0", "8, 0"), Ruling::WrongResults);
+  EXPECT_EQ(calls.judge->fired(), (Fired{{Rule::Clock, 0}, {Rule::Clock, 1}}));
+  EXPECT_EQ(TwoCalls(clock, RuleSet({"clock"})).ruling_on("7, 0", "8, 1"), Ruling::WrongResults);
+}
+
+TEST(Judge, TheClockIsBlamedOnlyIfTwoRunsWithTheSameClockAgree) {
+  const auto file = [count = std::make_shared<uint64_t>(100)](const Plan& /*plan*/) { return ++*count; };
+  TwoCalls calls(file);
+  EXPECT_EQ(calls.ruling_on("7, 0", "8, 1"), Ruling::Fine);
+  EXPECT_EQ(calls.ruling_on("7, 0", "8, 0"), Ruling::WrongResults);
+  EXPECT_EQ(calls.judge->fired(), (Fired{{Rule::Unrepeatable, 0}, {Rule::Unrepeatable, 1}}));
+  EXPECT_EQ(TwoCalls(file, RuleSet({"unrepeatable"})).ruling_on("7, 0", "8, 1"), Ruling::WrongResults);
 }
 
 TEST(Judge, ApproximateAndUnreliableResultsAreNotHeldAgainstTheClass) {
