@@ -13,6 +13,8 @@ namespace heddle {
 
 enum class Version : uint8_t { Old, New };
 
+inline Version other_than(Version version) { return version == Version::Old ? Version::New : Version::Old; }
+
 class SiteMatching {
  public:
   // Keeps references.

@@ -12,6 +12,7 @@ Command regress_command() {
     std::string older;
     std::string newer;
     bool no_impact = false;
+    bool allow_untested = false;
   };
   const auto options = std::make_shared<Options>();
   return {
@@ -23,13 +24,17 @@ Command regress_command() {
       .rest = "PROGRAM-ARGS",
       .options = {required(path_option("old", "PROGRAM", "The build before the change", options->older)),
                   required(path_option("new", "PROGRAM", "The build after it", options->newer)),
+                  switch_option("allow-untested",
+                                "Changed code that was not tested does not make the status 2",
+                                options->allow_untested),
                   switch_option("no-impact", "Predict over the whole program, as a baseline",
                                 options->no_impact)},
       .run =
           [options](const Settings& settings) {
             return regress(locate_program(options->older, settings.rest),
-                           locate_program(options->newer, settings.rest), settings.search,
-                           !options->no_impact);
+                           locate_program(options->newer, settings.rest),
+                           {.uses_impact = !options->no_impact, .allow_untested = options->allow_untested},
+                           settings.search);
           },
   };
 }

@@ -85,7 +85,7 @@ std::vector<std::string> emit_harness_ir(const Harness& harness) {
     // Clang writes its output under another name first, so another run never sees half of it.
     const Words command = preprocessor_flags() + (is_c_source(source) ? flags.for_c() : flags.for_cxx()) +
                           Words{"-O0",
-                                "-g0",
+                                "-gline-tables-only",
                                 "-w",
                                 "-Qunused-arguments",
                                 "-Xclang",

@@ -1,2 +1,2 @@
-heddle_library(jobs_diff heddle_analysis heddle_jobs_check heddle_llvm)
+heddle_library(jobs_diff heddle_jobs_changes heddle_jobs_check heddle_llvm)
 set_target_properties(heddle_jobs_diff PROPERTIES UNITY_BUILD ON)

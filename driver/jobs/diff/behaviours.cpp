@@ -5,6 +5,7 @@
 
 #include "jobs/common/clock_dependence.h"
 #include "jobs/common/explain.h"
+#include "report/describe.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -18,6 +19,31 @@ Sort sort_of(const Symptom& symptom) {
     case Ruling::WrongResults: return Sort::NonLinearizable;
     default: return Sort::Race;
   }
+}
+
+bool is_placed(const Symptom& symptom) {
+  return symptom.race || (symptom.verdict.ruling == Ruling::Fails && !is_hang(symptom.kind));
+}
+
+Behaviour behaviour_of(const Versions& versions, Version version, const Symptom& symptom) {
+  if (!is_placed(symptom)) return {sort_of(symptom), ""};
+  const auto key = [&](SiteId site) { return versions.matching().key(version, site); };
+  if (symptom.race) {
+    const auto [low, high] = std::minmax({key(symptom.race->earlier.site), key(symptom.race->later.site)});
+    return {Sort::Race, concat(low, ' ', high)};
+  }
+  return {Sort::Failure, id_of(failure_fault(symptom.outcome, versions[version].sites()))};
+}
+
+BuildFault traced_fault(Versions& versions, Version version, const Symptom& symptom) {
+  const SiteTable& sites = versions[version].sites();
+  if (!symptom.race) return versions.faults().failure(version, symptom.outcome, sites);
+  Request request = symptom.replay;
+  request.plan.trace = true;
+  const std::vector<Race> races = versions[version].explorer().spare_worker().run(request).races;
+  const auto traced =
+      std::ranges::find_if(races, [&](const Race& race) { return same_sites(race, *symptom.race); });
+  return versions.faults().race(version, traced == races.end() ? *symptom.race : *traced, sites);
 }
 
 std::string compared_results(const TestRules& rules, const Outcome& outcome) {
@@ -38,12 +64,13 @@ void keep(Behaviours& behaviours, Behaviour behaviour, Symptom symptom) {
   behaviours.seen.insert_or_assign(std::move(behaviour), std::move(symptom));
 }
 
-void add_search(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario, Plan plan,
-                Behaviours& behaviours) {
+void add_search(const Versions& versions, Version version, Worker& worker, const Scenario& scenario,
+                const Plan& plan, Behaviours& behaviours) {
+  const ClassUnderTest& subject = versions[version];
   Examination examination = examine(subject, worker, scenario, plan);
   for (Symptom& symptom : examination.symptoms) {
-    const Sort sort = sort_of(symptom);
-    if (!subject.options().ignores(symptom.kind)) keep(behaviours, {sort, ""}, std::move(symptom));
+    const Behaviour behaviour = behaviour_of(versions, version, symptom);
+    if (!subject.options().ignores(symptom.kind)) keep(behaviours, behaviour, std::move(symptom));
   }
   const TestRules rules = rules_of(subject, scenario);
   // Of results that change with the clock, no search has seen them all.
@@ -67,34 +94,53 @@ void add_search(const ClassUnderTest& subject, Worker& worker, const Scenario& s
   behaviours.events += examination.response.events;
   behaviours.work += examination.work;
   behaviours.points = std::move(examination.points);
-  behaviours.covered = std::move(examination.response.covered);
+  std::ranges::copy(examination.response.covered, std::back_inserter(behaviours.covered));
 }
 
 }  // namespace
 
-const std::pair<const Behaviour, Symptom>* Behaviours::beyond(const Behaviours& other,
-                                                              std::optional<Sort> sort) const {
-  if (fails_serially || other.fails_serially) return nullptr;
-  for (const auto& entry : seen) {
-    const auto& [behaviour, symptom] = entry;
-    if (other.seen.contains(behaviour) || behaviour.sort != sort.value_or(behaviour.sort)) continue;
-    if (behaviour.sort == Sort::Results && (!other.finished || symptom.outcome.results_unreliable)) continue;
-    return &entry;
+std::vector<Behaviour> only_in(Versions& versions, Version side, const Behaviours& ours,
+                               const Behaviours& theirs) {
+  if (ours.fails_serially || theirs.fails_serially) return {};
+  std::optional<std::vector<BuildFault>> their_faults;
+  // An edit can give one fault other instructions.
+  const auto is_theirs_too = [&](const Symptom& symptom) {
+    if (!their_faults) {
+      their_faults.emplace();
+      for (const auto& [behaviour, other] : theirs.seen) {
+        if (behaviour.sort != Sort::Results && is_placed(other))
+          their_faults->push_back(traced_fault(versions, other_than(side), other));
+      }
+    }
+    if (their_faults->empty()) return false;
+    const BuildFault fault = traced_fault(versions, side, symptom);
+    return std::ranges::any_of(*their_faults,
+                               [&](const BuildFault& known) { return accounts_for(known, fault); });
+  };
+  std::vector<Behaviour> found;
+  for (const auto& [behaviour, symptom] : ours.seen) {
+    if (theirs.seen.contains(behaviour)) continue;
+    if (behaviour.sort != Sort::Results) {
+      if (!is_placed(symptom) || !is_theirs_too(symptom)) found.push_back(behaviour);
+    } else if (theirs.finished && !symptom.outcome.results_unreliable) {
+      found.push_back(behaviour);
+      break;
+    }
   }
-  return nullptr;
+  return found;
 }
 
-Behaviours explore_behaviours(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,
-                              Plan plan) {
+Behaviours explore_behaviours(const Versions& versions, Version version, Worker& worker,
+                              const Scenario& scenario, Plan plan) {
   Behaviours behaviours;
   if (plan.strategy == StrategyKind::Auto) {
     Plan systematic = plan;
     systematic.strategy = StrategyKind::Dpor;
-    add_search(subject, worker, scenario, std::move(systematic), behaviours);
+    add_search(versions, version, worker, scenario, systematic, behaviours);
     if (behaviours.finished || behaviours.fails_serially) return behaviours;
     plan.points = behaviours.points;
   }
-  add_search(subject, worker, scenario, std::move(plan), behaviours);
+  add_search(versions, version, worker, scenario, plan, behaviours);
   return behaviours;
 }
 

@@ -3,22 +3,25 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "jobs/common/examine.h"
+#include "jobs/diff/versions.h"
 
 namespace heddle {
 
-// The most telling first. Crashes are one sort, since undefined behaviour need not fail alike twice.
+// The most telling first.
 enum class Sort : uint8_t { Failure, Hang, Exception, NonLinearizable, Race, Results };
 
 struct Behaviour {
   Sort sort = Sort::Results;
-  std::string results;  // For Sort::Results: of every call that counts.
+  // The results of every call that counts; or the instructions that race or fail, which both versions name
+  // alike. A hang, an exception and a wrong result show in the results too.
+  std::string detail;
 
   auto operator<=>(const Behaviour&) const = default;
-  void fields(auto& visit) { visit(sort, results); }
+  void fields(auto& visit) { visit(sort, detail); }
 };
 
 struct Behaviours {
@@ -33,14 +36,16 @@ struct Behaviours {
   std::vector<SiteIdentity> points;
   std::vector<SiteId> covered;
 
-  // The most telling one that `other` lacks, or of this sort; null if there is none. Plain results count only
-  // against a search that has finished.
-  const std::pair<const Behaviour, Symptom>* beyond(const Behaviours& other,
-                                                    std::optional<Sort> sort = {}) const;
+  bool has_fault() const { return !seen.empty() && seen.begin()->first.sort != Sort::Results; }
 };
 
 // With StrategyKind::Auto: DPOR, and random schedules too if that does not finish. For tasks too.
-Behaviours explore_behaviours(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,
-                              Plan plan);
+Behaviours explore_behaviours(const Versions& versions, Version version, Worker& worker,
+                              const Scenario& scenario, Plan plan);
+
+// What `side` does and the other version does not, the most telling first. Of plain results there is one at
+// most, and only against a search that has finished. Not from within a task: it traces races.
+std::vector<Behaviour> only_in(Versions& versions, Version side, const Behaviours& ours,
+                               const Behaviours& theirs);
 
 }  // namespace heddle

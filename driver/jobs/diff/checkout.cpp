@@ -1,5 +1,6 @@
 #include "jobs/diff/checkout.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Program.h>
@@ -19,15 +20,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kIncludeFlags[] = {"-isystem", "-iquote", "-idirafter", "-include", "-I"};
-
 // What git prints, or none if it fails. With `index`, it uses that file in place of the user's.
 std::optional<std::string> git(std::vector<std::string> words, const std::string& index = "") {
   const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName("git");
   if (!program) throw Error("git is needed to read a revision, and is not on the PATH");
-  llvm::SmallString<128> output;
-  if (llvm::sys::fs::createTemporaryFile("heddle-git", "txt", output))
-    throw Error("cannot create a temporary file");
+  const std::string output = fs::temp_directory_path() / ("heddle-git-" + unique_name());
+  write_file(output, "");
   const llvm::FileRemover remover(output);
 
   words.insert(words.begin(), *program);
@@ -38,100 +36,90 @@ std::optional<std::string> git(std::vector<std::string> words, const std::string
     if (!llvm::StringRef(*variable).starts_with("GIT_INDEX_FILE=")) environment.emplace_back(*variable);
   }
   const std::vector<llvm::StringRef> arguments(words.begin(), words.end());
-  if (llvm::sys::ExecuteAndWait(*program, arguments, environment, {"", output.str(), ""}) != 0)
-    return std::nullopt;
-  return std::string(trim(read_file(output.str().str())));
+  if (llvm::sys::ExecuteAndWait(*program, arguments, environment, {"", output, ""}) != 0) return std::nullopt;
+  return std::string(trim(read_file(output)));
 }
 
-void write_tree(const std::string& tree, const std::string& folder) {
+// Of the repository whose top is `top`. False if git fails.
+bool write_files(const std::string& top, const std::string& tree, const std::string& folder,
+                 const std::string& index) {
+  std::error_code error;
+  fs::remove(index, error);
+  if (!git({"-C", top, "read-tree", tree}, index) ||
+      !git({"-C", top, "checkout-index", "--all", "--prefix", folder + "/"}, index))
+    return false;
+  // Each entry is "MODE TYPE OBJECT\tPATH", and a submodule's type is "commit".
+  for (const std::string& entry :
+       split(git({"-C", top, "ls-tree", "-r", "-d", "-z", tree}).value_or(""), '\0')) {
+    const auto [description, path] = llvm::StringRef(entry).split('\t');
+    const std::string commit = description.split(" commit ").second.str();
+    const std::string submodule = absolute_path(path.str(), top);
+    if (commit.empty() || !fs::exists(submodule + "/.git", error)) continue;
+    if (!write_files(submodule, commit, absolute_path(path.str(), folder), index))
+      throw Error(
+          concat("the submodule ", display_path(submodule), " lacks the commit ", commit, "; fetch it"));
+  }
+  return true;
+}
+
+void write_tree(const std::string& top, const std::string& tree, const std::string& folder) {
   const std::string partial = concat(folder, ".partial-", getpid());
   const std::string index = partial + ".index";
   std::error_code error;
+  const auto clean_up = llvm::make_scope_exit([&] {
+    fs::remove(index, error);
+    fs::remove_all(partial, error);
+  });
   fs::create_directories(partial, error);
-  const std::string top = git({"rev-parse", "--show-toplevel"}).value_or(".");
-  const bool written = !error && git({"-C", top, "read-tree", tree}, index) &&
-                       git({"-C", top, "checkout-index", "--all", "--prefix", partial + "/"}, index);
-  if (written) fs::rename(partial, folder, error);
-  fs::remove(index, error);
-  fs::remove_all(partial, error);
+  if (!error && write_files(top, tree, partial, index)) fs::rename(partial, folder, error);
   if (!fs::is_directory(folder, error))
     throw Error(concat("cannot write the files of a revision to ", folder));
 }
 
-// Calls `change` with each path that a flag gives to the preprocessor.
-void change_include_paths(std::vector<std::string>& flags, const auto& change) {
-  for (size_t index = 0; index < flags.size(); ++index) {
-    for (const std::string_view flag : kIncludeFlags) {
-      if (!flags[index].starts_with(flag)) continue;
-      if (flags[index].size() > flag.size()) {
-        flags[index] = concat(flag, change(flags[index].substr(flag.size())));
-      } else if (++index < flags.size()) {
-        flags[index] = change(flags[index]);
-      }
-      break;
-    }
-  }
-}
-
-void change_paths(ClassRecipe& recipe, const auto& change) {
-  recipe.header = change(recipe.header);
-  for (std::string& source : recipe.sources) source = change(source);
-  for (std::string& header : recipe.options.includes) header = change(header);
-  change_include_paths(recipe.clang_flags, change);
+// A build system may know a folder by a symbolic link. A file's own name stays, since a link to a file has
+// its counterpart too.
+fs::path resolved_path(const fs::path& path) {
+  std::error_code error;
+  return fs::is_directory(path, error) ? fs::weakly_canonical(path, error)
+                                       : fs::weakly_canonical(path.parent_path(), error) / path.filename();
 }
 
 }  // namespace
 
-std::string folder_of_version(const std::string& version, const std::string& scratch) {
+Checkout check_out(const std::string& version, const std::string& scratch) {
   std::error_code error;
-  if (fs::is_directory(version, error)) return absolute_path(version);
-  const std::optional<std::string> below_top = git({"rev-parse", "--show-prefix"});
-  if (!below_top)
-    throw Error(concat("'", version, "' is not a directory, and there is no git repository here"));
+  if (fs::is_directory(version, error))
+    return {absolute_path(version), absolute_path(version), absolute_path("."), absolute_path(".")};
+  const std::optional<std::string> top = git({"rev-parse", "--show-toplevel"});
+  if (!top) throw Error(concat("'", version, "' is not a directory, and there is no git repository here"));
   const auto tree = git({"rev-parse", "--verify", "--quiet", "--end-of-options", version + "^{tree}"});
   if (!tree)
     throw Error(concat("'", version, "' is neither a directory nor a revision of this git repository"));
-  const std::string folder = absolute_path(tree->substr(0, 12), scratch);
-  if (!fs::is_directory(folder, error)) write_tree(*tree, folder);
-  return absolute_path(below_top->empty() ? "." : *below_top, folder);
+  const std::string root = absolute_path(tree->substr(0, 12), scratch);
+  if (!fs::is_directory(root, error)) write_tree(*top, *tree, root);
+  return {absolute_path(fs::relative(".", *top, error).string(), root), root, absolute_path("."), *top};
 }
 
-ClassRecipe recipe_in(ClassRecipe recipe, const std::string& folder, const std::string& label) {
-  std::vector<std::string> search_path = {folder};
-  change_include_paths(recipe.clang_flags, [&](const std::string& path) {
-    if (fs::path(display_path(path)).is_relative())
-      search_path.push_back(absolute_path(display_path(path), folder));
-    return path;
-  });
-  const auto locate = [&](const std::string& path, size_t folders) {
-    std::error_code error;
-    if (fs::path(display_path(path)).is_absolute()) {
-      throw Error(concat(path, " must be given relative to the folder of each version"));
-    }
-    for (size_t index = 0; index < folders; ++index) {
-      std::string found = absolute_path(display_path(path), search_path[index]);
-      if (fs::is_regular_file(found, error)) return found;
-    }
-    throw Error(concat(label, " has no file ", path));
-  };
-  const std::string header = locate(recipe.header, search_path.size());
-  for (const std::string& source : recipe.sources) locate(source, 1);
-  // What the version lacks, such as a generated header or a submodule, is taken from here.
-  change_paths(recipe, [&](const std::string& path) {
-    std::error_code error;
-    const std::string own = absolute_path(display_path(path), folder);
-    return fs::exists(own, error) && !fs::is_empty(own, error) ? own : path;
-  });
-  recipe.header = header;
-  recipe.clang_flags.push_back("-I" + folder);
-  return recipe;
+std::optional<std::string> counterpart(const Both<Checkout>& checkouts, Version version,
+                                       const std::string& path) {
+  const Checkout& own = checkouts[version];
+  const Checkout working = {own.working_folder, own.working_root, own.working_folder, own.working_root};
+  // One checkout may lie inside another.
+  const Checkout* home = nullptr;
+  for (const Checkout* checkout : {&own, &checkouts[other_than(version)], &working}) {
+    if (lies_in(path, checkout->root) && (home == nullptr || !lies_in(home->root, checkout->root)))
+      home = checkout;
+  }
+  if (home == nullptr) return std::nullopt;
+  if (home == &own) return path;
+  const fs::path relative = resolved_path(path).lexically_relative(resolved_path(home->folder));
+  std::string found = absolute_path(relative.string(), own.folder);
+  return lies_in(found, own.root) ? std::optional(std::move(found)) : std::nullopt;
 }
 
-ClassRecipe move_recipe(ClassRecipe recipe, const std::string& from, const std::string& to) {
-  change_paths(recipe, [&](const std::string& path) {
-    return path == from || path.starts_with(from + "/") ? to + path.substr(from.size()) : path;
-  });
-  return recipe;
+bool lies_in(const std::string& path, const std::string& folder) {
+  const fs::path relative = resolved_path(path).lexically_relative(resolved_path(folder));
+  return !relative.empty() && *relative.begin() != "..";
 }
 
 }  // namespace heddle

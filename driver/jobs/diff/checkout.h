@@ -1,22 +1,30 @@
 // Where the files of one version are.
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "explore/schedule.h"
+#include "jobs/diff/both.h"
 
 namespace heddle {
 
-// The folder that stands for the working directory in `version`, which is a directory or a git revision. A
-// revision is written below `scratch`, once; neither the user's files nor their index are touched. Throws
-// Error.
-std::string folder_of_version(const std::string& version, const std::string& scratch);
+struct Checkout {
+  std::string folder;  // Where relative paths start.
+  std::string root;    // Holds all its files: `folder`, or for a revision the top of the repository.
+  // What those two stand for.
+  std::string working_folder;
+  std::string working_root;
+};
 
-// The recipe with its header, its sources and its relative include folders taken from `folder`. Throws Error
-// if a file is not there; `label` is for that message.
-ClassRecipe recipe_in(ClassRecipe recipe, const std::string& folder, const std::string& label);
+// `version` is a directory or a git revision. A revision is written below `scratch`, once, with its
+// submodules; neither the user's files nor their index are touched. Throws Error.
+Checkout check_out(const std::string& version, const std::string& scratch);
 
-// The recipe of one version, moved to the folder of another.
-ClassRecipe move_recipe(ClassRecipe recipe, const std::string& from, const std::string& to);
+// Where `version` would keep what the working tree or the other version has at `path`; it may lack it. None
+// if the path belongs to neither.
+std::optional<std::string> counterpart(const Both<Checkout>& checkouts, Version version,
+                                       const std::string& path);
+
+bool lies_in(const std::string& path, const std::string& folder);
 
 }  // namespace heddle

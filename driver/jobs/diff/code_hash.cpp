@@ -1,8 +1,10 @@
 #include "jobs/diff/code_hash.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -20,18 +22,20 @@
 
 #include "analysis/events.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace heddle {
 namespace {
+
+using Globals = llvm::SetVector<const llvm::GlobalValue*>;
 
 class CodeHasher {
  public:
   explicit CodeHasher(const llvm::Module& module) : layout_(module.getDataLayout()) {}
 
   // In the order in which they are first named, which says who calls whom.
-  uint64_t reachable_from(const llvm::GlobalValue& root) {
-    llvm::SetVector<const llvm::GlobalValue*> reached;
+  uint64_t reachable_from(const llvm::GlobalValue& root, Globals& reached) {
     reached.insert(&root);
     uint64_t hash = 0;
     for (size_t next = 0; next < reached.size(); ++next) {
@@ -145,6 +149,8 @@ std::unique_ptr<llvm::Module> link_modules(const std::vector<std::string>& paths
     llvm::SMDiagnostic diagnostic;
     std::unique_ptr<llvm::Module> part = llvm::parseIRFile(path, diagnostic, context);
     if (!part) throw Error(concat("cannot read ", path, ": ", diagnostic.getMessage().str()));
+    // A source may have a main of its own, and the harness's comes first.
+    if (llvm::Function* main = whole ? part->getFunction("main") : nullptr) main->deleteBody();
     if (!whole) {
       whole = std::move(part);
     } else if (llvm::Linker::linkModules(*whole, std::move(part))) {
@@ -184,13 +190,28 @@ CodeHashes hash_code(const Harness& harness) {
   CodeHasher hasher(*module);
   const llvm::Constant& thunks = thunk_table(*module);
   CodeHashes hashes;
+  llvm::MapVector<const llvm::DISubprogram*, std::set<uint32_t>> callers;
+  const auto hash_from = [&](const llvm::GlobalValue& root, const std::set<uint32_t>& operations) {
+    Globals reached;
+    const uint64_t hash = hasher.reachable_from(root, reached);
+    for (const llvm::GlobalValue* global : reached) {
+      const auto* function = llvm::dyn_cast<llvm::Function>(global);
+      if (function != nullptr && function->getSubprogram() != nullptr)
+        callers[function->getSubprogram()].insert(operations.begin(), operations.end());
+    }
+    return hash;
+  };
   for (const Operation& operation : harness.model.operations) {
     const auto* thunk = llvm::dyn_cast_or_null<llvm::Function>(thunks.getAggregateElement(operation.thunk));
     if (thunk == nullptr) throw Error(concat("the harness has no call of ", operation.signature));
-    hashes.operations.push_back(hasher.reachable_from(*thunk));
+    hashes.operations.push_back(hash_from(*thunk, {static_cast<uint32_t>(hashes.operations.size())}));
   }
-  if (const llvm::GlobalVariable* initialisers = module->getNamedGlobal("llvm.global_ctors")) {
-    hashes.start_up = hasher.reachable_from(*initialisers);
+  if (const llvm::GlobalVariable* initialisers = module->getNamedGlobal("llvm.global_ctors"))
+    hashes.start_up = hash_from(*initialisers, {});
+  for (auto& [source, operations] : callers) {
+    hashes.functions.push_back({source->getName().str(),
+                                absolute_path(source->getFilename().str(), source->getDirectory().str()),
+                                source->getLine(), std::move(operations)});
   }
   return hashes;
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "jobs/diff/difference.h"
+#include "explore/follow_up.h"
+#include "jobs/common/culprit.h"
+#include "report/describe.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -23,11 +25,7 @@ Both<const SerialRuns*> serial_runs_of(const ComparedTest& test) {
 }  // namespace
 
 Comparison::Comparison(Versions& versions, const ComparisonOptions& options, Reporter& reporter)
-    : versions_(versions),
-      options_(options),
-      reporter_(reporter),
-      matching_(versions[Version::Old].sites(), versions[Version::New].sites()),
-      old_results_(versions[Version::Old]) {}
+    : versions_(versions), options_(options), reporter_(reporter), old_results_(versions[Version::Old]) {}
 
 void Comparison::compare(std::vector<ComparedTest>& tests) {
   const std::vector<ComparedTest*> alike = run_serially(tests);
@@ -70,6 +68,7 @@ std::vector<ComparedTest*> Comparison::run_serially(std::vector<ComparedTest>& t
     if (const std::optional<SequentialDifference> difference =
             first_difference(serial_runs_of(test), rules)) {
       ++counts_["differ_sequentially"];
+      test.differs_serially = true;
       take_sequential(test, *difference);
     } else if (test.serial[Version::Old].fails || test.serial[Version::New].fails) {
       ++counts_["fail_sequentially"];
@@ -83,7 +82,7 @@ std::vector<ComparedTest*> Comparison::run_serially(std::vector<ComparedTest>& t
 std::vector<ComparedTest*> Comparison::filter(const std::vector<ComparedTest*>& tests) {
   const auto screenings = versions_[Version::New].explorer().map(tests.size(), [&](size_t index, Worker&) {
     const ComparedTest& test = *tests[index];
-    return screen(matching_, test.scenarios[Version::New],
+    return screen(versions_.matching(), test.scenarios[Version::New],
                   {{&test.serial[Version::Old].trace, &test.serial[Version::New].trace}});
   });
   std::vector<ComparedTest*> kept;
@@ -108,7 +107,7 @@ Behaviours Comparison::explore(Version version, Worker& worker, const ComparedTe
   plan.executions = test.plan.executions;
   plan.events = test.plan.events;
   plan.coverage = test.plan.coverage;
-  return explore_behaviours(versions_[version], worker, test.scenarios[version], std::move(plan));
+  return explore_behaviours(versions_, version, worker, test.scenarios[version], std::move(plan));
 }
 
 void Comparison::check(std::vector<ComparedTest*> tests) {
@@ -118,7 +117,11 @@ void Comparison::check(std::vector<ComparedTest*> tests) {
       // A kept result has no executions to show, so it serves only where there is nothing to show.
       std::optional<Behaviours> kept =
           version == Version::Old ? old_results_.find(test.scenarios[version]) : std::nullopt;
-      if (kept && kept->beyond(test.behaviours[Version::New]) == nullptr) return std::move(*kept);
+      const auto in_new = [&](const auto& entry) {
+        return test.behaviours[Version::New].seen.contains(entry.first);
+      };
+      if (kept && (!test.behaviours[Version::New].finished || std::ranges::all_of(kept->seen, in_new)))
+        return std::move(*kept);
       return explore(version, worker, test);
     });
     std::vector<ComparedTest*> done;
@@ -131,10 +134,18 @@ void Comparison::check(std::vector<ComparedTest*> tests) {
     tests = std::move(done);
   }
   for (ComparedTest* test : tests) {
-    test->compared = test->checked = true;
+    test->checked = true;
+    test->compared = std::ranges::none_of(test->behaviours.values, [](const Behaviours& behaviours) {
+      return behaviours.fails_serially || behaviours.seen.empty();
+    });
     ++counts_["behavioural_checks"];
     counts_["old_results_reused"] += test->behaviours[Version::Old].executions == 0 ? 1 : 0;
     old_results_.add(test->scenarios[Version::Old], test->behaviours[Version::Old]);
+    for (const Version version : kVersions) {
+      for (const auto& [behaviour, symptom] : test->behaviours[version].seen) {
+        if (behaviour.sort != Sort::Results && !behaviour.detail.empty()) faults_[version].insert(behaviour);
+      }
+    }
     take_concurrent(*test, Version::New);
     take_concurrent(*test, Version::Old);
   }
@@ -146,54 +157,94 @@ void Comparison::take_sequential(const ComparedTest& test, const SequentialDiffe
   const std::string& signature =
       model.operations[all_calls(model, scenario)[difference.call].operation].signature;
   differing_.insert(signature);
-  if (reporter_.ignores(FindingKind::SequentialDifference) || is_known(signature, {}, 1)) return;
-  std::optional<Finding> finding =
-      confirm_sequential_difference(versions_, shrink_sequential_difference(versions_, scenario));
-  known_[signature].push_back({{}, finding ? finding->id : ""});
-  if (finding) show(std::move(*finding));
-}
-
-void Comparison::take_concurrent(ComparedTest& test, Version side) {
-  const Behaviours& ours = test.behaviours[side];
-  const auto* found = ours.beyond(test.behaviours[other_than(side)]);
-  if (found == nullptr || reporter_.ignores(FindingKind::Difference)) return;
-  const auto& [behaviour, symptom] = *found;
-  // Where there is a fault, on either side, the results that only one version has mostly come with it.
-  const auto is_sound = [](const Behaviours& some) {
-    return some.seen.empty() || some.seen.begin()->first.sort == Sort::Results;
-  };
-  if (behaviour.sort == Sort::Results && !std::ranges::all_of(test.behaviours.values, is_sound) &&
-      !known_.empty())
+  if (reporter_.ignores(FindingKind::SequentialDifference) || has_enough() || known_id(signature, {}, 1))
     return;
-
-  const ClassModel& model = versions_[side].model();
-  const std::string signature = concat(name_of(side), static_cast<int>(behaviour.sort));
-  if (is_known(signature, concurrent_methods(model, symptom.scenario), symptom.outcome.count)) return;
-  const std::optional<Symptom> small = shrink_difference(versions_, side, behaviour.sort, symptom);
-  if (!small) return;
-  const std::vector<std::string> methods = concurrent_methods(model, small->scenario);
-  if (is_known(signature, methods, symptom.outcome.count)) return;
-  std::optional<Finding> finding = confirm_difference(versions_, side, small->scenario, small->replay);
-  if (!finding) return;
-  known_[signature].push_back({methods, finding->id});
-  show(std::move(*finding));
+  Finding finding = describe_sequential_difference(versions_, scenario, difference);
+  known_[signature].push_back({{}, finding.id});
+  show(std::move(finding));
 }
 
-// Whether a test with these methods is accounted for, or there is no time left to look into it.
-bool Comparison::is_known(const std::string& signature, const std::vector<std::string>& methods,
-                          uint64_t count) {
-  if (reporter_.should_stop() && !reporter_.report().findings.empty()) return true;
+void Comparison::take_concurrent(const ComparedTest& test, Version side) {
+  if (reporter_.ignores(FindingKind::Difference) || has_enough()) return;
+  const Behaviours& ours = test.behaviours[side];
+  const Behaviours& theirs = test.behaviours[other_than(side)];
+  std::vector<Behaviour> found;
+  if (!follow_up(versions_.budget(), Stage::Confirming,
+                 [&] { found = only_in(versions_, side, ours, theirs); }))
+    return;
+  for (const Behaviour& behaviour : found) {
+    // Where there is a fault, on either side, the results that only one version has mostly come with it.
+    if (behaviour.sort == Sort::Results && (ours.has_fault() || theirs.has_fault()) &&
+        has_concurrent_difference_)
+      return;
+    // The other version has shown it in another test, and its search of this one had gaps.
+    if (!theirs.finished && faults_[other_than(side)].contains(behaviour)) continue;
+    // One finding is enough for a test. But a fault that the user has accepted must not hide the next.
+    const std::string id = take({side, behaviour, ours.seen.at(behaviour), {}}, theirs);
+    if (has_enough() || std::ranges::count(reporter_.report().findings, id, &Finding::id) > 0) return;
+  }
+}
+
+// Returns the id of its finding; nothing if it did not stand.
+std::string Comparison::take(Difference difference, const Behaviours& theirs) {
+  const Version side = difference.side;
+  ClassUnderTest& subject = versions_[side];
+  const Behaviour behaviour = difference.behaviour;
+  const bool is_placed = behaviour.sort != Sort::Results && !behaviour.detail.empty();
+  const std::string signature =
+      concat(name_of(side), static_cast<int>(behaviour.sort), is_placed ? behaviour.detail : "");
+  const uint64_t count = difference.symptom.outcome.count;
+  const auto methods = [&] {
+    return behaviour.sort == Sort::Race ? Methods()
+                                        : concurrent_methods(subject.model(), difference.symptom.scenario);
+  };
+  if (const std::optional<std::string> id = known_id(signature, methods(), count)) return *id;
+  // One missing lock makes many pairs of instructions race, and all have one culprit.
+  std::string id;
+  follow_up(versions_.budget(), Stage::Shrinking, [&] {
+    if (is_placed)
+      id = id_of(as_difference(blame(subject, subject.explorer().spare_worker(), difference.symptom), side));
+  });
+  if (id.empty() || !count_towards(id, count)) {
+    difference.theirs = theirs;
+    std::optional<Difference> small = shrink_difference(versions_, difference);
+    if (!small) return "";
+    difference = std::move(*small);
+    if (const std::optional<std::string> known = known_id(signature, methods(), count)) return *known;
+    std::optional<Finding> finding = confirm_difference(versions_, difference);
+    if (!finding) return "";
+    id = finding->id;
+    has_concurrent_difference_ = true;
+    show(std::move(*finding));
+  }
+  known_[signature].push_back({methods(), id});
+  return id;
+}
+
+// There is a finding, and no time or wish for more.
+bool Comparison::has_enough() const {
+  return reporter_.should_stop() && !reporter_.report().findings.empty();
+}
+
+// Of the finding that accounts for a test with these methods.
+std::optional<std::string> Comparison::known_id(const std::string& signature,
+                                                const std::vector<std::string>& methods, uint64_t count) {
   const auto alike = known_.find(signature);
-  if (alike == known_.end()) return false;
+  if (alike == known_.end()) return std::nullopt;
   const auto known = std::ranges::find_if(
       alike->second, [&](const Known& one) { return std::ranges::includes(methods, one.methods); });
-  if (known == alike->second.end()) return false;
+  if (known == alike->second.end()) return std::nullopt;
+  count_towards(known->id, count);
+  return known->id;
+}
+
+// False if the Reporter has no such finding.
+bool Comparison::count_towards(const std::string& id, uint64_t count) {
   Finding sketch;
   sketch.kind = FindingKind::Difference;
-  sketch.id = known->id;
+  sketch.id = id;
   sketch.count = std::max<uint64_t>(count, 1);
-  reporter_.is_new(sketch);
-  return true;
+  return !reporter_.is_new(sketch);
 }
 
 void Comparison::show(Finding finding) {

@@ -12,7 +12,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "jobs/diff/behaviours.h"
+#include "jobs/diff/difference.h"
 #include "jobs/diff/filter.h"
 #include "jobs/diff/old_results.h"
 #include "jobs/diff/sequential.h"
@@ -34,6 +34,7 @@ struct ComparedTest {
   Both<Behaviours> behaviours = {};
   bool compared = false;  // Also if the filter settled it.
   bool checked = false;
+  bool differs_serially = false;
 };
 
 class Comparison {
@@ -54,25 +55,30 @@ class Comparison {
   void check(std::vector<ComparedTest*> tests);
   Behaviours explore(Version version, Worker& worker, const ComparedTest& test) const;
   void take_sequential(const ComparedTest& test, const SequentialDifference& difference);
-  void take_concurrent(ComparedTest& test, Version side);
-  bool is_known(const std::string& signature, const std::vector<std::string>& methods, uint64_t count);
+  void take_concurrent(const ComparedTest& test, Version side);
+  std::string take(Difference difference, const Behaviours& theirs);
+  bool has_enough() const;
+  std::optional<std::string> known_id(const std::string& signature, const std::vector<std::string>& methods,
+                                      uint64_t count);
+  bool count_towards(const std::string& id, uint64_t count);
   void show(Finding finding);
 
   struct Known {
     std::vector<std::string> methods;
-    std::string id;  // Empty if it did not stand.
+    std::string id;
   };
 
   Versions& versions_;
   ComparisonOptions options_;
   Reporter& reporter_;
-  SiteMatching matching_;
   OldResults old_results_;
   std::unordered_set<uint64_t> traces_;
   std::set<std::string> differing_;  // Signatures.
   std::map<std::string, std::vector<Known>> known_;
   std::map<std::string, int64_t> counts_;
+  Both<std::set<Behaviour>> faults_;  // The races and failures of all tests so far.
   uint64_t dropped_ = 0;
+  bool has_concurrent_difference_ = false;
 };
 
 }  // namespace heddle

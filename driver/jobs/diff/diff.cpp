@@ -1,127 +1,83 @@
-// Lines 1 to 15 of CONDIFF's figure 3. The paper finds changed methods in the source and draws tests at
-// random. Here a method has changed if any code that it reaches has, and the tests come from the generator of
-// `heddle check`, once for each version, since a pair that one version serialises may be the very one to
-// split in the other.
 #include "jobs/diff/diff.h"
 
-#include <memory>
 #include <utility>
 
-#include "jobs/check/coverage.h"
-#include "jobs/diff/checkout.h"
-#include "jobs/diff/comparison.h"
-#include "scenario/text.h"
-#include "support/error.h"
+#include "jobs/diff/diff_search.h"
+#include "jobs/diff/recipes.h"
 #include "support/files.h"
-#include "support/interrupt.h"
-#include "support/text.h"
 
 namespace heddle {
 namespace {
 
-constexpr int kMostRoundsWithoutTests = 1000;
-
-class DiffSearch {
- public:
-  DiffSearch(Versions& versions, const ApiChange& change, const DiffOptions& options, Reporter& reporter)
-      : versions_(versions),
-        reporter_(reporter),
-        comparison_(versions,
-                    {.filter = !options.no_filter && scenarios().empty(), .allow_fixes = options.allow_fixes},
-                    reporter),
-        coverage_(versions[Version::New]) {
-    for (const Version version : kVersions) {
-      generators_[version] = std::make_unique<Generator>(versions[version], Guidance::Guided);
-      if (!change.affects_all) generators_[version]->focus_on(versions.operations(version, change.changed));
-      const std::vector<std::string>& own = version == Version::Old ? change.removed : change.added;
-      for (const uint32_t operation : versions.operations(version, own)) {
-        generators_[version]->leave_out(operation,
-                                        concat("the ", name_of(other_than(version)), " version lacks it"));
-      }
-    }
+Versions build_versions(const DiffOptions& options, const Settings& settings, Budget& budget) {
+  const Budget::Building building(budget);
+  const std::string scratch = absolute_path("revisions", absolute_path(settings.search.out));
+  const Both<std::string> given = {{options.old_version, options.new_version}};
+  const Both<Checkout> checkouts = {
+      {check_out(options.old_version, scratch), check_out(options.new_version, scratch)}};
+  const ClassRecipe recipe = {options.header, options.sources, options.class_name, settings.rest,
+                              settings.class_options(options.class_name)};
+  Both<ClassRecipe> recipes;
+  for (const Version version : kVersions) {
+    recipes[version] = recipe_in(recipe, checkouts, version,
+                                 concat("the ", name_of(version), " version (", given[version], ")"));
   }
+  return {recipes, {checkouts, recipe.options.build_dir}, settings.search, budget};
+}
 
-  void run() {
-    try {
-      scenarios().empty() ? search_generated() : search_given();
-    } catch (const Stopped&) {
-      // The counts so far are still worth having.
-      reporter_.report().exhaustive = false;
-    }
-    Report& report = reporter_.report();
-    coverage_.summarise_methods(*generators_[Version::New], "", report.scope);
-    comparison_.finish();
-    if (report.findings.empty() && !interrupted()) coverage_.require_tested(*generators_[Version::New]);
+WrittenCode read_written_code(const Versions& versions, Budget& budget) {
+  const Budget::Building building(budget);
+  return WrittenCode(versions);
+}
+
+// Those that the other version lacks, or has under another name.
+std::vector<std::string> own_signatures(const Versions& versions, Version version) {
+  const std::vector<Operation>& own = versions[version].model().operations;
+  const std::vector<Operation>& others = versions[other_than(version)].model().operations;
+  std::vector<std::string> signatures;
+  for (size_t index = 0; index < own.size(); ++index) {
+    const std::optional<uint32_t> match = versions.counterparts(version)[index];
+    if (!match || others[*match].name != own[index].name) signatures.push_back(own[index].signature);
   }
+  return signatures;
+}
 
- private:
-  const std::vector<std::string>& scenarios() const {
-    return versions_[Version::New].recipe().options.scenarios;
+// False if the versions offer the same methods, which compile to the same code.
+bool announce(const Versions& versions, Reporter& reporter) {
+  std::vector<std::string> changed;
+  for (const uint32_t operation : versions.change().changed[Version::New])
+    changed.push_back(versions[Version::New].model().operations[operation].signature);
+  bool differ = versions.change().affects_all;
+  for (const auto& [label, signatures] : {std::pair("changed", changed),
+                                          {"added", own_signatures(versions, Version::New)},
+                                          {"removed", own_signatures(versions, Version::Old)}}) {
+    reporter.report().scope.details[label] = signatures;
+    if (!signatures.empty()) reporter.say(concat(label, ": ", join(signatures, ", ")));
+    differ |= !signatures.empty();
   }
+  return differ;
+}
 
-  void search_generated() {
-    Version turn = Version::New;
-    for (int barren = 0; barren < kMostRoundsWithoutTests && !reporter_.should_stop();
-         turn = other_than(turn)) {
-      barren = run_round(turn) ? 0 : barren + 1;
-    }
+void compare_versions(Versions& versions, const WrittenCode& code, const DiffOptions& options,
+                      Reporter& reporter) {
+  const ApiChange& change = versions.change();
+  const bool differ = announce(versions, reporter);
+  const bool needs_search =
+      change.affects_all || !change.changed[Version::New].empty() || !change.unmatched[Version::New].empty();
+  const ComparisonOptions comparison = {.filter = !options.no_filter, .allow_fixes = options.allow_fixes};
+  const Tested tested = needs_search ? DiffSearch(versions, comparison, reporter).run() : Tested();
+  if (versions[Version::New].options().fail_fast && !reporter.report().findings.empty()) return;
+
+  const std::vector<UntestedChange> untested = untested_changes(versions, code, tested);
+  if (!needs_search) reporter.report().details["identical"] = !differ && untested.empty();
+  if (!needs_search && untested.empty()) {
+    reporter.say(differ ? "The methods that both versions have are identical."
+                        : concat("The two versions of ", options.class_name,
+                                 " are identical: they compile to the same code."));
   }
-
-  // False if it had no test.
-  bool run_round(Version version) {
-    std::vector<Test> generated;
-    std::vector<ComparedTest> tests;
-    for (Test& test : generators_[version]->next_round()) {
-      comparison_.drop_differing_observers(version, test.scenario);
-      std::optional<Both<Scenario>> both = versions_.for_both(version, test.scenario);
-      if (!both) continue;
-      tests.push_back({std::move(*both), test.plan});
-      generated.push_back(std::move(test));
-    }
-    comparison_.compare(tests);
-    for (size_t index = 0; index < tests.size(); ++index) {
-      const Behaviours& own = tests[index].behaviours[version];
-      generators_[version]->learn(generated[index], own.covered,
-                                  {own.executions, own.events, own.work + tests[index].serial[version].work});
-      if (tests[index].compared) coverage_.add(tests[index].scenarios[Version::New]);
-    }
-    return !tests.empty();
-  }
-
-  void search_given() {
-    std::vector<Both<Scenario>> given;
-    for (const std::string& text : scenarios()) {
-      std::optional<Both<Scenario>> both =
-          versions_.for_both(Version::New, generators_[Version::New]->read_scenario(text));
-      if (!both) throw Error(concat("--scenario '", text, "' makes a call that the old version lacks"));
-      coverage_.add((*both)[Version::New]);
-      given.push_back(std::move(*both));
-    }
-    reporter_.report().exhaustive = comparison_.compare_to_the_end(given);
-  }
-
-  Versions& versions_;
-  Reporter& reporter_;
-  Comparison comparison_;
-  Coverage coverage_;
-  Both<std::unique_ptr<Generator>> generators_;
-};
-
-// False if there is nothing to search.
-bool announce(const ApiChange& change, const std::string& class_name, Reporter& reporter) {
-  for (const auto& [label, signatures] :
-       {std::pair("changed", &change.changed), {"added", &change.added}, {"removed", &change.removed}}) {
-    reporter.report().scope.details[label] = *signatures;
-    if (!signatures->empty()) reporter.say(concat(label, ": ", join(*signatures, ", ")));
-  }
-  if (change.affects_all || !change.changed.empty()) return true;
-  const bool same_methods = change.added.empty() && change.removed.empty();
-  reporter.say(
-      same_methods
-          ? concat("The two versions of ", class_name, " are identical: they compile to the same code.")
-          : "The methods that both versions have are identical. Test the added ones with heddle check.");
-  reporter.report().details["identical"] = same_methods;
-  return false;
+  report_untested(untested, options.allow_untested,
+                  "Leave a method out with --exclude, or accept all of this with --allow-untested.",
+                  reporter);
 }
 
 }  // namespace
@@ -132,23 +88,11 @@ int diff(const DiffOptions& options, const Settings& settings) {
   return reporter.conduct([&] {
     reporter.report().scope.subject = options.class_name;
     reporter.set_activity("compiling");
-    const ClassRecipe recipe = {options.header, options.sources, options.class_name, settings.rest,
-                                settings.class_options(options.class_name)};
-    Both<std::string> folders;
-    Both<ClassRecipe> recipes;
-    for (const Version version : kVersions) {
-      const Budget::Building building(budget);
-      const std::string& given = version == Version::Old ? options.old_version : options.new_version;
-      folders[version] =
-          folder_of_version(given, absolute_path("revisions", absolute_path(settings.search.out)));
-      recipes[version] =
-          recipe_in(recipe, folders[version], concat("the ", name_of(version), " version (", given, ")"));
-    }
-    Versions versions(recipes, folders, settings.search, budget);
+    Versions versions = build_versions(options, settings, budget);
+    const WrittenCode code = read_written_code(versions, budget);
     for (const std::string& warning : versions[Version::New].warnings()) reporter.warn(warning);
-    const ApiChange change = versions.api_change();
     reporter.set_activity(options.class_name);
-    if (announce(change, options.class_name, reporter)) DiffSearch(versions, change, options, reporter).run();
+    compare_versions(versions, code, options, reporter);
   });
 }
 

@@ -16,6 +16,7 @@ struct DiffOptions {
   std::string new_version = ".";
   bool no_filter = false;
   bool allow_fixes = false;
+  bool allow_untested = false;
 };
 
 // Returns the exit status. Throws Error.

@@ -2,11 +2,12 @@
 
 #include <utility>
 
-#include "jobs/diff/checkout.h"
 #include "jobs/diff/comparison.h"
 #include "jobs/diff/difference.h"
+#include "jobs/diff/recipes.h"
 #include "scenario/text.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace heddle {
 namespace {
@@ -50,7 +51,37 @@ class DiffReplay final : public Replayable {
   Scenario scenario_;
 };
 
+Origins stored_origins(const Schedule& schedule) {
+  const auto path_or = [&](const std::string& name, const std::string& otherwise) {
+    return schedule.paths.contains(name) ? schedule.paths.at(name) : otherwise;
+  };
+  Origins origins = {{}, path_or("database", "")};
+  for (const Version version : kVersions) {
+    const std::string name = name_of(version);
+    const std::string& folder = schedule.paths.at(name);
+    const std::string working = path_or("working", folder);
+    origins.checkouts[version] = {folder, path_or(name + "_root", folder), working,
+                                  path_or(name + "_working_root", working)};
+  }
+  return origins;
+}
+
 }  // namespace
+
+void store_origins(const Origins& origins, Schedule& schedule) {
+  for (const Version version : kVersions) {
+    const Checkout& checkout = origins.checkouts[version];
+    const std::string name = name_of(version);
+    schedule.paths[name] = checkout.folder;
+    if (checkout.root != checkout.folder) schedule.paths[name + "_root"] = checkout.root;
+    if (origins.database.empty()) continue;
+    schedule.paths["working"] = checkout.working_folder;
+    schedule.paths[name + "_working_root"] = checkout.working_root;
+    schedule.paths["database"] = absolute_path(origins.database);
+  }
+  // Each version's own is made from it again.
+  if (schedule.recipe) schedule.recipe->options.build_dir = origins.database;
+}
 
 std::unique_ptr<Replayable> open_diff_replay(const Schedule& schedule, const SearchOptions& options,
                                              Budget& budget) {
@@ -59,11 +90,15 @@ std::unique_ptr<Replayable> open_diff_replay(const Schedule& schedule, const Sea
     throw Error("the schedule of a difference must name a class, a side, and the paths of both versions");
   }
   const Version side = schedule.details.at("side") == "old" ? Version::Old : Version::New;
-  const Both<std::string> folders = {{schedule.paths.at("old"), schedule.paths.at("new")}};
+  const Origins origins = stored_origins(schedule);
+  const Both<Checkout>& checkouts = origins.checkouts;
   Both<ClassRecipe> recipes;
-  recipes[side] = *schedule.recipe;
-  recipes[other_than(side)] = move_recipe(*schedule.recipe, folders[side], folders[other_than(side)]);
-  return std::make_unique<DiffReplay>(schedule, side, Versions(recipes, folders, options, budget));
+  for (const Version version : kVersions) {
+    recipes[version] = move_recipe(*schedule.recipe, checkouts[side].root, checkouts[version].root);
+    if (!origins.database.empty())
+      recipes[version].options.build_dir = database_in(checkouts, version, origins.database);
+  }
+  return std::make_unique<DiffReplay>(schedule, side, Versions(recipes, origins, options, budget));
 }
 
 }  // namespace heddle

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "explore/follow_up.h"
 #include "jobs/common/confirm.h"
 #include "jobs/common/explain.h"
 #include "jobs/common/shrink.h"
-#include "jobs/diff/sequential.h"
+#include "jobs/diff/diff_replay.h"
 #include "report/describe.h"
 #include "scenario/text.h"
 #include "support/text.h"
@@ -26,7 +27,7 @@ Behaviours search_version(Versions& versions, Version version, const Scenario& s
   plan.strategy = StrategyKind::Auto;
   plan.executions = executions;
   Behaviours behaviours =
-      explore_behaviours(subject, subject.explorer().spare_worker(), scenario, std::move(plan));
+      explore_behaviours(versions, version, subject.explorer().spare_worker(), scenario, std::move(plan));
   subject.learn_points(behaviours.points);
   return behaviours;
 }
@@ -63,89 +64,67 @@ std::string bound_of(const Behaviours& other, Version version) {
 void attach_versions(Finding& finding, const Versions& versions, Version side) {
   finding.details["side"] = name_of(side);
   finding.schedule.details["side"] = name_of(side);
-  for (const Version version : kVersions) finding.schedule.paths[name_of(version)] = versions.folder(version);
+  store_origins(versions.origins(), finding.schedule);
+}
+
+// If the job ends before the execution is traced, the finding has only its schedule.
+Finding describe_request(const ClassUnderTest& subject, FindingKind kind, const std::string& message,
+                         const Request& request, const Methods& methods) {
+  Finding finding;
+  if (follow_up(subject.explorer().budget(), Stage::Confirming,
+                [&] { finding = describe(kind, message, subject.explorer().trace(request), methods); }))
+    return finding;
+  finding.kind = kind;
+  finding.message = message;
+  finding.methods = methods;
+  return as_first_seen(std::move(finding), request);
 }
 
 // For results that are no fault by themselves.
 Finding describe_results(const ClassUnderTest& subject, const Symptom& symptom) {
-  const ExecutionPtr execution = subject.explorer().trace(symptom.replay);
   const Scenario& scenario = symptom.scenario;
   const std::vector<std::string> calls = describe_calls(subject.model(), scenario);
   std::vector<std::string> results;
-  for (size_t call = scenario.first_call_of(0); call < execution->outcome.calls.size(); ++call) {
-    const CallResult& result = execution->outcome.calls[call];
+  for (size_t call = scenario.first_call_of(0); call < symptom.outcome.calls.size(); ++call) {
+    const CallResult& result = symptom.outcome.calls[call];
     if (!result.text.empty() || result.status == CallStatus::Unfinished)
       results.push_back(concat(calls[call], " → ", result_text(result)));
   }
   Methods methods = concurrent_methods(subject.model(), scenario);
   Finding finding =
-      describe(FindingKind::Difference, results.empty() ? "every call returns" : join(results, ", "),
-               execution, methods);
+      describe_request(subject, FindingKind::Difference,
+                       results.empty() ? "every call returns" : join(results, ", "), symptom.replay, methods);
   methods.erase(std::ranges::unique(methods).begin(), methods.end());
   finding.id = join(methods, " ");
   attach_scenario(finding, subject, scenario);
   return finding;
 }
 
-}  // namespace
-
-std::optional<Symptom> shrink_difference(Versions& versions, Version side, Sort sort,
-                                         const Symptom& symptom) {
-  const Version other = other_than(side);
-  std::optional<Symptom> best;
-  uint64_t work = 0;
-  const auto differs = [&](const Scenario& scenario) {
-    const std::optional<Both<Scenario>> both = versions.for_both(side, scenario);
-    if (!both || work > kDifferenceShrinkWork) return false;
-    ClassUnderTest& subject = versions[side];
-    Behaviours ours = explore_behaviours(subject, subject.explorer().spare_worker(), scenario,
-                                         best.value_or(symptom).replay.plan);
-    if (sort == Sort::Results || !ours.seen.contains({sort, ""}))
-      ours = search_version(versions, side, scenario, kShortSearch);
-    work += ours.work;
-    if (sort != Sort::Results && !ours.seen.contains({sort, ""})) return false;
-    const Behaviours theirs = search_version(versions, other, (*both)[other], kShortSearch);
-    work += theirs.work;
-    const auto* found = ours.beyond(theirs, sort);
-    if (found == nullptr || differs_serially(versions, *both)) return false;
-    best = found->second;
-    return true;
-  };
-  if (!differs(symptom.scenario)) return std::nullopt;
-  const Scenario smallest = shrink_scenario(versions[side], symptom.scenario, differs);
-  // A full search of the smallest test, for the schedule with the fewest preemptions.
-  const Behaviours last = search_version(versions, side, smallest, kShortSearch);
-  const auto same = last.seen.find({sort, ""});
-  if (same != last.seen.end() && best &&
-      count_preemptions(same->second.replay.plan.choices) < count_preemptions(best->replay.plan.choices)) {
-    best = same->second;
-  }
-  return best;
+// A version that swaps one fault for another has fixed nothing.
+bool has_fault_of_its_own(Versions& versions, const Difference& difference) {
+  if (!difference.theirs.has_fault()) return false;
+  bool has_one = true;
+  follow_up(versions.budget(), Stage::Confirming, [&] {
+    const Behaviours ours = search_long(versions, difference.side, difference.symptom.scenario);
+    const std::vector<Behaviour> own =
+        only_in(versions, other_than(difference.side), difference.theirs, ours);
+    has_one = !own.empty() && own.front().sort != Sort::Results;
+  });
+  return has_one;
 }
 
-std::optional<Finding> confirm_difference(Versions& versions, Version side, const Scenario& scenario,
-                                          const Request& replay) {
-  const Version other = other_than(side);
-  const std::optional<Both<Scenario>> both = versions.for_both(side, scenario);
-  if (!both) return std::nullopt;
+std::optional<Finding> describe_difference(Versions& versions, const Difference& difference) {
+  const auto& [side, behaviour, symptom, theirs] = difference;
   ClassUnderTest& subject = versions[side];
-  Worker& worker = subject.explorer().spare_worker();
-  const Behaviours ours = explore_behaviours(subject, worker, scenario, replay.plan);
-  const Behaviours theirs = search_long(versions, other, (*both)[other]);
-  const auto* found = ours.beyond(theirs);
-  if (found == nullptr) return std::nullopt;
-  const auto& [behaviour, symptom] = *found;
-
   const bool is_fault = behaviour.sort != Sort::Results;
-  std::optional<Finding> finding =
-      is_fault ? confirm_symptom(subject, worker, symptom) : describe_results(subject, symptom);
+  std::optional<Finding> finding = is_fault
+                                       ? confirm_symptom(subject, subject.explorer().spare_worker(), symptom)
+                                       : describe_results(subject, symptom);
   if (!finding) return std::nullopt;
-  // A version that swaps one fault for another has fixed nothing.
-  const bool other_is_sound = theirs.seen.empty() || theirs.seen.begin()->first.sort == Sort::Results;
-  const std::string verdict = !is_fault              ? "change"
-                              : side == Version::New ? "regression"
-                              : other_is_sound       ? "fix"
-                                                     : "change";
+  const std::string verdict = !is_fault                                    ? "change"
+                              : side == Version::New                       ? "regression"
+                              : has_fault_of_its_own(versions, difference) ? "change"
+                                                                           : "fix";
   finding->details["verdict"] = verdict;
   finding->details["other_side_exhaustive"] = theirs.exhaustive;
   if (is_fault) finding->details["fault"] = name_of(finding->kind);
@@ -155,19 +134,127 @@ std::optional<Finding> confirm_difference(Versions& versions, Version side, cons
   }
   finding->message = concat("only in the ", name_of(side),
                             " version: ", is_fault ? name_of(finding->kind) + ": " : "", finding->message);
-  finding->explanation.push_back(concat(
-      bound_of(theirs, other), verdict == "change" ? "" : concat(" This looks like a ", verdict, ".")));
-  finding->kind = FindingKind::Difference;
-  finding->id = make_id(finding->kind, {subject.model().qualified_name, name_of(side), finding->id});
+  finding->explanation.push_back(
+      concat(bound_of(theirs, other_than(side)),
+             verdict == "change" ? "" : concat(" This looks like a ", verdict, ".")));
+  if (is_fault) {
+    set_fault(*finding, as_difference(finding->fault, side));
+  } else {
+    finding->id = make_id(finding->kind, {subject.model().qualified_name, name_of(side), finding->id});
+  }
   attach_versions(*finding, versions, side);
   return finding;
 }
 
-Scenario shrink_sequential_difference(Versions& versions, const Scenario& scenario) {
-  return shrink_scenario(versions[Version::New], scenario, [&](const Scenario& smaller) {
-    const std::optional<Both<Scenario>> both = versions.for_both(Version::New, smaller);
-    return both && differs_serially(versions, *both);
+std::optional<Difference> replay_difference(Versions& versions, Version side, const Scenario& scenario,
+                                            const Request& replay) {
+  const Version other = other_than(side);
+  const std::optional<Both<Scenario>> both = versions.for_both(side, scenario);
+  if (!both) return std::nullopt;
+  const Behaviours ours =
+      explore_behaviours(versions, side, versions[side].explorer().spare_worker(), scenario, replay.plan);
+  Behaviours theirs = search_long(versions, other, (*both)[other]);
+  const std::vector<Behaviour> found = only_in(versions, side, ours, theirs);
+  if (found.empty()) return std::nullopt;
+  return Difference{side, found.front(), ours.seen.at(found.front()), std::move(theirs)};
+}
+
+Finding sequential_finding(Versions& versions, const Scenario& scenario,
+                           const SequentialDifference& difference) {
+  const ClassUnderTest& subject = versions[Version::New];
+  const ClassModel& model = subject.model();
+  const Operation& operation = model.operations[all_calls(model, scenario)[difference.call].operation];
+  const std::string message =
+      concat(describe_calls(model, scenario)[difference.call], " → ", difference.results[Version::New],
+             " in the new version, but ", difference.results[Version::Old], " in the old");
+  Finding finding = describe_request(subject, FindingKind::SequentialDifference, message,
+                                     serial_request(subject, scenario, {difference.order}), {operation.name});
+  finding.id = make_id(finding.kind, {operation.qualified_name});
+  finding.explanation.emplace_back(
+      "No two calls overlap here. Tests that show this are not searched for concurrent differences.");
+  attach_scenario(finding, subject, scenario);
+  attach_versions(finding, versions, Version::New);
+  return finding;
+}
+
+}  // namespace
+
+std::optional<Difference> shrink_difference(Versions& versions, Difference difference) {
+  const Version side = difference.side;
+  const Behaviour wanted = difference.behaviour;
+  const bool is_fault = wanted.sort != Sort::Results;
+  uint64_t work = 0;
+  const auto differs = [&](const Scenario& scenario) {
+    const std::optional<Both<Scenario>> both = versions.for_both(side, scenario);
+    if (!both || work > kDifferenceShrinkWork) return false;
+    Behaviours ours = explore_behaviours(versions, side, versions[side].explorer().spare_worker(), scenario,
+                                         difference.symptom.replay.plan);
+    if (!is_fault || !ours.seen.contains(wanted))
+      ours = search_version(versions, side, scenario, kShortSearch);
+    work += ours.work;
+    if (is_fault && !ours.seen.contains(wanted)) return false;
+    Behaviours theirs = search_version(versions, other_than(side), (*both)[other_than(side)], kShortSearch);
+    work += theirs.work;
+    const std::vector<Behaviour> own = only_in(versions, side, ours, theirs);
+    const auto found = std::ranges::find_if(
+        own, [&](const Behaviour& one) { return is_fault ? one == wanted : one.sort == Sort::Results; });
+    if (found == own.end() || differs_serially(versions, *both)) return false;
+    difference = {side, *found, ours.seen.at(*found), std::move(theirs)};
+    return true;
+  };
+  bool stands = true;
+  follow_up(versions.budget(), Stage::Shrinking, [&] {
+    const Scenario first = difference.symptom.scenario;
+    stands = differs(first);
+    if (!stands) return;
+    const Scenario smallest = shrink_scenario(versions[side], first, differs);
+    // A full search of the smallest test, for the schedule with the fewest preemptions.
+    const Behaviours last = search_version(versions, side, smallest, kShortSearch);
+    const auto same = last.seen.find(difference.behaviour);
+    if (same != last.seen.end() && count_preemptions(same->second.replay.plan.choices) <
+                                       count_preemptions(difference.symptom.replay.plan.choices))
+      difference.symptom = same->second;
   });
+  return stands ? std::optional(std::move(difference)) : std::nullopt;
+}
+
+std::optional<Finding> confirm_difference(Versions& versions, Version side, const Scenario& scenario,
+                                          const Request& replay) {
+  const std::optional<Difference> difference = replay_difference(versions, side, scenario, replay);
+  return difference ? describe_difference(versions, *difference) : std::nullopt;
+}
+
+std::optional<Finding> confirm_difference(Versions& versions, const Difference& difference) {
+  std::optional<Difference> again;
+  if (follow_up(versions.budget(), Stage::Confirming, [&] {
+        again = replay_difference(versions, difference.side, difference.symptom.scenario,
+                                  difference.symptom.replay);
+      }))
+    return again ? describe_difference(versions, *again) : std::nullopt;
+  std::optional<Finding> finding = describe_difference(versions, difference);
+  // A few schedules of the other version can miss a failure, but seldom a race.
+  const Behaviours& theirs = difference.theirs;
+  if (finding && !theirs.finished && theirs.executions < kShortSearch &&
+      difference.behaviour.sort != Sort::Race)
+    finding->in_doubt = true;
+  return finding;
+}
+
+Fault as_difference(Fault fault, Version side) {
+  fault.manner = concat(name_of(side), ' ', name_of(fault.kind), ' ', fault.manner);
+  fault.kind = FindingKind::Difference;
+  return fault;
+}
+
+Finding describe_sequential_difference(Versions& versions, Scenario scenario,
+                                       SequentialDifference difference) {
+  scenario = shrink_scenario(versions[Version::New], scenario, [&](const Scenario& smaller) {
+    const std::optional<Both<Scenario>> both = versions.for_both(Version::New, smaller);
+    std::optional<SequentialDifference> still = both ? differs_serially(versions, *both) : std::nullopt;
+    if (still) difference = *still;
+    return still.has_value();
+  });
+  return sequential_finding(versions, scenario, difference);
 }
 
 std::optional<Finding> confirm_sequential_difference(Versions& versions, const Scenario& scenario) {
@@ -175,21 +262,7 @@ std::optional<Finding> confirm_sequential_difference(Versions& versions, const S
   const std::optional<SequentialDifference> difference =
       both ? differs_serially(versions, *both) : std::nullopt;
   if (!difference) return std::nullopt;
-  const ClassUnderTest& subject = versions[Version::New];
-  const ClassModel& model = subject.model();
-  const Operation& operation = model.operations[all_calls(model, scenario)[difference->call].operation];
-  const std::string message =
-      concat(describe_calls(model, scenario)[difference->call], " → ", difference->results[Version::New],
-             " in the new version, but ", difference->results[Version::Old], " in the old");
-  const ExecutionPtr execution =
-      subject.explorer().trace(serial_request(subject, scenario, {difference->order}));
-  Finding finding = describe(FindingKind::SequentialDifference, message, execution, {operation.name});
-  finding.id = make_id(finding.kind, {operation.qualified_name});
-  finding.explanation.emplace_back(
-      "No two calls overlap here. Tests that show this are not searched for concurrent differences.");
-  attach_scenario(finding, subject, scenario);
-  attach_versions(finding, versions, Version::New);
-  return finding;
+  return sequential_finding(versions, scenario, *difference);
 }
 
 bool is_fix(const Finding& finding) {

@@ -43,7 +43,8 @@ std::optional<Behaviours> OldResults::find(const Scenario& scenario) const {
 }
 
 void OldResults::add(const Scenario& scenario, const Behaviours& behaviours) {
-  if (path_.empty() || !behaviours.exhaustive || behaviours.fails_serially) return;
+  // A fault is compared by its execution, which is not kept.
+  if (path_.empty() || !behaviours.exhaustive || behaviours.fails_serially || behaviours.has_fault()) return;
   if (results_.size() >= kMostKeptResults || behaviours.seen.size() > kMostKeptBehaviours) return;
   std::vector<Behaviour> kept;
   for (const auto& [behaviour, symptom] : behaviours.seen) kept.push_back(behaviour);

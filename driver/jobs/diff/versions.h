@@ -1,58 +1,74 @@
 // Two versions of one class, and what they have in common.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "analysis/site_matching.h"
+#include "jobs/changes/fault_matching.h"
 #include "jobs/common/class_under_test.h"
+#include "jobs/diff/checkout.h"
+#include "jobs/diff/code_hash.h"
+#include "jobs/diff/method_matching.h"
 
 namespace heddle {
 
-inline constexpr std::array<Version, 2> kVersions = {Version::Old, Version::New};
+using Operations = std::set<uint32_t>;
 
-inline Version other_than(Version version) { return version == Version::Old ? Version::New : Version::Old; }
-inline std::string name_of(Version version) { return version == Version::Old ? "old" : "new"; }
+struct ApiChange {
+  Both<Operations> changed;
+  Both<Operations> unmatched;  // Those that were removed, and those that were added.
+  bool affects_all = false;    // What sets the state up has changed, so any method may behave differently.
 
-template <class Value>
-struct Both {
-  std::array<Value, 2> values = {};
-
-  Value& operator[](Version version) { return values[static_cast<size_t>(version)]; }
-  const Value& operator[](Version version) const { return values[static_cast<size_t>(version)]; }
+  bool includes(Version version, uint32_t operation) const {
+    return changed[version].contains(operation) || unmatched[version].contains(operation);
+  }
 };
 
-// Signatures.
-struct ApiChange {
-  std::vector<std::string> added;
-  std::vector<std::string> removed;
-  std::vector<std::string> changed;
-  bool affects_all = false;  // What sets the state up has changed, so any method may behave differently.
+// Where both versions come from.
+struct Origins {
+  Both<Checkout> checkouts;
+  std::string database;  // As -p names it.
 };
 
 class Versions {
  public:
   // Builds both at once. An Error says which version it is about.
-  Versions(const Both<ClassRecipe>& recipes, Both<std::string> folders, const SearchOptions& options,
-           Budget& budget);
+  Versions(const Both<ClassRecipe>& recipes, Origins origins, const SearchOptions& options, Budget& budget);
 
   ClassUnderTest& operator[](Version version) { return *subjects_[version]; }
   const ClassUnderTest& operator[](Version version) const { return *subjects_[version]; }
-  const std::string& folder(Version version) const { return folders_[version]; }
+  const Both<Checkout>& checkouts() const { return origins_.checkouts; }
+  const Origins& origins() const { return origins_; }
+  // With the version's own paths. Empty without -p.
+  const std::string& database(Version version) const { return databases_[version]; }
+  const CodeHashes& code(Version version) const { return code_[version]; }
+  const Counterparts& counterparts(Version version) const { return counterparts_[version]; }
+  const SiteMatching& matching() const { return *matching_; }
+  const FaultMatching& faults() const { return *faults_; }
+  Budget& budget() const { return subjects_[Version::New]->explorer().budget(); }
+  const ApiChange& change() const { return change_; }
 
-  // The same test for each; none if the other version lacks one of its calls.
+  // The same test for each; none if the other version cannot make one of its calls.
   std::optional<Both<Scenario>> for_both(Version version, const Scenario& scenario) const;
-  // Takes as long as a compilation.
-  ApiChange api_change() const;
-  std::set<uint32_t> operations(Version version, const std::vector<std::string>& signatures) const;
 
  private:
-  Both<std::string> folders_;
+  void match_operations();
+
+  Origins origins_;
+  Both<std::string> databases_;
   Both<std::unique_ptr<ClassUnderTest>> subjects_;
+  Both<CodeHashes> code_;
+  Both<Counterparts> counterparts_;
+  Both<ClassModel> readers_;  // Each model under the other version's signatures, to load that one's tests.
+  std::unique_ptr<SiteMatching> matching_;
+  std::unique_ptr<FaultMatching> faults_;
+  ApiChange change_;
 };
+
+// False for a constructor, a destructor, or a method that only sets up.
+bool runs_in_threads(const ClassUnderTest& subject, uint32_t operation);
 
 }  // namespace heddle

@@ -1,1 +1,1 @@
-heddle_library(jobs_regress heddle_analysis heddle_jobs_run)
+heddle_library(jobs_regress heddle_jobs_changes heddle_jobs_run heddle_llvm)

@@ -67,14 +67,30 @@ bool is_violation(const AccessPattern& pattern, const Recording& recording) {
          !std::ranges::all_of(members, is_free_atomic);
 }
 
-std::vector<std::string> names_of(const AccessPattern& pattern, const Recording& recording) {
-  std::string shape = pattern.after_first == pattern.before_second ? "3" : "4";
-  for (const EventIndex event : members_of(pattern))
-    shape += modifies(recording.events[event].kind) ? 'W' : 'R';
-  // One survives the renaming of a method, and the other that of a member.
-  return {concat(shape, " of ", variable_at(pattern.first, recording), " ",
-                 variable_at(pattern.second, recording)),
-          concat("in ", recording.units.name(pattern.first), " ", recording.units.name(pattern.after_first))};
+Violation violation_of(const AccessPattern& pattern, const Recording& recording, const SiteMatching& matching,
+                       Version version) {
+  const auto access = [&](EventIndex index) {
+    const Event& event = recording.events[index];
+    return Violation::Access{modifies(event.kind), variable_at(index, recording),
+                             matching.key(version, event.site)};
+  };
+  return {recording.units.name(pattern.first), {access(pattern.first), access(pattern.second)}};
+}
+
+bool is_same_violation(const Violation& older, const Violation& newer, const FaultMatching& names) {
+  const bool same_unit = older.unit == newer.unit || (!names.has_function(Version::New, older.unit) &&
+                                                      !names.has_function(Version::Old, newer.unit));
+  const auto is_same = [&](size_t index) {
+    const Violation::Access& before = older.accesses[index];
+    const Violation::Access& after = newer.accesses[index];
+    const bool renamed =
+        !names.has_object(Version::New, before.variable) && !names.has_object(Version::Old, after.variable);
+    return before.writes == after.writes &&
+           (before.variable == after.variable || before.instruction == after.instruction || renamed);
+  };
+  // Where a unit could be interrupted before, any variable that it gains on either side makes more patterns.
+  const bool spans_variables = newer.accesses[0].variable != newer.accesses[1].variable;
+  return same_unit && (spans_variables ? is_same(0) || is_same(1) : is_same(0) && is_same(1));
 }
 
 std::optional<Finding> describe_violation(const ExecutionPtr& execution, const PatternSites& sites) {
@@ -93,8 +109,8 @@ std::optional<Finding> describe_violation(const ExecutionPtr& execution, const P
 
   Finding finding = describe(FindingKind::Atomicity, concat(own, " is no longer atomic"), execution,
                              {unqualified_name(own), unqualified_name(other)});
-  finding.id = make_id(FindingKind::Atomicity, {own});
   finding.variable = variable_at(found->second, recording);
+  set_fault(finding, {.kind = FindingKind::Atomicity, .places = {own}, .variable = finding.variable});
   finding.stack = stack_at(found->second);
   finding.stack_label = label(found->second);
   finding.other_stacks = {{"earlier, " + label(found->first), stack_at(found->first)},

@@ -9,8 +9,14 @@
 
 namespace heddle {
 
-// Returns the exit status. Without `uses_impact` it predicts over the whole program, as a baseline.
-int regress(const Program& older, const Program& newer, const SearchOptions& options, bool uses_impact);
+struct RegressOptions {
+  bool uses_impact = true;  // Without, it predicts over the whole program, as a baseline.
+  bool allow_untested = false;
+};
+
+// Returns the exit status.
+int regress(const Program& older, const Program& newer, const RegressOptions& regress,
+            const SearchOptions& options);
 
 // For the schedule of an atomicity finding. Throws Error.
 std::unique_ptr<Replayable> open_atomicity_replay(const Schedule& schedule, const SearchOptions& options,

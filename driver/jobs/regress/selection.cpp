@@ -1,10 +1,10 @@
 #include "jobs/regress/selection.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/predict.h"
 #include "explore/names.h"
-#include "jobs/regress/atomicity.h"
 
 namespace heddle {
 namespace {
@@ -15,47 +15,57 @@ constexpr size_t kEventsOfALongTrace = 200'000;  // One such recording is enough
 constexpr size_t kPatternsOfARecording = 48;
 constexpr size_t kOthersOfARecording = 16;
 constexpr uint64_t kExecutionsOfAGoal = 3;
-constexpr double kShareOfTheBudget = 0.4;
+// Analysing a trace cannot be stopped, so its length follows the time that there is.
+constexpr double kTracedEventsOfASecond = 250'000;
 
 double search_seconds(const Explorer& explorer) { return explorer.budget().stats().search_seconds; }
 
 }  // namespace
 
 InterleavingSelection::InterleavingSelection(Explorer& explorer, ProgramSearch& search, OldBuild& old,
-                                             const SiteMatching& matching, Reporter& reporter,
+                                             const FaultMatching& faults, Reporter& reporter,
                                              bool uses_impact)
     : explorer_(explorer),
       search_(search),
       old_(old),
-      matching_(matching),
+      faults_(faults),
+      matching_(faults.sites()),
       reporter_(reporter),
       uses_impact_(uses_impact),
-      impact_(matching) {
-  for (const std::string& function : matching.changed_functions()) changed_.insert(qualified_name(function));
+      impact_(matching_),
+      trace_limit_(static_cast<uint64_t>(std::min<double>(
+          kMostTracedEvents, kTracedEventsOfASecond * std::max(1.0, explorer.budget().seconds_left())))) {
+  for (const std::string& function : matching_.changed_functions()) changed_.insert(qualified_name(function));
 }
 
 void InterleavingSelection::run() {
   record_old();
   for (size_t round = 0; round < old_traces_.size() && (round == 0 || !should_stop()); ++round) select(round);
-  for (auto& [unit, violation] : violations_) {
-    auto& [finding, is_old] = violation;
-    if (is_old) {
-      reporter_.add_other(std::move(finding), kAlreadyThere);
-    } else {
-      reporter_.add(std::move(finding));
+  counts_.is_partial = has_gap_ || explorer_.budget().exhausted();
+}
+
+// One finding is enough for a unit of work. But one that the user has accepted must not hide the next.
+void InterleavingSelection::report_violations() {
+  std::set<std::string> reported;
+  for (const bool old : {false, true}) {
+    for (auto& [violation, found] : violations_) {
+      auto& [finding, is_old] = found;
+      if (is_old != old || reported.contains(violation.unit)) continue;
+      if (is_old) reporter_.add_other(std::move(finding), kAlreadyThere);
+      if (is_old || reporter_.add(std::move(finding))) reported.insert(violation.unit);
     }
   }
 }
 
 bool InterleavingSelection::should_stop() const {
-  return reporter_.should_stop() || explorer_.budget().fraction_spent() > kShareOfTheBudget;
+  return reporter_.should_stop() || explorer_.budget().exhausted();
 }
 
 Request InterleavingSelection::recording(size_t round) const {
   Request request = recording_request({search_.plan(), {}, {}}, round == 0);
   request.plan.seed = explorer_.plan(round).seed;
-  request.plan.trace_limit = kMostTracedEvents;
-  request.plan.event_limit = std::max(request.plan.event_limit, 2 * kMostTracedEvents);
+  request.plan.trace_limit = trace_limit_;
+  request.plan.event_limit = 2 * trace_limit_;
   return request;
 }
 
@@ -71,7 +81,9 @@ void InterleavingSelection::record_old() {
 
 Response InterleavingSelection::execute(const Request& request) {
   Response response = explorer_.run(request);
-  search_.learn(request, response);
+  // The limit of a recording says nothing of the program.
+  if (std::ranges::count(response.outcomes, Ending::LimitReached, &Outcome::ending) == 0)
+    search_.learn(request, response);
   return response;
 }
 
@@ -98,6 +110,7 @@ void InterleavingSelection::select(size_t round) {
   for (bool last_try = false;; last_try = true) {
     const Request request = recording(round);
     const Trace trace = execute(request).trace;
+    has_gap_ |= trace.dropped > 0;
     const ImpactSet impact = find_impact(trace);
     if (uses_impact_ && impact.sites.empty()) return;
     const Recording recorded(trace, explorer_.sites());
@@ -142,16 +155,14 @@ void InterleavingSelection::enforce_pattern(const AccessPattern& pattern, const 
   if (response.outcomes.empty() || response.outcomes[0].ending != Ending::Completed) return;
   if (!is_violation(pattern, recording) || !touches_change(pattern, recording)) return;
 
-  const std::string& unit = recording.units.name(pattern.first);
-  const auto known = violations_.find(unit);
-  if (known != violations_.end() && !known->second.second) return;
-  const bool is_old = old_build_allows(pattern, recording);
-  if (known != violations_.end() && is_old) return;
+  const Violation violation = violation_of(pattern, recording, matching_, Version::New);
+  if (violations_.contains(violation)) return;
   std::optional<Finding> finding =
       describe_violation(explorer_.trace(replay_of(guided, response.outcomes[0].choices)), sites);
   if (!finding) return;
   finding->schedule.program = explorer_.program();
-  violations_.insert_or_assign(unit, std::pair(std::move(*finding), is_old));
+  const bool is_old = old_build_allows(violation, *finding->execution);
+  violations_.try_emplace(violation, std::move(*finding), is_old);
 }
 
 // Code that is the same in both builds can look impacted only because the old recordings took other paths.
@@ -160,20 +171,25 @@ bool InterleavingSelection::touches_change(const AccessPattern& pattern, const R
          changed_.contains(recording.units.name(pattern.after_first));
 }
 
-bool InterleavingSelection::old_build_allows(const AccessPattern& pattern, const Recording& recording) {
-  if (!old_patterns_) {
-    std::set<std::string>& names = old_patterns_.emplace();
-    for (const Trace& trace : old_traces_) {
-      const Recording old(trace, matching_.sites(Version::Old));
-      for (const AccessPattern& feasible : find_patterns(old).feasible) {
-        if (is_violation(feasible, old))
-          std::ranges::copy(names_of(feasible, old), std::inserter(names, names.end()));
-      }
-    }
+void InterleavingSelection::learn_violations(const Trace& old_trace) {
+  const Recording old(old_trace, matching_.sites(Version::Old));
+  for (const AccessPattern& feasible : find_patterns(old).feasible) {
+    if (is_violation(feasible, old))
+      old_violations_.insert(violation_of(feasible, old, matching_, Version::Old));
   }
-  const std::set<std::string>& names = *old_patterns_;
-  return std::ranges::any_of(names_of(pattern, recording),
-                             [&](const std::string& name) { return names.contains(name); });
+}
+
+bool InterleavingSelection::old_build_allows(const Violation& violation, const Execution& execution) {
+  const auto is_known = [&] {
+    return std::ranges::any_of(
+        old_violations_, [&](const Violation& old) { return is_same_violation(old, violation, faults_); });
+  };
+  if (!std::exchange(has_read_old_traces_, true)) {
+    for (const Trace& trace : old_traces_) learn_violations(trace);
+  }
+  // The old recordings may have taken other paths.
+  if (!is_known()) learn_violations(old_.follow(execution));
+  return is_known();
 }
 
 }  // namespace heddle

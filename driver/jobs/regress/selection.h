@@ -14,6 +14,7 @@
 #include "analysis/impact.h"
 #include "analysis/patterns.h"
 #include "analysis/solver.h"
+#include "jobs/regress/atomicity.h"
 #include "jobs/regress/old_build.h"
 #include "jobs/run/program_search.h"
 
@@ -30,16 +31,19 @@ struct SelectionCounts {
   double impact_seconds = 0;  // With the first trace of the old one.
 
   uint64_t enforced = 0;
+  bool is_partial = true;  // A trace had a gap, or the budget ended before its patterns did.
 };
 
 class InterleavingSelection {
  public:
   // Keeps references. Failures go to `search`, which also learns the points and the impacted sites.
   // Without `uses_impact`, every access counts as impacted.
-  InterleavingSelection(Explorer& explorer, ProgramSearch& search, OldBuild& old,
-                        const SiteMatching& matching, Reporter& reporter, bool uses_impact);
+  InterleavingSelection(Explorer& explorer, ProgramSearch& search, OldBuild& old, const FaultMatching& faults,
+                        Reporter& reporter, bool uses_impact);
 
+  // May throw Stopped. What it has seen by then can still be reported.
   void run();
+  void report_violations();
   const SelectionCounts& counts() const { return counts_; }
 
  private:
@@ -51,22 +55,27 @@ class InterleavingSelection {
   void enforce_pattern(const AccessPattern& pattern, const Recording& recording, OrderSolver& solver,
                        const Request& recorded);
   bool touches_change(const AccessPattern& pattern, const Recording& recording) const;
-  bool old_build_allows(const AccessPattern& pattern, const Recording& recording);
+  void learn_violations(const Trace& old_trace);
+  bool old_build_allows(const Violation& violation, const Execution& execution);
   bool should_stop() const;
 
   Explorer& explorer_;
   ProgramSearch& search_;
   OldBuild& old_;
+  const FaultMatching& faults_;
   const SiteMatching& matching_;
   Reporter& reporter_;
   bool uses_impact_;
 
   ImpactAnalysis impact_;
   std::vector<Trace> old_traces_;
-  std::optional<std::set<std::string>> old_patterns_;  // Their names; found when first needed.
-  std::set<std::string> changed_;                      // Qualified functions.
+  std::set<Violation> old_violations_;  // Found when first needed.
+  bool has_read_old_traces_ = false;
+  uint64_t trace_limit_;
+  bool has_gap_ = false;
+  std::set<std::string> changed_;  // Qualified functions.
   std::set<PatternSites> tried_;
-  std::map<std::string, std::pair<Finding, bool>> violations_;  // By unit of work, and whether it is old.
+  std::map<Violation, std::pair<Finding, bool>> violations_;  // And whether each is old.
   SelectionCounts counts_;
 };
 

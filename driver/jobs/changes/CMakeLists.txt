@@ -1,0 +1,1 @@
+heddle_library(jobs_changes heddle_analysis heddle_report)

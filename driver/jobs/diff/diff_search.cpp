@@ -1,0 +1,156 @@
+#include "jobs/diff/diff_search.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace heddle {
+namespace {
+
+constexpr int kMostRoundsWithoutTests = 1000;
+
+bool was_judged(const Examination& examination) {
+  return !examination.fails_serially &&
+         std::ranges::any_of(examination.response.outcomes, [](const Outcome& outcome) {
+           return outcome.ending != Ending::LimitReached && outcome.ending != Ending::Uncontrolled &&
+                  !outcome.out_of_memory;
+         });
+}
+
+}  // namespace
+
+DiffSearch::DiffSearch(Versions& versions, ComparisonOptions options, Reporter& reporter)
+    : versions_(versions),
+      reporter_(reporter),
+      comparison_(versions,
+                  {.filter = options.filter && scenarios().empty(), .allow_fixes = options.allow_fixes},
+                  reporter),
+      alone_(versions, reporter),
+      coverage_(versions[Version::New]) {
+  const ApiChange& change = versions.change();
+  if (Operations focus = change.unmatched[Version::New]; !focus.empty()) {
+    // An added method may be the only one to show what a changed one does.
+    focus.insert(change.changed[Version::New].begin(), change.changed[Version::New].end());
+    add_source(Version::New, focus, !std::ranges::all_of(focus, [&](uint32_t operation) {
+                 return runs_in_threads(versions[Version::New], operation);
+               }));
+  }
+  if (!change.affects_all && change.changed[Version::New].empty()) return;
+  for (const Version version : {Version::New, Version::Old}) {
+    Generator& generator = add_source(version, change.changed[version], change.affects_all);
+    for (const uint32_t operation : change.unmatched[version])
+      generator.leave_out(operation, concat("the ", name_of(other_than(version)), " version lacks it"));
+  }
+}
+
+Generator& DiffSearch::add_source(Version version, const Operations& focus, bool affects_all) {
+  auto generator = std::make_unique<Generator>(versions_[version], Guidance::Guided);
+  if (!affects_all) generator->focus_on(focus);
+  return *sources_.emplace_back(version, std::move(generator)).generator;
+}
+
+const std::vector<std::string>& DiffSearch::scenarios() const {
+  return versions_[Version::New].recipe().options.scenarios;
+}
+
+Tested DiffSearch::run() {
+  try {
+    scenarios().empty() ? search_generated() : search_given();
+  } catch (const Stopped&) {
+    // The counts so far are still worth having.
+    reporter_.report().exhaustive = false;
+  }
+  const Generator& first = *sources_.front().generator;
+  coverage_.summarise_methods(first, "", reporter_.report().scope);
+  comparison_.finish();
+  alone_.finish();
+  for (const uint32_t method : versions_[Version::New].model().methods()) {
+    if (std::string objection = first.habits().objection(method); !objection.empty())
+      tested_.objections[method] = std::move(objection);
+  }
+  for (const auto& [version, generator] : sources_) {
+    for (SiteId site = 0; site < generator->covered().size(); ++site) {
+      if (generator->covered()[site]) tested_.sites[version].insert(site);
+    }
+  }
+  for (const auto& [method, objection] : tested_.objections) tested_.operations.erase(method);
+  return std::move(tested_);
+}
+
+void DiffSearch::search_generated() {
+  for (size_t turn = 0, barren = 0; barren < kMostRoundsWithoutTests && !reporter_.should_stop(); ++turn)
+    barren = run_round(sources_[turn % sources_.size()]) ? 0 : barren + 1;
+}
+
+// False if it had no test.
+bool DiffSearch::run_round(const Source& source) {
+  const auto& [version, generator] = source;
+  std::vector<Test> generated;
+  std::vector<ComparedTest> tests;
+  std::vector<Test> unmatched;
+  for (Test& test : generator->next_round()) {
+    comparison_.drop_differing_observers(version, test.scenario);
+    if (std::optional<Both<Scenario>> both = versions_.for_both(version, test.scenario)) {
+      tests.push_back({std::move(*both), test.plan});
+      generated.push_back(std::move(test));
+    } else if (version == Version::New) {
+      unmatched.push_back(std::move(test));
+    }
+  }
+  comparison_.compare(tests);
+  std::vector<Test> differing;
+  for (size_t index = 0; index < tests.size(); ++index) {
+    const ComparedTest& test = tests[index];
+    const Behaviours& own = test.behaviours[version];
+    generator->learn(generated[index], own.covered,
+                     {own.executions, own.events, own.work + test.serial[version].work});
+    for (const std::vector<Outcome>& outcomes : test.serial[version].outcomes)
+      generator->learn_refusals(test.scenarios[version], outcomes);
+    for (const Version side : kVersions)
+      tested_.sites[side].insert(test.behaviours[side].covered.begin(), test.behaviours[side].covered.end());
+    if (test.compared) count_as_tested(test.scenarios[Version::New]);
+    if (test.differs_serially && version == Version::New) differing.push_back(std::move(generated[index]));
+  }
+  check_alone(unmatched, *generator);
+  // The user has accepted the difference, which must not hide a fault of the same method.
+  if (reporter_.report().findings.empty()) check_alone(differing, *generator);
+  return !tests.empty() || !unmatched.empty();
+}
+
+void DiffSearch::check_alone(const std::vector<Test>& tests, Generator& generator) {
+  const std::vector<std::optional<Examination>> results = alone_.check(tests);
+  for (size_t index = 0; index < tests.size(); ++index) {
+    const std::optional<Examination>& result = results[index];
+    if (!result) continue;
+    const Response& response = result->response;
+    generator.learn(tests[index], response.covered, {response.executions, response.events, result->work});
+    generator.learn_refusals(tests[index].scenario, response.outcomes);
+    if (was_judged(*result)) count_as_tested(tests[index].scenario);
+  }
+}
+
+void DiffSearch::search_given() {
+  std::vector<Both<Scenario>> given;
+  for (const std::string& text : scenarios()) {
+    Scenario scenario = sources_.front().generator->read_scenario(text);
+    std::erase_if(scenario.suffix,
+                  [&](const Call& call) { return !versions_.counterparts(Version::New)[call.operation]; });
+    std::optional<Both<Scenario>> both = versions_.for_both(Version::New, scenario);
+    if (!both) throw Error(concat("--scenario '", text, "' makes a call that the old version lacks"));
+    count_as_tested(scenario);
+    given.push_back(std::move(*both));
+  }
+  reporter_.report().exhaustive = comparison_.compare_to_the_end(given);
+}
+
+void DiffSearch::count_as_tested(const Scenario& scenario) {
+  const ClassUnderTest& subject = versions_[Version::New];
+  coverage_.add(scenario);
+  for (const Call& call : all_calls(subject.model(), scenario)) {
+    if (!runs_in_threads(subject, call.operation)) tested_.operations.insert(call.operation);
+  }
+  for (const std::vector<Call>& thread : scenario.threads) {
+    for (const Call& call : thread) tested_.operations.insert(call.operation);
+  }
+}
+
+}  // namespace heddle
