@@ -239,6 +239,17 @@ void Reporter::report_doubts() {
                          "\nGive it a longer --time, or decide with: ", replay_line(*doubtful));
 }
 
+// Unless every schedule was covered, a job that ran too little has shown too little.
+void Reporter::require_enough_executions() {
+  const uint64_t executions = report_.stats.executions;
+  if (executions >= options_.min_executions || report_.exhaustive || report_.interrupted ||
+      !report_.findings.empty() || !report_.error.empty() || report_.command == "merge" ||
+      report_.command == "replay")
+    return;
+  report_.error = concat("only ", counted(executions, "execution"), " ran, and --min-executions asks for ",
+                         with_commas(options_.min_executions), "; raise --time");
+}
+
 void Reporter::warn_of_unused_ids() {
   if (report_.command == "replay" || report_.command == "minimize" || !report_.error.empty()) return;
   for (const std::string& name : options_.suppress) {
@@ -268,9 +279,14 @@ void Reporter::finish() {
   }
   relate_by_culprit(report_.findings);
   report_doubts();
+  require_enough_executions();
   warn_of_unused_ids();
   report_.suppressed += hidden_ids_.size();
-  if (report_.error.empty() || !report_.findings.empty())
+  // A job that ends in an error still says what it did and did not test.
+  const Scope& scope = report_.scope;
+  const bool has_scope = report_.stats.executions > 0 &&
+                         !(scope.methods.empty() && scope.skipped.empty() && scope.notes.empty());
+  if (report_.error.empty() || !report_.findings.empty() || has_scope)
     console_->print(summary_text(report_), Console::Style::Summary);
   write_reports(report_, options_);
 }

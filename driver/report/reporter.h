@@ -73,6 +73,7 @@ class Reporter {
   void prepare(Finding& finding);
   void keep(Finding finding, std::vector<Finding>& list) const;
   void report_doubts();
+  void require_enough_executions();
   void warn_of_unused_ids();
   void finish();
 
