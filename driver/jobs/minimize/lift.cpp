@@ -233,6 +233,7 @@ class Lifter {
   }
 
   // The main thread's calls before those of the others are the prefix, and those after them the suffix.
+  // A test has no suffix while a thread is stuck.
   Arrangement split_by_thread() const {
     const auto is_concurrent = [&](const Footstep& step) { return calls_[step.track].thread != 0; };
     const auto first = std::ranges::find_if(steps_, is_concurrent);
@@ -245,7 +246,7 @@ class Lifter {
       const bool alone = first == steps_.end();
       if (step < first && !alone) {
         if (!call.cut_short) arrangement.prefix.push_back(step->track);
-      } else if (step >= last && !alone && unfinished_.size() < 2) {
+      } else if (step >= last && !alone && std::ranges::none_of(unfinished_, is_concurrent)) {
         arrangement.suffix.push_back(step->track);
       } else if (subject_.contract().may_overlap(call.call.operation)) {
         threads[call.thread].push_back(step->track);
