@@ -163,17 +163,18 @@ std::vector<Symptom> symptoms_of(const ClassUnderTest& subject, Worker& worker, 
 
   std::vector<Symptom> symptoms;
   Verdict verdict = judge.judge(outcome);
-  while (rules.owns_threads && verdict.is_fault() && verdict.ruling != Ruling::Fails &&
-         rules.schedules < most_schedules) {
-    rules.schedules = rules.schedules < kScreeningSchedules ? kScreeningSchedules : most_schedules;
-    verdict = Judge(rules, patient.plan, runner).judge(outcome);
-  }
+  // This first, since one execution costs far less than many schedules of each serial order.
   const bool stuck = outcome.ending == Ending::Blocked || outcome.ending == Ending::Livelock ||
                      outcome.ending == Ending::Obstructed;
   if (verdict.is_fault() && stuck) {
     const Response longer = worker.run(patient);
     const auto ends_alike = [&](const Outcome& again) { return again.ending == outcome.ending; };
     if (std::ranges::none_of(longer.outcomes, ends_alike)) verdict = {};
+  }
+  while (rules.owns_threads && verdict.is_fault() && verdict.ruling != Ruling::Fails &&
+         rules.schedules < most_schedules) {
+    rules.schedules = rules.schedules < kScreeningSchedules ? kScreeningSchedules : most_schedules;
+    verdict = Judge(rules, patient.plan, runner).judge(outcome);
   }
   if (verdict.is_fault())
     symptoms.push_back({kind_of(verdict, outcome), scenario, replay, outcome, verdict, {}});
@@ -199,7 +200,7 @@ void point_at_throw(Finding& finding, const Execution& execution, uint32_t call)
 bool withstands_patience(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom) {
   if (symptom.race) return true;
   bool stands = true;
-  follow_up(subject.explorer().budget(), Stage::Shrinking, [&] {
+  follow_up(subject.explorer().budget(), Stage::Confirming, [&] {
     stands = find_again(symptoms_of(subject, worker, symptom.scenario, symptom.replay, symptom.outcome, {},
                                     kScreeningSchedules),
                         symptom)

@@ -114,6 +114,7 @@ void TestReducer::reduce() {
   }
   if (should_stop()) return;
   polish();
+  if (should_stop()) return;
   const bool stands = withstands_patience(subject_, subject_.explorer().worker(), *current_);
   if (stands && is_ahead()) {
     const Budget& budget = subject_.explorer().budget();
