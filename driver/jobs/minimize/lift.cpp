@@ -238,13 +238,17 @@ class Lifter {
     const auto is_concurrent = [&](const Footstep& step) { return calls_[step.track].thread != 0; };
     const auto first = std::ranges::find_if(steps_, is_concurrent);
     const auto last = std::find_if(steps_.rbegin(), steps_.rend(), is_concurrent).base();
+    // The main thread may be in the middle of a call when the first of the others begins.
+    const auto resumed = std::find_if_not(first, steps_.end(), is_concurrent);
+    const std::optional<uint32_t> overlapping =
+        resumed == steps_.end() ? std::nullopt : std::optional(resumed->track);
     Arrangement arrangement;
     std::map<ThreadId, Items> threads;
     for (auto step = steps_.begin(); step != steps_.end(); ++step) {
       if (step->place != kNowhere) continue;
       const LiftedCall& call = calls_[step->track];
       const bool alone = first == steps_.end();
-      if (step < first && !alone) {
+      if (step < first && !alone && step->track != overlapping) {
         if (!call.cut_short) arrangement.prefix.push_back(step->track);
       } else if (step >= last && !alone && std::ranges::none_of(unfinished_, is_concurrent)) {
         arrangement.suffix.push_back(step->track);

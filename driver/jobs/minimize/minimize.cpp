@@ -5,6 +5,7 @@
 
 #include "explore/follow_up.h"
 #include "jobs/common/confirm.h"
+#include "jobs/common/fired_rules.h"
 #include "jobs/minimize/footsteps.h"
 #include "jobs/minimize/reduce_schedule.h"
 #include "jobs/minimize/reduce_test.h"
@@ -153,6 +154,7 @@ class MinimizeJob {
     Trials trials(subject, options_.steering, lifted.owns_threads);
     TestReducer reducer(subject, lifted, original, trials);
     follow_up(budget_, Stage::Shrinking, [&] { reducer.run(); });
+    add_fired_rules(subject, "", reporter_.report().scope);
     reporter_.report().counters["failing_tests"] = static_cast<int64_t>(trials.successes());
     reporter_.report().counters["failing_at_once"] = static_cast<int64_t>(trials.at_once());
 

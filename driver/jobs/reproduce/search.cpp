@@ -5,6 +5,7 @@
 
 #include "explore/follow_up.h"
 #include "jobs/common/confirm.h"
+#include "jobs/common/fired_rules.h"
 #include "jobs/common/shrink.h"
 #include "jobs/reproduce/generator.h"
 #include "jobs/reproduce/interleavings.h"
@@ -43,6 +44,7 @@ class FailureSearch {
     list_other_faults();
     if (!delivered_) say_how_close();
     write_counts();
+    add_fired_rules(subject_, "", reporter_.report().scope);
   }
 
  private:
