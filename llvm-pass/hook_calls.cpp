@@ -2,6 +2,7 @@
 #include "heddle/abi/library.h"
 #include "hooks.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Intrinsics.h"
 #include "selection.h"
 
@@ -70,6 +71,24 @@ void forget_purity(llvm::CallBase& call, llvm::Function* callee) {
   if (callee != nullptr && !callee->isIntrinsic()) callee->removeFnAttr(llvm::Attribute::Memory);
 }
 
+// Whether it could enter code that was built without the pass. The standard libraries do not count.
+bool may_leave_instrumented_code(const llvm::CallBase& call) {
+  const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  if (callee == nullptr) return true;
+  const llvm::StringRef name = callee->getName();
+  return !callee->isIntrinsic() && (callee->isDeclarationForLinker() || !is_instrumented(*callee)) &&
+         !is_standard_library(*callee) && !allocates(name) && !deallocates(name) &&
+         !starts_with_any(name, {"__", "pthread_", "sem_"});
+}
+
+// It lets the driver tell apart the assertions of one function that say the same.
+llvm::StringRef asserted_condition(const llvm::CallBase& call, llvm::StringRef name) {
+  llvm::StringRef condition;
+  if (name == "__assert_fail" && call.arg_size() > 0)
+    llvm::getConstantStringInfo(call.getArgOperand(0), condition);
+  return condition;
+}
+
 // Volatile, because the optimiser believes that malloc or a division cannot look at the shadow stack.
 void store_for_runtime(HookBuilder& builder, llvm::Value* value, llvm::Value* address) {
   builder.CreateStore(value, address, /*isVolatile=*/true);
@@ -97,7 +116,13 @@ void hook_call(HookBuilder& builder, llvm::CallBase& call) {
   llvm::Value* site = builder.site(
       {.kind = deallocates(name) ? SiteKind::Deallocation : SiteKind::Call,
        .callee = name,
-       .flags = static_cast<uint8_t>(drops_hidden_reference(name) ? kSiteDropsHiddenReference : 0)});
+       .flags = static_cast<uint8_t>(drops_hidden_reference(name) ? kSiteDropsHiddenReference : 0),
+       .object = asserted_condition(call, name)});
+  if (may_leave_instrumented_code(call)) {
+    builder.enter_branch_on_flag("watches_calls");
+    builder.hook("call", {call.getCalledOperand(), site});
+    builder.SetInsertPoint(&call);
+  }
   llvm::Value* frame = builder.function().frame(builder);
   store_for_runtime(builder, site, frame);
   store_for_runtime(builder, builder.CreateConstGEP1_32(builder.getInt32Ty(), frame, 1),

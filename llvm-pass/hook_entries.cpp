@@ -5,8 +5,6 @@
 #include "heddle/abi/wire.h"
 #include "hooks.h"
 #include "llvm/IR/DebugProgramInstruction.h"
-#include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "markers.h"
 #include "shapes.h"
 
@@ -126,12 +124,8 @@ void hook_entry(HookBuilder& builder, llvm::CallBase& entry) {
       !builder.function().is_shared(receiver)) {
     return replace(entry, nullptr);
   }
-  llvm::Constant* flag = entry.getModule()->getOrInsertGlobal("__heddle_records_calls", builder.getInt8Ty());
-  llvm::Value* wanted = builder.CreateIsNotNull(builder.CreateLoad(builder.getInt8Ty(), flag));
-  llvm::Instruction* end =
-      llvm::SplitBlockAndInsertIfThen(wanted, &entry, /*Unreachable=*/false,
-                                      llvm::MDBuilder(entry.getContext()).createUnlikelyBranchWeights());
-  entry.moveBefore(*end->getParent(), end->getIterator());
+  builder.enter_branch_on_flag("records_calls");
+  entry.moveBefore(*builder.GetInsertBlock(), builder.GetInsertPoint());
   builder.SetInsertPoint(&entry);
   entry.setArgOperand(kSiteArgument, builder.site({SiteKind::Entry}));
 }

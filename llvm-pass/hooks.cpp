@@ -1,6 +1,7 @@
 #include "hooks.h"
 
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace heddle {
@@ -98,6 +99,15 @@ llvm::CallInst* HookBuilder::hook(llvm::StringRef name, llvm::ArrayRef<llvm::Val
     declaration->addFnAttr(llvm::Attribute::NonLazyBind);
   }
   return CreateCall(callee, arguments);
+}
+
+void HookBuilder::enter_branch_on_flag(llvm::StringRef name) {
+  llvm::Constant* flag =
+      GetInsertBlock()->getModule()->getOrInsertGlobal(("__heddle_" + name).str(), getInt8Ty());
+  llvm::Value* is_set = CreateIsNotNull(CreateLoad(getInt8Ty(), flag));
+  SetInsertPoint(
+      llvm::SplitBlockAndInsertIfThen(is_set, &*GetInsertPoint(), /*Unreachable=*/false,
+                                      llvm::MDBuilder(getContext()).createUnlikelyBranchWeights()));
 }
 
 MemoryOrder memory_order(llvm::AtomicOrdering ordering) {

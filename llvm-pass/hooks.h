@@ -50,6 +50,8 @@ class HookBuilder : public llvm::IRBuilder<> {
   // Calls __heddle_NAME. A null `result` is void.
   llvm::CallInst* hook(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments,
                        llvm::Type* result = nullptr);
+  // What is built next runs only if the byte __heddle_NAME is set, which it seldom is.
+  void enter_branch_on_flag(llvm::StringRef name);
 
   template <typename Enum>
   llvm::Value* constant(Enum value) {

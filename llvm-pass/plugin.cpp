@@ -2,6 +2,7 @@
 #include <utility>
 #include <vector>
 
+#include "heddle/abi/hooks.h"
 #include "hooks.h"
 #include "inlining.h"
 #include "llvm/Config/llvm-config.h"
@@ -50,6 +51,12 @@ void hook_function(llvm::Function& function, const Origins& origins, SiteTable& 
   function.removeFnAttr(llvm::Attribute::Memory);
 }
 
+// So that the runtime can tell it from code that was linked in without instrumentation.
+void mark_as_instrumented(llvm::Function& function) {
+  if (!is_instrumented(function) || (function.hasLocalLinkage() && !function.hasAddressTaken())) return;
+  function.setPrefixData(llvm::ConstantDataArray::getString(function.getContext(), kInstrumentedMarker));
+}
+
 struct HeddlePass : llvm::PassInfoMixin<HeddlePass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
     if (module.getModuleFlag(kInstrumentedFlag) != nullptr) return llvm::PreservedAnalyses::all();
@@ -71,6 +78,7 @@ struct HeddlePass : llvm::PassInfoMixin<HeddlePass> {
     for (llvm::Function& function : module) {
       // An exempt function has no tags, but must still pop the shadow stack when it catches an exception.
       if (!function.isDeclaration()) hook_function(function, origins, table);
+      mark_as_instrumented(function);
     }
     table.emit();
     return llvm::PreservedAnalyses::none();

@@ -84,7 +84,7 @@ uint32_t SiteTable::add(const InlineChain& chain, const SiteDescription& site) {
   sites_.push_back(
       {.identity = identity_of(chain, site.kind),
        .location = intern_location(chain),
-       .object = intern(object_of(chain, site.operand)),
+       .object = intern(site.object.empty() ? object_of(chain, site.operand) : site.object.str()),
        .callee = intern(site.callee),
        .kind = site.kind,
        .flags = static_cast<uint8_t>(site.flags | (races_are_ignored(chain) ? kSiteRacesIgnored : 0)),

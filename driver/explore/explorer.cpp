@@ -70,6 +70,7 @@ Plan Explorer::plan(uint64_t index) const {
   plan.strategy = strategy_kind(options_.strategy);
   plan.seed = derive_seed(options_.seed, index * options_.shards + options_.shard);
   plan.bound = options_.bound;
+  plan.trust_sleeps = options_.trust_sleeps;
   plan.isolate = options_.isolate;
   plan.memory_limit = uint64_t{options_.memory_megabytes} << 20;
   return plan;
@@ -139,7 +140,7 @@ Request replay_of(Request found_by, std::vector<Choice> choices) {
   plan.focus.clear();
   plan.waypoints.clear();
   plan.footsteps.clear();
-  plan.trace = plan.coverage = plan.site_tables = false;
+  plan.trace = plan.coverage = plan.thread_coverage = plan.site_tables = false;
   return found_by;
 }
 

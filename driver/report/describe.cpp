@@ -26,7 +26,7 @@ std::string sketch_key(const Outcome& outcome, const Finding& sketch) {
   for (const Frame& frame : sketch.stack) {
     if (frame.origin == Origin::User && frames-- > 0) key += concat(frame.function, ':', frame.line, '\n');
   }
-  return concat(key, outcome.status);
+  return concat(key, outcome.status, ' ', outcome.waiters);
 }
 
 void add_native_frames(const Trace& trace, Stack& stack) {

@@ -12,6 +12,14 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return llvm::join(parts, separator);
 }
 
+std::string some_of(std::vector<std::string> items) {
+  constexpr size_t kListed = 6;
+  if (items.size() <= kListed) return join(items, ", ");
+  const size_t more = items.size() - kListed;
+  items.resize(kListed);
+  return concat(join(items, ", "), " and ", more, " more");
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (const llvm::StringRef part : llvm::split(text, separator)) {

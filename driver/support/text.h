@@ -24,6 +24,8 @@ std::string concat(const Parts&... parts) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+// "a, b, c, d, e, f and 3 more".
+std::string some_of(std::vector<std::string> items);
 // The parts, trimmed, without the empty ones.
 std::vector<std::string> split(std::string_view text, char separator);
 // Every line, without its LF or CRLF.

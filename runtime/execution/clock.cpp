@@ -5,13 +5,13 @@
 
 #include "execution/footprints.h"
 #include "execution/scheduler.h"
+#include "oracle/early_timeouts.h"
 
 namespace heddle::rt {
 namespace {
 
 constexpr Time kMicrosecond = 1000;
 constexpr Time kLatest = 100LL * 365 * 24 * 3600 * kSecond;  // A deadline beyond it is no deadline.
-constexpr Time kWatchdog = kSecond - kSecond / 100;  // A second, less the steps since it was computed.
 
 // How long busy threads can hold up a timer. A long time-out is most likely a watchdog, and gets more.
 constexpr uint32_t kPatienceSteps = 20'000;
@@ -45,9 +45,18 @@ void set_alarm(const Timer& timer) {
   sound_alarm_by(std::min<Time>(due_step, timer.overdue_step));
 }
 
-void expire(Thread& thread, bool others_were_busy) {
-  if (others_were_busy && thread.timer.is_long)
-    (thread.timer.is_sleep ? thread.overslept : run.rushed) = true;
+void note_expiry(Thread& thread, bool others_are_busy) {
+  Time& cut = extras_of(thread).time_outs.pending_cut;
+  if (!others_are_busy) {
+    cut = 0;
+  } else if (thread.timer.is_sleep) {
+    thread.overslept |= thread.timer.is_long || settings.trusts_sleeps;
+  } else if (thread.timer.is_long) {
+    cut = kLongWait;
+  }
+}
+
+void expire(Thread& thread) {
   sets().timed.remove(thread.id);
   sets().dozing.remove(thread.id);
   sets().enabled.add(thread.id);
@@ -76,6 +85,7 @@ Time read_clock(SiteId site) {
     tick = std::clamp(timed->timer.deadline - now(), kMicrosecond, tick);
   }
   skip(tick + settings.pause);
+  note_clock_read();
   return now();
 }
 
@@ -96,7 +106,7 @@ Time deadline_after(const timespec& duration) {
 }
 
 void start_timer(Thread& thread, Time deadline, bool is_sleep) {
-  const bool is_long = deadline - now() >= kWatchdog;
+  const bool is_long = deadline - now() >= kLongWait;
   const uint32_t patience = is_long && !is_sleep ? kWatchdogPatienceSteps : kPatienceSteps;
   thread.timer = {deadline, run.steps + patience, is_sleep, is_long};
   sets().timed.add(thread.id);
@@ -113,21 +123,19 @@ void expire_timers() {
   sets().timed.for_each([&](ThreadId id) {
     if (threads[id].timer.deadline > now()) return set_alarm(threads[id].timer);
     touch(Touch::Everything);
-    expire(threads[id], others_are_busy);
+    note_expiry(threads[id], others_are_busy);
+    expire(threads[id]);
   });
 }
 
 void expire_early() {
   Thread& thread = self();
   const Time remaining = thread.timer.deadline - now();
-  if (others_can_run() || next_timer()->timer.deadline < thread.timer.deadline) {
-    // Many short waits in a polling loop make a watchdog too.
-    run.time_cut_short += remaining;
-    run.rushed |= run.time_cut_short >= kWatchdog;
-  }
+  if (others_can_run() || next_timer()->timer.deadline < thread.timer.deadline)
+    note_time_cut_short(remaining);
   touch(Touch::Write, &process.skipped_time);
   skip(remaining);
-  expire(thread, false);
+  expire(thread);
 }
 
 Thread* next_timer() {

@@ -36,6 +36,7 @@ struct Settings {
   int64_t pause = 0;
   bool check_races = false;
   bool disturb = false;
+  bool trusts_sleeps = false;
   bool unlock_is_point = false;
   bool obstruction_free = false;
   bool stops_before_main = false;
@@ -80,7 +81,8 @@ struct Execution {
   Progress progress;
   bool watches_every_step = false;
   bool passthrough = false;  // The runtime is using libc itself.
-  bool rushed = false;
+  bool call_saw_watchdog = false;
+  bool watchdog_was_printed = false;
   bool results_unreliable = false;
   uint8_t spurious_events = 0;
 
@@ -100,7 +102,9 @@ struct Execution {
   uint32_t preemptions = 0;
   uint64_t idle_steps = 0;  // Consecutive steps in which every runnable thread was spinning.
   uint64_t burnt_fuel = 0;
+  uint64_t unseen_events = 0;  // What loops without any event have cost.
   int64_t time_cut_short = 0;
+  std::span<const SiteId> periodic_wait;
 
   uint32_t slots_used = 1;
   uint32_t threads_created = 0;
@@ -129,6 +133,7 @@ enum class Exit : uint8_t {
 struct Conclusion {
   Exit exit = Exit::Ended;
   Ending ending = Ending::Completed;
+  Limit limit = Limit::None;
   ThreadId thread = 0;
   int32_t status = 0;
   uintptr_t address = 0;

@@ -41,7 +41,8 @@ ThreadId find_free_slot() {
   }
   if (run.slots_used < kMaxThreads) return run.slots_used;
   if (unordered != kNoThread) return unordered;
-  fail(Ending::LimitReached, caller_site(), Text() << "more than " << kMaxThreads << " threads at once");
+  fail(Ending::LimitReached, caller_site(), Text() << "more than " << kMaxThreads << " threads at once",
+       {.limit = Limit::Threads});
 }
 
 void run_thread_finalisers(Thread& thread) {

@@ -102,8 +102,9 @@ void forget_plan_for_sites() { plan_for_sites = nullptr; }
 
 void apply_plan_to_sites(const Plan& plan) {
   plan_for_sites = &plan;
-  if (plan.coverage || coverage_applied) mark_coverage(1, plan.coverage);
-  coverage_applied = plan.coverage;
+  const bool wants_coverage = plan.coverage || plan.thread_coverage;
+  if (wants_coverage || coverage_applied) mark_coverage(1, wants_coverage);
+  coverage_applied = wants_coverage;
 
   // Most requests have the points of the one before, and a large program has millions of sites.
   uint64_t hash = 0;

@@ -50,6 +50,19 @@ struct Timer {
   bool is_long = false;
 };
 
+// For oracle/early_timeouts. A wait is known by the hash of its stack.
+struct TimeOuts {
+  uint64_t wait = 0;             // The latest.
+  uint64_t long_wait = 0;        // The one at which `cut_short` reached a second.
+  int64_t pending_cut = 0;       // Of the present wait; it counts if that times out.
+  int64_t cut_short = 0;         // Of all that have timed out.
+  int64_t cut_at_last_look = 0;  // Execution::time_cut_short when it last read the clock or printed.
+  uint32_t in_a_row = 0;         // Time-outs at `wait`.
+  uint32_t undisturbed = 0;      // Those of them since another thread last ran.
+  uint32_t choices_at_end = 0;
+  bool saw_clock_jump = false;
+};
+
 // What only some threads use. A thread of the common kind never reads it, so it is cleared when first needed.
 struct ThreadExtras {
   VectorClock released_by_fence;
@@ -57,6 +70,8 @@ struct ThreadExtras {
   KeyValue* key_values = nullptr;
   uint32_t key_value_count = 0;
   uint32_t clock_reads = 0;
+  TimeOuts time_outs;
+  uint64_t loop_resumed_at = 0;  // 1 + Execution::events; see oracle/local_loops.
   bool cancel_requested = false;
   bool cancel_disabled = false;
   void* cancel_buffers = nullptr;  // C's pthread_cleanup_push.
@@ -85,7 +100,9 @@ struct alignas(64) Thread {
   bool joined = false;
   bool just_started = true;  // It has not yet left its first scheduling point to the others.
   bool changed_memory = false;
-  bool overslept = false;  // A long sleep was cut short for it, and it has not waited since.
+  bool overslept =
+      false;  // Busy threads have held up its long sleep to the limit, and it has not waited since.
+  bool loops_for_ever = false;
   bool has_extras = false;
   bool wait_is_cancellable = false;
   uint16_t quiet_depth = 0;

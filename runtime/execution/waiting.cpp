@@ -5,6 +5,7 @@
 #include "execution/footprints.h"
 #include "execution/recorder.h"
 #include "execution/scheduler.h"
+#include "oracle/early_timeouts.h"
 
 namespace heddle::rt {
 namespace {
@@ -49,13 +50,17 @@ Wakeup wait_on(Sync& sync, const WaitRules& rules) {
   if (rules.kind == EventKind::Wait) record(EventKind::Wait, sync.address, caller_site());
   touch(Touch::Write, sync.address);
   thread.pending = {sync.address, caller_site(), rules.kind};
-  const bool ends_early = is_timed && rules.may_time_out_early && choose(ChoiceKind::TimeOut) != 0;
+  if (is_timed) note_timed_wait();
+  const bool is_trusted = settings.trusts_sleeps && rules.kind == EventKind::Sleep;
+  const bool ends_early =
+      is_timed && rules.may_time_out_early && choose(ChoiceKind::TimeOut, is_trusted ? 1 : 2) != 0;
   const bool dozes = ends_early || (rules.may_wake_spuriously && choose(ChoiceKind::SpuriousWake) != 0);
   enqueue(sync, thread);
   thread.wait_is_cancellable = rules.cancellable;
   thread.overslept = false;
   if (is_timed) start_timer(thread, rules.deadline, rules.kind == EventKind::Sleep);
   dozes ? sets().dozing.add(thread.id) : sets().enabled.remove(thread.id);
+  const uint32_t step = run.steps;
   schedule(thread.pending);
 
   if (dozes || is_timed) touch(Touch::Write, sync.address);
@@ -67,6 +72,8 @@ Wakeup wait_on(Sync& sync, const WaitRules& rules) {
   } else if (!thread.wait_is_cancellable && rules.cancellable) {
     wakeup = Wakeup::Cancelled;
   }
+  if (is_timed && wakeup != Wakeup::Spurious)
+    note_end_of_timed_wait(wakeup == Wakeup::TimedOut, run.steps != step + 1);
   if (rules.kind != EventKind::Sleep && wakeup == Wakeup::TimedOut) {
     record(EventKind::TimeOut, sync.address, caller_site());
     // No serial order has a lock that is held for so long.

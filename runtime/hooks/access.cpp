@@ -53,6 +53,7 @@ using heddle::SiteId;
 namespace rt = heddle::rt;
 
 SiteId* __heddle_frame;
+uint8_t __heddle_watches_calls;
 
 SiteId __heddle_register_sites(const heddle::SiteTableHeader* table) {
   // A library that dlopen has just loaded.
@@ -79,6 +80,11 @@ void __heddle_write_range(void* address, size_t size, SiteId site) {
 void __heddle_write_vtable(void** address, void* value, SiteId site) {
   *__heddle_frame = site;
   if (*address != value) __heddle_write(static_cast<void*>(address), sizeof value, site);
+}
+
+void __heddle_call(const void* target, SiteId site) {
+  if (rt::settings.results != nullptr)
+    rt::settings.results->coverage().add_call(rt::address_of(target), site);
 }
 
 void __heddle_compare(uint64_t left, uint64_t right, SiteId site) {

@@ -5,6 +5,7 @@
 #include "hooks/access.h"
 #include "intercept/intercept.h"
 #include "oracle/happens_before.h"
+#include "worker/results.h"
 
 namespace heddle::rt {
 namespace {
@@ -43,9 +44,13 @@ HEDDLE_INTERCEPT(int, __tsan_mutex_pre_unlock, void* lock, unsigned /*flags*/) {
   return 1;
 }
 
-HEDDLE_INTERCEPT(void, __tsan_ignore_thread_begin, void) { begin_quiet(); }
-HEDDLE_ALIAS(__tsan_mutex_pre_signal, __tsan_ignore_thread_begin);
-HEDDLE_ALIAS(__tsan_mutex_post_divert, __tsan_ignore_thread_begin);
+HEDDLE_INTERCEPT(void, __tsan_mutex_pre_signal, void) { begin_quiet(); }
+HEDDLE_ALIAS(__tsan_mutex_post_divert, __tsan_mutex_pre_signal);
+
+HEDDLE_INTERCEPT(void, __tsan_ignore_thread_begin, void) {
+  note_ignored_accesses();
+  begin_quiet();
+}
 HEDDLE_ALIAS(AnnotateIgnoreReadsBegin, __tsan_ignore_thread_begin);
 HEDDLE_ALIAS(AnnotateIgnoreWritesBegin, __tsan_ignore_thread_begin);
 

@@ -48,6 +48,9 @@ HEDDLE_INTERCEPT(int, pthread_create, pthread_t* handle, const pthread_attr_t* a
     pthread_attr_getdetachstate(attributes, &detach_state);
   }
   Thread& thread = spawn(routine, argument, stack_bytes);
+  if (__heddle_watches_calls != 0) [[unlikely]] {
+    __heddle_call(reinterpret_cast<void*>(routine), caller_site());
+  }
   thread.detached = detach_state == PTHREAD_CREATE_DETACHED;
   *handle = address_of(thread.control_block);
   return 0;

@@ -47,7 +47,7 @@ void report_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t g
 
   const uintptr_t address = granule + std::countr_zero<uint8_t>(earlier.bytes & later.bytes);
   const uint8_t site_flags = site_record(earlier.site).flags | site_record(later.site).flags;
-  if ((site_flags & kSiteRacesIgnored) != 0 || is_benign(address)) return;
+  if ((site_flags & kSiteRacesIgnored) != 0 || is_benign(address)) return note_ignored_accesses();
   settings.results->add_race(earlier, later, address);
 }
 

@@ -7,6 +7,7 @@
 #include "execution/sync.h"
 #include "harness/scenario_run.h"
 #include "outside/descriptors.h"
+#include "support/index_map.h"
 #include "support/text.h"
 
 namespace heddle::rt {
@@ -30,7 +31,8 @@ Thread& first_stuck_thread() {
   const auto rank = [](const Thread& thread) {
     if (thread.finished) return 0;
     return 1 + (thread.call >= 0 ? 16 : 0) + (is_on_cycle(thread) ? 8 : 0) +
-           (sets().spinning.contains(thread.id) ? 4 : 0) + (thread.pending.kind == EventKind::Lock ? 2 : 0) +
+           (sets().spinning.contains(thread.id) || thread.loops_for_ever ? 4 : 0) +
+           (thread.pending.kind == EventKind::Lock ? 2 : 0) +
            (thread.pending.kind != EventKind::Join ? 1 : 0);
   };
   return *std::ranges::max_element(threads, threads + run.slots_used, {}, rank);
@@ -59,7 +61,8 @@ void wait_for_anything() {
   Thread* timed = next_timer();
   if (await_outside(timed != nullptr ? timed->timer.deadline - now() : kNever)) return;
   if (timed != nullptr) return leap_to(*timed);
-  give_up(Ending::Deadlock);
+  const bool any_loops = std::ranges::any_of(threads, threads + run.slots_used, &Thread::loops_for_ever);
+  give_up(any_loops ? Ending::Livelock : Ending::Deadlock);
 }
 
 std::string name_of(Thread& thread) {
@@ -112,7 +115,8 @@ void check_limits() {
     return give_up(Ending::Livelock);
   }
   fail(Ending::LimitReached, self().pending.site,
-       Text() << "the execution passed " << static_cast<int64_t>(settings.event_limit) << " events");
+       Text() << "the execution passed " << static_cast<int64_t>(settings.event_limit) << " events",
+       {.limit = Limit::Events});
 }
 
 bool keeps_running_alone(Thread& thread) {
@@ -124,6 +128,19 @@ bool keeps_running_alone(Thread& thread) {
   if (!sets().spinning.contains(thread.id)) return false;
   if (thread.spin.repeats <= settings.idle_limit) return true;
   fail(Ending::Obstructed, thread.pending.site, "the call spins until another thread moves");
+}
+
+uint64_t hash_of_waiters() {
+  if (conclusion.ending != Ending::Deadlock) return 0;
+  IndexMap stacks;
+  uint64_t sum = 0;
+  for (const Thread& thread : std::span(threads, run.slots_used)) {
+    if (thread.finished || (thread.pending.kind != EventKind::Wait && !is_on_cycle(thread))) continue;
+    uint64_t hash = 0;
+    for (const SiteId site : stack_of(thread, thread.pending.site)) hash = mix(hash, site);
+    if (stacks.insert(hash).is_new) sum += hash;
+  }
+  return sum;
 }
 
 ThreadReport describe_thread(Thread& thread) {
@@ -138,8 +155,8 @@ ThreadReport describe_thread(Thread& thread) {
   const bool failed_here = thread.id == conclusion.thread && !conclusion.stack.empty();
   const std::span<const SiteId> stack = failed_here ? conclusion.stack : stack_of(thread, pending.site);
   report.stack.assign(stack.begin(), stack.end());
-  if (sets().spinning.contains(thread.id) &&
-      (sets().enabled.contains(thread.id) || sets().timed.contains(thread.id))) {
+  if (thread.loops_for_ever || (sets().spinning.contains(thread.id) &&
+                                (sets().enabled.contains(thread.id) || sets().timed.contains(thread.id)))) {
     report.state = ThreadState::Spinning;
   } else if (sets().enabled.contains(thread.id)) {
     report.state = ThreadState::Runnable;

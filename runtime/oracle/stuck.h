@@ -15,6 +15,9 @@ bool keeps_running_alone(Thread& thread);
 // Who holds the lock that this thread is blocked on, or is being joined by it.
 ThreadId awaited_by(const Thread& thread);
 
+// See Outcome::waiters.
+uint64_t hash_of_waiters();
+
 ThreadReport describe_thread(Thread& thread);
 
 }  // namespace heddle::rt

@@ -17,6 +17,7 @@
 #include "execution/output.h"
 #include "execution/scheduler.h"
 #include "execution/waiting.h"
+#include "oracle/early_timeouts.h"
 #include "oracle/happens_before.h"
 #include "outside/machine_model.h"
 #include "outside/timer_descriptors.h"
@@ -155,6 +156,7 @@ void note_replaced(long descriptor) {
 
 std::optional<long> emulate_streams(long number, const SystemArguments& arguments) {
   const int descriptor = static_cast<int>(arguments[0]);
+  if ((number == SYS_write || number == SYS_writev) && (descriptor == 1 || descriptor == 2)) note_output();
   if (number == SYS_write && is_captured(descriptor)) {
     capture_output({pointer_to<char>(arguments[1]), static_cast<size_t>(arguments[2])});
     return arguments[2];

@@ -4,12 +4,13 @@
 
 #include "execution/footprints.h"
 #include "execution/waiting.h"
+#include "outside/process_id.h"
 
 namespace heddle::rt {
 
 long thread_number(const Thread& thread) {
   constexpr long kBeyondProcessIds = 1 << 22;
-  return thread.id == 0 ? kernel(SYS_getpid) : kBeyondProcessIds + thread.id;
+  return thread.id == 0 ? process_id() : kBeyondProcessIds + thread.id;
 }
 
 timespec clock_time(clockid_t clock) { return to_timespec(read_clock(caller_site()), clock); }

@@ -7,6 +7,7 @@
 
 #include "execution/lifecycle.h"
 #include "outside/descriptors.h"
+#include "outside/process_id.h"
 #include "outside/trap.h"
 #include "worker/session.h"
 
@@ -26,10 +27,12 @@ long start_child(SystemArguments arguments, Interrupted* caller) {
   arguments[0] &= ~(CLONE_VM | CLONE_VFORK);
   arguments[1] = 0;
   process.outside_patience = kChildPatience;
+  note_parent_id();
   const long child = raw_system_call(SYS_clone, arguments);
   if (child != 0) return child;
 
   if (stack != 0) caller->set_stack_pointer(stack);
+  reveal_process_id();
   leave_search();
   abandon_other_threads();
   if (!only_execs) trap_system_calls();

@@ -18,6 +18,7 @@
 #include "outside/early_reads.h"
 #include "outside/futex.h"
 #include "outside/machine_model.h"
+#include "outside/process_id.h"
 #include "outside/processes.h"
 #include "outside/signals.h"
 #include "outside/timer_descriptors.h"
@@ -83,8 +84,6 @@ bool only_looks(long number, const SystemArguments& arguments) {
     case SYS_readlink:
     case SYS_readlinkat:
     case SYS_getcwd:
-    case SYS_getpid:
-    case SYS_getppid:
     case SYS_getuid:
     case SYS_geteuid:
     case SYS_getgid:
@@ -146,10 +145,11 @@ long change_kernel_state(long number, const SystemArguments& arguments, Interrup
 
 }  // namespace
 
-long system_call(long number, const SystemArguments& arguments, Interrupted* caller) {
-  if (run.passthrough) return raw_system_call(number, arguments);
+long system_call(long number, const SystemArguments& given, Interrupted* caller) {
+  if (run.passthrough) return raw_system_call(number, given);
+  const SystemArguments arguments = with_real_process_id(number, given);
   for (const auto emulate :
-       {emulate_threads, emulate_streams, emulate_machine, emulate_signals, read_early}) {
+       {emulate_threads, emulate_streams, emulate_machine, emulate_process_id, emulate_signals, read_early}) {
     if (const Emulated result = emulate(number, arguments)) return *result;
   }
   if (may_use_private_folder(number, arguments) && snapshot_is_reached()) {

@@ -4,6 +4,8 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include <cstring>
+
 // The switch ends in `ret`, not in a jump as Boost.Context's does: threads mostly stop at the same depth of
 // the scheduler, so the processor's return predictions stay right. The floating-point control words are slow
 // to load, and are loaded only if they differ.
@@ -105,6 +107,17 @@ heddle_return_from_signal:
 namespace heddle::rt {
 
 bool can_set_thread_pointer() { return (getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) != 0; }
+
+// [endbr64] [bnd] jmp *OFFSET(%rip)
+uintptr_t target_of_linker_stub(uintptr_t address) {
+  std::string_view code(reinterpret_cast<const char*>(address), 16);
+  if (code.starts_with("\xf3\x0f\x1e\xfa")) code.remove_prefix(4);
+  if (code.starts_with('\xf2')) code.remove_prefix(1);
+  if (!code.starts_with("\xff\x25")) return 0;
+  int32_t offset = 0;
+  std::memcpy(&offset, code.data() + 2, sizeof offset);
+  return *reinterpret_cast<const uintptr_t*>(code.data() + 6 + offset);
+}
 
 namespace {
 

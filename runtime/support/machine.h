@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace heddle::rt {
 
@@ -112,13 +113,26 @@ inline void* prepare_stack(void* top, void (*entry)()) {
   return slots;
 }
 
+// In a program at a fixed address, a library function's address is that of a stub which jumps on. 0 if this
+// is none.
+uintptr_t target_of_linker_stub(uintptr_t address);
+
 // The registers of interrupted code, as a signal handler sees them.
 class Interrupted {
  public:
-  explicit Interrupted(void* context) : registers_(static_cast<ucontext_t*>(context)->uc_mcontext.gregs) {}
+  explicit Interrupted(void* context)
+      : registers_(static_cast<ucontext_t*>(context)->uc_mcontext.gregs),
+        floating_point_(static_cast<ucontext_t*>(context)->uc_mcontext.fpregs) {}
 
   uintptr_t program_counter() const { return registers_[REG_RIP]; }
   uintptr_t stack_pointer() const { return registers_[REG_RSP]; }
+  std::string_view general_registers() const {
+    return {reinterpret_cast<const char*>(registers_), (REG_RIP + 1) * sizeof *registers_};
+  }
+  std::string_view floating_point_registers() const {
+    return {reinterpret_cast<const char*>(floating_point_->_st),
+            sizeof floating_point_->_st + sizeof floating_point_->_xmm};
+  }
   bool fault_was_write() const { return (registers_[REG_ERR] & 2) != 0; }
   SystemArguments system_arguments() const {
     return {registers_[REG_RDI], registers_[REG_RSI], registers_[REG_RDX],
@@ -129,6 +143,7 @@ class Interrupted {
 
  private:
   greg_t* registers_;
+  fpregset_t floating_point_;
 };
 
 // The kernel's struct sigaction, which is not libc's.

@@ -41,6 +41,7 @@ void read_dynamic_section(Module& module, uintptr_t bias, const ElfW(Dyn) * entr
 int add_module(dl_phdr_info* info, size_t /*size*/, void* /*unused*/) {
   if (module_count == kMaxModules) fatal("the program has more than 2048 shared libraries");
   Module& module = module_table[module_count++] = {};
+  module.path = info->dlpi_name;
   const std::span headers(info->dlpi_phdr, info->dlpi_phnum);
   const auto range_of = [&](const ElfW(Phdr) & header) {
     return Range{info->dlpi_addr + header.p_vaddr, info->dlpi_addr + header.p_vaddr + header.p_memsz};
@@ -62,6 +63,8 @@ int add_module(dl_phdr_info* info, size_t /*size*/, void* /*unused*/) {
     if (header.p_type != PT_LOAD) continue;
     Range range = range_of(header);
     module.extent = {module.extent.end == 0 ? range.start : module.extent.start, range.end};
+    if ((header.p_flags & PF_X) != 0)
+      module.code = {module.code.end == 0 ? range.start : module.code.start, range.end};
     if (read_only.contains(range.start)) range.start = std::min(read_only.end, range.end);
     if ((header.p_flags & PF_W) == 0 || range.size() == 0) continue;
     if (segments == std::size(module.data)) fatal("a module has more than four writable segments");

@@ -18,7 +18,9 @@ struct Range {
 };
 
 struct Module {
+  const char* path = "";
   Range extent;
+  Range code;
   Range data[4];        // What stays writable after relocation. Unused entries are empty.
   Range thread_locals;  // The calling thread's block, if it is static.
   std::span<void (*const)()> finalisers;

@@ -43,8 +43,7 @@ Request replay_of(Request request, const std::vector<Choice>& choices) {
 
 std::optional<FoundFailure> first_failure(int socket, Request& request, const Response& response) {
   for (const Outcome& outcome : response.outcomes) {
-    const bool is_check = outcome.ending == Ending::Assertion || outcome.ending == Ending::Exit;
-    if (outcome.ending == Ending::Completed || (is_check && outcome.rushed)) continue;
+    if (outcome.ending == Ending::Completed || is_watchdog(outcome)) continue;
     if (ask(socket, replay_of(request, outcome.choices)).outcomes.front().ending == outcome.ending) {
       return FoundFailure{outcome.message, outcome.choices};
     }

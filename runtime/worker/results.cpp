@@ -11,6 +11,8 @@
 #include "execution/output.h"
 #include "execution/recorder.h"
 #include "harness/scenario_run.h"
+#include "oracle/early_timeouts.h"
+#include "oracle/stuck.h"
 #include "support/text.h"
 
 namespace heddle::rt {
@@ -21,7 +23,6 @@ constexpr size_t kMaxDistinctOutputs = 8;
 constexpr size_t kMaxRaces = 2000;
 
 bool is_failure(Ending ending) { return ending != Ending::Completed && ending != Ending::Blocked; }
-bool was_rushed() { return run.rushed || threads[conclusion.thread].overslept; }
 
 RaceAccess describe_access(const SiteAccess& access) {
   return {access.site, access.thread, access.writes(), access.is_atomic, -1, {access.site}};
@@ -40,10 +41,6 @@ uint64_t hash_of_calls(std::span<const ScenarioRun::Call> calls) {
 
 void Results::want_point(SiteIdentity identity) {
   if (points_.insert(identity).is_new) response_.new_points.push_back(identity);
-}
-
-void Results::add_covered(SiteId site) {
-  if (covered_.insert(site).is_new) response_.covered.push_back(site);
 }
 
 void Results::add_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t address) {
@@ -71,7 +68,8 @@ void Results::add_race(const SiteAccess& earlier, const SiteAccess& later, uintp
 }
 
 uint64_t Results::hash_of_failure() {
-  uint64_t hash = mix(conclusion.status, conclusion.other_site);
+  uint64_t hash = mix(conclusion.status + static_cast<int>(conclusion.limit), conclusion.other_site);
+  hash += hash_of_waiters();
   for (const SiteId site : conclusion.stack) hash = mix(hash, site);
   if (conclusion.ending != Ending::Exit) return hash;
 
@@ -85,6 +83,7 @@ uint64_t Results::hash_of_failure() {
 
 void Results::describe(Outcome& outcome) const {
   outcome.ending = conclusion.ending;
+  outcome.limit = conclusion.limit;
   outcome.choices = copy_choices();
   outcome.steps = run.steps;
   outcome.elapsed = process.skipped_time == 0 ? 0 : now();
@@ -94,8 +93,9 @@ void Results::describe(Outcome& outcome) const {
   outcome.thread = conclusion.thread;
   outcome.stack.assign(conclusion.stack.begin(), conclusion.stack.end());
   outcome.other_site = conclusion.other_site;
+  outcome.waiters = hash_of_waiters();
   outcome.refused = conclusion.refused;
-  outcome.rushed = was_rushed();
+  outcome.rushed = ended_by_watchdog();
   outcome.results_unreliable = run.results_unreliable;
   outcome.out_of_memory = allocation_was_refused();
   if (is_failure(outcome.ending) || settings.recorder != nullptr) {
@@ -118,11 +118,12 @@ void Results::add_execution(uint32_t serial_order) {
     response_.races[races_with_choices_].choices = copy_choices();
   }
   response_.steps += run.steps;
-  response_.events += run.events();
+  response_.events += run.events() + run.unseen_events;
   if (conclusion.exit == Exit::Pruned) return;
+  if (!run.periodic_wait.empty()) learn_periodic_waits();
 
   uint64_t hash = uint64_t{serial_order} << 32 | static_cast<uint64_t>(conclusion.ending) << 8 |
-                  was_rushed() << 2 | run.results_unreliable << 1 | allocation_was_refused();
+                  ended_by_watchdog() << 2 | run.results_unreliable << 1 | allocation_was_refused();
   if (settings.scenario != nullptr) hash = mix(hash, hash_of_calls(settings.scenario->finish()));
   if (is_failure(conclusion.ending)) {
     hash = mix(hash, hash_of_failure());
@@ -153,7 +154,10 @@ void Results::add_lost_execution(int wait_status, uint32_t serial_order) {
     outcome.message = Text() << "an execution ended "
                              << (WIFSIGNALED(wait_status) ? "by signal " : "with status ") << outcome.status
                              << ", outside the scheduler's control";
-    if (outcome.status == SIGKILL) outcome.ending = Ending::LimitReached;
+    if (outcome.status == SIGKILL) {
+      outcome.ending = Ending::LimitReached;
+      outcome.limit = Limit::Killed;
+    }
     response_.outcomes.push_back(std::move(outcome));
     fewest_preemptions_.push_back(0);
   }

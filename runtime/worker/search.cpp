@@ -9,7 +9,8 @@
 
 namespace heddle::rt {
 
-Search::Search(const Request& request) : request_(request), strategy_(make_strategy(request.plan)) {
+Search::Search(const Request& request)
+    : request_(request), results_(request.plan), strategy_(make_strategy(request.plan)) {
   const Plan& plan = request.plan;
   const EncodedScenario& scenario = request.scenario;
   if (!scenario.prefix.empty() || !scenario.threads.empty() || !scenario.suffix.empty())
@@ -26,12 +27,14 @@ Search::Search(const Request& request) : request_(request), strategy_(make_strat
               .pause = static_cast<int64_t>(plan.pause),
               .check_races = request.serial_orders.empty(),
               .disturb = plan.disturb,
+              .trusts_sleeps = plan.trust_sleeps,
               .unlock_is_point = std::ranges::count(plan.points, kUnlockPoint) > 0,
               .obstruction_free = plan.obstruction_free};
 }
 
 Search::~Search() {
   settings = {};
+  __heddle_watches_calls = 0;
   forget_plan_for_sites();
 }
 
@@ -79,6 +82,7 @@ bool Search::begin_execution() {
   }
   if (plan.trace) settings.recorder = &recorder_.emplace(plan.trace_limit);
   if (scenario_) scenario_->prepare(is_serial ? &request_.serial_orders[order_] : nullptr);
+  __heddle_watches_calls = results_.coverage().wants_calls();
   last_exit_.reset();
   return true;
 }

@@ -10,6 +10,7 @@
 #include "execution/heap.h"
 #include "execution/output.h"
 #include "outside/confinement.h"
+#include "outside/process_id.h"
 #include "outside/trap.h"
 #include "worker/channel.h"
 #include "worker/controller.h"
@@ -115,6 +116,7 @@ void start_session(char** environment) {
     if (!debug_session->confinement.parent_folder.empty())
       confine(debug_session->confinement, environment, -1);
   }
+  if (!is_direct()) hide_process_id();
 }
 
 void before_main() {

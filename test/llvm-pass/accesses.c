@@ -42,6 +42,7 @@ int constants_and_own_stack(int index) {
 
 // One element's address lets all of them escape.
 // CHECK-LABEL: @escaping_stack(
+// CHECK: call void @__heddle_call(ptr {{.*}}@keep,
 // CHECK: call void @__heddle_write(
 void escaping_stack(void) {
   int slots[2];

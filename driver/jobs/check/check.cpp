@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "jobs/check/coverage.h"
+#include "jobs/check/evidence.h"
 #include "jobs/common/scenario_search.h"
 #include "jobs/common/triage.h"
 #include "scenario/text.h"
@@ -28,6 +29,7 @@ class ClassCheck {
         until_(until),
         generator_(subject, guidance),
         coverage_(subject),
+        evidence_(subject),
         triage_(subject, reporter) {}
 
   // The names in the summary start with `prefix`.
@@ -40,7 +42,9 @@ class ClassCheck {
       throw;
     }
     summarise(prefix);
-    if (reporter_.report().findings.size() == known && !interrupted()) coverage_.require_tested(generator_);
+    if (reporter_.report().findings.size() != known || interrupted()) return;
+    coverage_.require_tested(generator_);
+    evidence_.require();
   }
 
  private:
@@ -63,6 +67,7 @@ class ClassCheck {
   void merge(const Test& test, const Examination& result) {
     budget_.count_tests();
     coverage_.add(test.scenario, result);
+    evidence_.add(test.scenario, result);
     const Response& response = result.response;
     generator_.learn(test, response.covered, {response.executions, response.events, result.work});
     generator_.learn_refusals(test.scenario, response.outcomes);
@@ -92,6 +97,7 @@ class ClassCheck {
       const double until = spent + ((until_ - spent) / static_cast<double>(scenarios.size() - index));
       budget_.count_tests();
       coverage_.add(scenarios[index]);
+      evidence_.add(scenarios[index]);
       exhaustive &= search_scenario(subject_, scenarios[index], triage_, reporter_, until);
     }
     reporter_.report().exhaustive = exhaustive;
@@ -105,10 +111,6 @@ class ClassCheck {
                                    counted(tests_sharing_files_, "test"),
                                    ". A --scenario is judged in full."));
     }
-    if (triage_.unconfirmed() > 0) {
-      scope.notes.push_back(concat("Not shown, because a second look did not bear them out: ",
-                                   counted(triage_.unconfirmed(), "suspicious execution"), "."));
-    }
   }
 
   ClassUnderTest& subject_;
@@ -117,6 +119,7 @@ class ClassCheck {
   double until_;
   Generator generator_;
   Coverage coverage_;
+  Evidence evidence_;
   Triage triage_;
   uint64_t tests_sharing_files_ = 0;
   bool warned_of_invariant_ = false;
@@ -166,22 +169,25 @@ class CheckJob {
 
   // Each gets an equal share of what is left. One that cannot be tested does not keep the others from it.
   void check_classes(const std::vector<std::string>& names) {
-    size_t tested = 0;
+    std::vector<std::string> untested;
     for (size_t index = 0; index < names.size(); ++index) {
       const double spent = budget_.fraction_spent();
       try {
         if (reporter_.should_stop()) throw Error("the search ended before its turn");
         check_class(names[index],
                     names[index] + "::", spent + ((1 - spent) / static_cast<double>(names.size() - index)));
-        ++tested;
       } catch (const Error& error) {
+        untested.push_back(names[index]);
         reporter_.warn(concat(names[index], " was not tested: ", error.what()));
         reporter_.report().scope.skipped.push_back(
             {names[index], std::string(lines_of(error.what()).front())});
       }
     }
     reporter_.report().exhaustive = false;
-    if (tested == 0) throw Error(concat("no class in ", options_.header, " could be tested"));
+    if (untested.empty() || !reporter_.report().findings.empty()) return;
+    if (untested == names) throw Error(concat("no class in ", options_.header, " could be tested"));
+    throw Error(
+        concat("not tested: ", some_of(untested), ". Check only the others by naming each with --class"));
   }
 
   const CheckOptions& options_;

@@ -5,22 +5,32 @@
 #include <utility>
 
 #include "jobs/common/fired_rules.h"
+#include "report/time_outs.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
 
 namespace heddle {
+
 namespace {
 
-constexpr size_t kExamplesListed = 6;
-
-std::string some_of(std::vector<std::string> items) {
-  if (items.size() > kExamplesListed) {
-    const size_t more = items.size() - kExamplesListed;
-    items.resize(kExamplesListed);
-    return concat(join(items, ", "), " and ", more, " more");
+// The compiler emits no inline method or template that nothing calls, so their accesses have no sites.
+std::map<std::pair<std::string, uint32_t>, bool> lines_without_code(const ClassUnderTest& subject) {
+  std::map<std::string_view, std::set<uint32_t>> with_code;
+  for (SiteId id = 1; id <= subject.sites().size(); ++id) {
+    for (const RawFrame& frame : subject.sites().raw_frames(id))
+      with_code[frame.file.substr(frame.file.rfind('/') + 1)].insert(frame.line);
   }
-  return join(items, ", ");
+  std::map<std::pair<std::string, uint32_t>, bool> lines;
+  for (const auto& [source, access_lines] : subject.model().bodies) {
+    const std::string file = file_name(source.file);
+    const auto known = with_code.find(file);
+    if (known != with_code.end() &&
+        known->second.lower_bound(source.first_line) != known->second.upper_bound(source.last_line))
+      continue;
+    for (const uint32_t line : access_lines) lines[{file, line}] = false;
+  }
+  return lines;
 }
 
 }  // namespace
@@ -47,6 +57,7 @@ void Coverage::add(const Scenario& scenario, const Examination& examination) {
   bool judged = false;
   bool limited = false;
   for (const Outcome& outcome : examination.response.outcomes) {
+    if (is_watchdog(outcome) && !subject_.options().watchdogs) set_aside_ += outcome.count;
     if (outcome.refused) {
       refusal_ = outcome.message;
     } else if (outcome.ending == Ending::Uncontrolled) {
@@ -81,7 +92,7 @@ void Coverage::require_tested(const Generator& generator) const {
   }
   if (!uncontrolled_.empty())
     throw Error(concat("the scheduler cannot control ", model.name, ": ", uncontrolled_));
-  if (tests_ > 0 && any_testable) return;
+  if (tests_ > 0 && any_testable) return require_methods(generator);
   std::string cause = "the budget ran out first, or its contract allows no two calls at once";
   if (subject_.options().shards > 1) cause += ", or it has too few tests for so many shards";
   if (limited_ > 0) cause = concat("every test met a limit: ", limit_);
@@ -91,6 +102,40 @@ void Coverage::require_tested(const Generator& generator) const {
   throw Error(concat(model.name, " is untested: ", cause, objections));
 }
 
+std::string Coverage::why_untested(const Generator& generator, uint32_t method) const {
+  const std::string objection = generator.habits().objection(method);
+  return objection.empty() && !called_.contains(method) ? "no test that was run calls it" : objection;
+}
+
+void Coverage::require_methods(const Generator& generator) const {
+  const ClassModel& model = subject_.model();
+  const ClassOptions& options = subject_.recipe().options;
+  std::vector<std::string> untested;
+  std::vector<std::string> untested_changes;
+  const auto add = [&](const std::string& name, bool is_const) {
+    untested.push_back(name);
+    if (!is_const) untested_changes.push_back(name);
+  };
+  bool any_change = false;
+  for (const uint32_t method : model.methods()) {
+    if (why_untested(generator, method).empty()) {
+      any_change |= generator.habits().of(method).writes;
+    } else {
+      add(model.operations[method].signature, model.operations[method].is_const);
+    }
+  }
+  for (const UncalledMethod& method : model.skipped) {
+    if (!method.by_request) add(method.signature, method.is_const);
+  }
+  if (options.require_all_methods && !untested.empty())
+    throw Error(concat("--require-all-methods: of ", model.name, ", no test called ", some_of(untested)));
+  if (!any_change && !untested_changes.empty() && options.scenarios.empty()) {
+    throw Error(concat(model.name,
+                       " is untested: no method that was called changes it, and these were not called: ",
+                       some_of(untested_changes)));
+  }
+}
+
 void Coverage::summarise_methods(const Generator& generator, const std::string& prefix, Scope& scope) const {
   const ClassModel& model = subject_.model();
   scope.threads = std::max(scope.threads, largest_.threads);
@@ -98,8 +143,7 @@ void Coverage::summarise_methods(const Generator& generator, const std::string& 
   std::set<std::string> names;
   for (const uint32_t method : model.methods()) {
     const Operation& operation = model.operations[method];
-    std::string objection = generator.habits().objection(method);
-    if (objection.empty() && !called_.contains(method)) objection = "no test that was run calls it";
+    const std::string objection = why_untested(generator, method);
     if (objection.empty()) {
       names.insert(prefix + operation.name);
     } else {
@@ -123,9 +167,11 @@ std::string Coverage::pairs_note(const Generator& generator) const {
   const ClassModel& model = subject_.model();
   const Contract& contract = subject_.contract();
   std::vector<uint32_t> methods = model.methods();
-  std::erase_if(methods, [&](uint32_t method) {
-    return !contract.may_overlap(method) || !generator.habits().objection(method).empty();
-  });
+  std::erase_if(methods, [&](uint32_t method) { return !contract.may_overlap(method); });
+  const size_t uncalled = model.skipped.size() + std::erase_if(methods, [&](uint32_t method) {
+                            return !generator.habits().objection(method).empty();
+                          });
+  const size_t impossible = (uncalled * methods.size()) + (uncalled * (uncalled + 1) / 2);
   size_t tested = 0;
   size_t independent = 0;
   std::vector<std::string> missed;
@@ -142,9 +188,10 @@ std::string Coverage::pairs_note(const Generator& generator) const {
     }
   }
   std::string note = concat("Pairs of methods: ", with_commas(tested), " of ",
-                            with_commas(tested + independent + missed.size()), " ran together");
+                            with_commas(tested + independent + missed.size() + impossible), " ran together");
   if (independent > 0)
     note += concat("; ", with_commas(independent), " wrote nothing that the other touched");
+  if (impossible > 0) note += concat("; ", with_commas(impossible), " need a method that was not called");
   if (!missed.empty()) note += concat("; not reached: ", some_of(missed));
   return note + ".";
 }
@@ -155,7 +202,7 @@ std::string Coverage::lines_note(const Generator& generator) const {
     if (!operation.qualified_name.starts_with("std::")) files.insert(file_name(operation.source.file));
   }
   for (const std::string& source : subject_.harness().sources) files.insert(file_name(source));
-  std::map<std::pair<std::string, uint32_t>, bool> lines;
+  std::map<std::pair<std::string, uint32_t>, bool> lines = lines_without_code(subject_);
   for (SiteId id = 1; id <= subject_.sites().size(); ++id) {
     const Site site = subject_.sites().site(id);
     if (site.kind > SiteKind::AtomicUpdate || site.line == 0) continue;
@@ -195,6 +242,7 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
   if (refused_ > 0) note(concat("Stopped, because ", refusal_, ": ", counted(refused_, "test"), "."));
   if (!subject_.options().allowed_folders.empty())
     note("Results were not compared where a test changed an allowed folder, other than by appending.");
+  describe_time_outs(subject_.options(), set_aside_, scope);
   if (limited_ > 0) note(concat("Cut short by a limit (", limit_, "): ", counted(limited_, "test"), "."));
 }
 

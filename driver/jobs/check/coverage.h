@@ -28,6 +28,9 @@ class Coverage {
   void summarise_methods(const Generator& generator, const std::string& prefix, Scope& scope) const;
 
  private:
+  // Empty if it was tested.
+  std::string why_untested(const Generator& generator, uint32_t method) const;
+  void require_methods(const Generator& generator) const;
   std::string pairs_note(const Generator& generator) const;
   std::string lines_note(const Generator& generator) const;
 
@@ -40,6 +43,7 @@ class Coverage {
   uint64_t serial_failures_ = 0;
   uint64_t limited_ = 0;
   std::string limit_;
+  uint64_t set_aside_ = 0;
   uint64_t refused_ = 0;
   std::string refusal_;
   std::string uncontrolled_;

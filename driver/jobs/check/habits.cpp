@@ -28,11 +28,11 @@ std::set<std::string> callees_without_sites(const SiteTable& sites) {
   return names;
 }
 
+}  // namespace
+
 bool is_harness_file(std::string_view file) {
   return file.empty() || file.ends_with(kHarnessFile) || file.ends_with("harness_support.h");
 }
-
-}  // namespace
 
 Habits::Habits(const ClassUnderTest& subject)
     : subject_(subject), habits_(subject.model().operations.size()) {

@@ -9,6 +9,8 @@
 
 namespace heddle {
 
+bool is_harness_file(std::string_view file);
+
 struct Habit {
   uint32_t probes = 0;
   uint32_t failures = 0;  // Crashed or met a limit, alone.

@@ -26,9 +26,6 @@ class Triage {
   // summary says what was not confirmed.
   bool take(const Symptom& symptom, const std::string& found_in);
 
-  // The Reporter names them in the summary.
-  uint64_t unconfirmed() const { return 0; }
-
  private:
   // Tests that make at least these calls and look alike are taken to show this fault.
   struct Known {

@@ -1,7 +1,6 @@
 #include "jobs/run/program_replay.h"
 
-#include <algorithm>
-
+#include "jobs/run/endless.h"
 #include "jobs/run/program_search.h"
 #include "report/describe.h"
 #include "support/error.h"
@@ -38,9 +37,8 @@ class ProgramReplay : public Replayable {
   std::optional<Finding> judge_ending(const ExecutionPtr& execution) {
     const Outcome& outcome = execution->outcome;
     if (outcome.ending == Ending::Uncontrolled) throw Error("cannot test the program: " + outcome.message);
-    if (passed_event_limit(outcome) && kind_ == FindingKind::Livelock &&
-        std::ranges::any_of(run_to_highest_limit(explorer_, execution->request).outcomes,
-                            passed_event_limit)) {
+    if (outcome.limit == Limit::Events && kind_ == FindingKind::Livelock &&
+        passed_event_limit(run_to_limit(explorer_, execution->request, events_to_be_endless(*execution)))) {
       return describe_endless(execution);
     }
     const std::optional<FindingKind> kind = kind_of(outcome);

@@ -1,9 +1,15 @@
 #include "jobs/run/program_search.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "analysis/predict.h"
+#include "explore/follow_up.h"
+#include "jobs/run/endless.h"
 #include "report/describe.h"
+#include "report/time_outs.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -12,12 +18,15 @@
 namespace heddle {
 namespace {
 
-constexpr uint32_t kMostConfirmations = 4;
 constexpr double kConfirmingOvertimeSeconds = 3;
 constexpr uint32_t kMostLongRunsFollowed = 6;
 constexpr uint64_t kLimitGrowth = 16;
-// An execution is endless if it passes the highest limit, and the others need this many times less.
-constexpr uint64_t kEndlessFactor = 100;
+constexpr size_t kMostEarlySpins = 6;
+constexpr uint64_t kLongExecutionEvents = 20'000;
+constexpr double kShortRequestSeconds = 1;
+constexpr uint64_t kShortEventLimit = 16'000'000;
+constexpr double kLeastStallSeconds = 2;
+constexpr double kOverdueFactor = 4;
 
 std::string no_threads_message(const Program& program, const Outcome& outcome) {
   std::string message = display_path(program.path) + " started no thread, so there is nothing to explore";
@@ -37,7 +46,8 @@ ProgramSearch::ProgramSearch(Explorer& explorer, const SearchOptions& options, R
       options_(options),
       reporter_(reporter),
       deliver_(std::move(deliver)),
-      rounds_(explorer, options) {
+      rounds_(explorer, options),
+      coverage_(explorer.sites()) {
   if (!deliver_)
     deliver_ = [&reporter](Finding finding, const std::string& sketch_id) {
       reporter.add(std::move(finding), sketch_id);
@@ -61,11 +71,15 @@ void ProgramSearch::run_until(double fraction) {
   };
   // Whatever the budget, one execution must come to its end: otherwise nothing has been tested.
   while (!interrupted() && (!any_ended() || !is_done())) {
-    const std::vector<Request> requests = rounds_.next();
+    std::vector<Request> requests = rounds_.next();
     const Responses responses = execute(requests);
     round_is_complete_ = true;
     for (size_t task = 0; task < requests.size(); ++task) {
       if (const std::optional<Response>& response = responses[task]) examine(requests[task], *response);
+    }
+    if (any_ended()) {
+      for (const auto& [request, outcome] : std::exchange(early_spins_, {}))
+        examine_cut_off(request, outcome);
     }
     rounds_.record(responses, round_is_complete_);
     if (rounds_.finished() && examined_ == 0) break;               // An empty part of a small tree.
@@ -73,18 +87,50 @@ void ProgramSearch::run_until(double fraction) {
   }
 }
 
-Responses ProgramSearch::execute(const std::vector<Request>& requests) {
+// An execution that is still running when the time is up may be one that never ends. Where the others are
+// short it is run to its limits, and otherwise it is judged by how long it has had.
+Responses ProgramSearch::execute(std::vector<Request>& requests) {
+  const Budget& budget = explorer_.budget();
+  const bool are_short =
+      longest_request_seconds_ < kShortRequestSeconds && plan().event_limit <= kShortEventLimit;
+  for (Request& request : requests) {
+    // Watching slows the accesses that only one thread makes, which tells in a long execution.
+    request.plan.thread_coverage = usual_events_ < kLongExecutionEvents || rounds_made_ % 4 == 0;
+    if (any_ended() && are_short) {
+      request.plan.stall_seconds = static_cast<uint32_t>(
+          std::clamp<double>(budget.seconds_left() + 1, kLeastStallSeconds, request.plan.stall_seconds));
+    }
+  }
+  ++rounds_made_;
+  std::vector<double> seconds(requests.size());
   const auto task = [&](size_t index, Worker& worker) {
+    const double start = budget.stats().search_seconds;
+    const auto note_time =
+        llvm::make_scope_exit([&] { seconds[index] = budget.stats().search_seconds - start; });
     return options_.strategy == Strategy::Predict ? predict(worker, explorer_.sites(), requests[index])
                                                   : worker.run(requests[index]);
   };
-  return explorer_.map(requests.size(), task, any_ended() ? Overtime::Refused : Overtime::Allowed);
+  const bool may_abandon = any_ended() && (!are_short || options_.strategy == Strategy::Predict);
+  Responses responses =
+      explorer_.map(requests.size(), task, may_abandon ? Overtime::Refused : Overtime::Allowed);
+  for (size_t index = 0; index < responses.size(); ++index) {
+    const std::optional<Response>& response = responses[index];
+    if (response && std::ranges::count(response->outcomes, Ending::LimitReached, &Outcome::ending) == 0)
+      longest_request_seconds_ = std::max(longest_request_seconds_, seconds[index]);
+  }
+  for (size_t index = 0; index < responses.size() && !interrupted(); ++index) {
+    if (!responses[index] &&
+        seconds[index] > kOverdueFactor * std::max(longest_request_seconds_, kShortRequestSeconds))
+      count_cut_off(1, "still running when the time was up", false);
+  }
+  return responses;
 }
 
 void ProgramSearch::examine(const Request& request, const Response& response) {
   covered_.insert(response.covered.begin(), response.covered.end());
+  coverage_.add(response);
   if (!response.isolated_by.empty()) isolated_by_ = response.isolated_by;
-  if (response.executions > 0 && std::ranges::none_of(response.outcomes, passed_event_limit)) {
+  if (response.executions > 0 && !passed_event_limit(response)) {
     usual_events_ = std::max(usual_events_, response.events / response.executions);
   }
   // Races first, so that what they break is listed under them.
@@ -141,34 +187,54 @@ void ProgramSearch::examine_failure(const Request& request, const Outcome& outco
 
 void ProgramSearch::examine_cut_off(const Request& request, const Outcome& outcome) {
   round_is_complete_ = false;
-  const bool may_raise = passed_event_limit(outcome) && request.plan.event_limit < kMaxEvents;
+  const bool may_raise = outcome.limit == Limit::Events && request.plan.event_limit < kMaxEvents;
   if (!any_ended() && !may_raise) {
     throw Error(concat("no execution of ", display_path(explorer_.program().path),
                        " came to an end: ", outcome.message));
   }
-  const auto raise_limit = [&](uint64_t limit) {
-    plan().event_limit = std::clamp(limit, plan().event_limit, kMaxEvents);
-  };
-  if (may_raise && (!any_ended() || usual_events_ * kEndlessFactor > kMaxEvents))
-    return raise_limit(request.plan.event_limit * kLimitGrowth);
-
-  const Finding sketch = sketch_failure(outcome, explorer_.sites());
-  if (passed_event_limit(outcome) && usual_events_ * kEndlessFactor <= kMaxEvents) {
-    if (!is_worth_confirming(sketch)) return;
-    if (long_runs_followed_++ < kMostLongRunsFollowed) {
-      Request replay = replay_of(request, outcome.choices);
-      const Response longer = run_to_highest_limit(explorer_, replay);
-      if (std::ranges::any_of(longer.outcomes, passed_event_limit)) {
-        return take(describe_endless(explorer_.trace(replay)), sketch, outcome.first_execution);
-      }
-      raise_limit(longer.events * 2);
-      replay.plan.event_limit = plan().event_limit;
-      for (const Outcome& ending : longer.outcomes) examine_outcome(replay, ending);
-      return;
-    }
+  if (!any_ended() && early_spins_.size() < kMostEarlySpins &&
+      trace_counted_spin(explorer_, replay_of(request, outcome.choices), 0)) {
+    // Another schedule may well end, and so show that this one never will.
+    early_spins_.emplace_back(request, outcome);
+    return;
   }
-  cut_off_ += outcome.count;
-  cut_off_reason_ = outcome.message;
+  const bool stands_out = any_ended() && usual_events_ * kEndlessFactor <= kMaxEvents;
+  if (outcome.limit == Limit::Events && stands_out) {
+    const Finding sketch = sketch_failure(outcome, explorer_.sites());
+    if (!is_worth_confirming(sketch)) return;
+    if (long_runs_followed_++ < kMostLongRunsFollowed) return follow_long_run(request, outcome, sketch);
+  }
+  if (may_raise) return raise_event_limit(request.plan.event_limit * kLimitGrowth);
+  count_cut_off(outcome.count, outcome.message, outcome.limit == Limit::Killed);
+}
+
+void ProgramSearch::follow_long_run(const Request& request, const Outcome& outcome, const Finding& sketch) {
+  Request replay = replay_of(request, outcome.choices);
+  std::optional<Finding> endless;
+  Response longer;
+  const bool finished = follow_up(explorer_.budget(), Stage::Confirming, [&] {
+    const ExecutionPtr spin = trace_counted_spin(explorer_, replay, usual_events_);
+    if (spin && passed_event_limit(run_to_limit(explorer_, spin->request, events_to_be_endless(*spin)))) {
+      endless = describe_endless(spin);
+    } else if (longer = run_to_limit(explorer_, replay, kMaxEvents); passed_event_limit(longer)) {
+      endless = describe_endless(explorer_.trace(replay));
+    }
+  });
+  if (endless) return take(std::move(endless), sketch, outcome.first_execution);
+  if (!finished) return count_cut_off(outcome.count, "still running when the time was up", false);
+  raise_event_limit(longer.events * 2);
+  replay.plan.event_limit = plan().event_limit;
+  for (const Outcome& ending : longer.outcomes) examine_outcome(replay, ending);
+}
+
+void ProgramSearch::raise_event_limit(uint64_t limit) {
+  plan().event_limit = std::clamp(limit, plan().event_limit, kMaxEvents);
+}
+
+void ProgramSearch::count_cut_off(uint64_t executions, const std::string& reason, bool from_outside) {
+  cut_off_ += executions;
+  if (!may_be_endless_) cut_off_reason_ = reason;
+  may_be_endless_ |= !from_outside && !options_.ignores(FindingKind::Livelock);
 }
 
 bool ProgramSearch::is_worth_confirming(const Finding& sketch) {
@@ -180,12 +246,12 @@ bool ProgramSearch::is_worth_confirming(const Finding& sketch) {
     return false;
   }
   const auto failures = failed_confirmations_.find(sketch.id);
-  return failures == failed_confirmations_.end() || failures->second < kMostConfirmations;
+  return failures == failed_confirmations_.end() || failures->second.is_due();
 }
 
 void ProgramSearch::take(std::optional<Finding> finding, const Finding& sketch, uint64_t first_execution) {
   if (!finding) {
-    ++failed_confirmations_[sketch.id];
+    failed_confirmations_[sketch.id].fail();
     reporter_.warn(
         concat("this did not happen again in a fresh process, so the program depends on something "
                "that Heddle does not control: ",
@@ -203,15 +269,14 @@ void ProgramSearch::take(std::optional<Finding> finding, const Finding& sketch, 
 
 void ProgramSearch::describe_scope() {
   Report& report = reporter_.report();
-  report.exhaustive = rounds_.exhaustive() && failed_confirmations_.empty() && unexamined_.empty();
+  report.exhaustive = rounds_.exhaustive() && failed_confirmations_.empty() && unexamined_.empty() &&
+                      !coverage_.has_gaps() && set_aside_ == 0 && !options_.trust_sleeps;
   std::vector<std::string>& notes = report.scope.notes;
   if (passed_ == 0 && failed_ > 1)
     notes.emplace_back("No execution passed, so the failure may not depend on the schedule.");
-  if (set_aside_ > 0) {
-    notes.push_back(concat("Set aside: ", counted(set_aside_, "execution"),
-                           " in which a check failed after a wait of a second or more "
-                           "was cut short while other threads could run. --watchdogs reports these."));
-  }
+  coverage_.describe_functions_and_lines(report.scope);
+  coverage_.describe_gaps(report.scope);
+  describe_time_outs(options_, set_aside_, report.scope);
   if (!unexamined_.empty()) {
     notes.push_back(concat("The time ran out before ", counted(unexamined_.size(), "further finding"),
                            " could be confirmed."));
@@ -229,6 +294,10 @@ void ProgramSearch::describe_scope() {
     throw Error(concat("a failure of ", display_path(explorer_.program().path),
                        " could not be replayed; --isolate may help"));
   }
+  if (may_be_endless_ && report.findings.empty()) {
+    throw Error(concat("an execution of ", display_path(explorer_.program().path),
+                       " did not come to an end, although others did: ", cut_off_reason_));
+  }
 }
 
 Program locate_program(const std::string& name, std::vector<std::string> arguments) {
@@ -244,26 +313,6 @@ int run_program(const Program& program, const SearchOptions& options) {
     budget.count_tests();
     ProgramSearch(explorer, options, reporter).run();
   });
-}
-
-bool is_watchdog(const Outcome& outcome) {
-  return outcome.rushed && (outcome.ending == Ending::Assertion || outcome.ending == Ending::Exit);
-}
-
-bool passed_event_limit(const Outcome& outcome) {
-  return outcome.ending == Ending::LimitReached && outcome.message.ends_with(" events");
-}
-
-Response run_to_highest_limit(Explorer& explorer, Request replay) {
-  replay.plan.event_limit = kMaxEvents;
-  return explorer.spare_worker().run(replay);
-}
-
-Finding describe_endless(const ExecutionPtr& execution) {
-  Finding finding = describe_failure(execution);
-  finding.message = concat("still running after ", with_commas(kMaxEvents), " events");
-  finding.explanation.emplace_back("Under other schedules the program ends a hundred times sooner, or more.");
-  return finding;
 }
 
 }  // namespace heddle

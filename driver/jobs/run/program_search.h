@@ -9,6 +9,8 @@
 #include "explore/explorer.h"
 #include "jobs/run/rounds.h"
 #include "report/reporter.h"
+#include "report/thread_coverage.h"
+#include "support/backoff.h"
 
 namespace heddle {
 
@@ -36,12 +38,15 @@ class ProgramSearch {
   const std::set<SiteId>& covered() const { return covered_; }
 
  private:
-  Responses execute(const std::vector<Request>& requests);
+  Responses execute(std::vector<Request>& requests);
   void examine(const Request& request, const Response& response);
   void examine_race(const Request& request, const Race& race);
   void examine_outcome(const Request& request, const Outcome& outcome);
   void examine_failure(const Request& request, const Outcome& outcome);
   void examine_cut_off(const Request& request, const Outcome& outcome);
+  void follow_long_run(const Request& request, const Outcome& outcome, const Finding& sketch);
+  void raise_event_limit(uint64_t limit);
+  void count_cut_off(uint64_t executions, const std::string& reason, bool from_outside);
   void take(std::optional<Finding> finding, const Finding& sketch, uint64_t first_execution);
   bool is_worth_confirming(const Finding& sketch);
   bool any_ended() const { return passed_ + failed_ + set_aside_ > 0; }
@@ -52,6 +57,7 @@ class ProgramSearch {
   Reporter& reporter_;
   Deliver deliver_;
   Rounds rounds_;
+  ThreadCoverage coverage_;
 
   uint64_t examined_ = 0;  // Executions before the response in hand.
   uint64_t passed_ = 0;
@@ -60,11 +66,15 @@ class ProgramSearch {
   uint64_t cut_off_ = 0;
   uint64_t usual_events_ = 0;
   uint32_t long_runs_followed_ = 0;
+  uint64_t rounds_made_ = 0;
+  double longest_request_seconds_ = 0;                    // Of those in which every execution ended.
+  std::vector<std::pair<Request, Outcome>> early_spins_;  // Cut off before any execution had ended.
+  bool may_be_endless_ = false;
   bool round_is_complete_ = true;
   std::string cut_off_reason_;
   std::string isolated_by_;
   std::set<SiteId> covered_;
-  std::map<std::string, uint32_t> failed_confirmations_;
+  std::map<std::string, Backoff> failed_confirmations_;
   std::set<std::string> unexamined_;  // Ids of sketches.
 };
 
@@ -72,13 +82,5 @@ class ProgramSearch {
 Program locate_program(const std::string& name, std::vector<std::string> arguments);
 
 int run_program(const Program& program, const SearchOptions& options);
-
-// A failed check that needed a long time-out to fire early.
-bool is_watchdog(const Outcome& outcome);
-
-// For an execution that was cut off at the event limit: a livelock, if it passes the highest limit too.
-Finding describe_endless(const ExecutionPtr& execution);
-Response run_to_highest_limit(Explorer& explorer, Request replay);
-bool passed_event_limit(const Outcome& outcome);
 
 }  // namespace heddle

@@ -38,6 +38,9 @@ struct CompareExchangeResult {
   uint64_t exchanged;
 };
 
+// Stands just before each instrumented function that another unit could call. Its size keeps the alignment.
+inline constexpr char kInstrumentedMarker[16] = "heddle function";
+
 }  // namespace heddle
 
 #pragma GCC visibility push(default)
@@ -107,6 +110,10 @@ void __heddle_compare(uint64_t left, uint64_t right, heddle::SiteId site);
 // On entry to a public method, if the flag is set. A word follows for each shape of the Signature (calls.h).
 extern uint8_t __heddle_records_calls;
 void __heddle_entry(heddle::SiteId site, const char* framed_signature, ...);
+
+// Before an indirect call, or one into another unit, if the flag is set.
+extern uint8_t __heddle_watches_calls;
+void __heddle_call(const void* target, heddle::SiteId site);
 
 // Library functions whose accesses no pass sees (memcmp, strlen, the relinking of std::map and std::list) are
 // called as __heddle_library_NAME instead, like any other call. See runtime/intercept/library_*.cpp.

@@ -110,6 +110,7 @@ struct Plan {
   uint32_t parts = 1;
 
   // The plain accesses that are scheduling points. Part of a schedule: choices mean nothing without it.
+  // Also the calls that lead to a periodic wait, whose time-out is no watchdog.
   std::vector<SiteIdentity> points;
   std::vector<SiteIdentity> focus;  // Auto prefers to switch threads at these sites.
   std::vector<Choice> choices;
@@ -238,6 +239,7 @@ struct Outcome {
   ThreadId thread = 0;
   std::vector<SiteId> stack;  // Of the failing (or first stuck) thread, innermost first.
   SiteId other_site = 0;      // MemoryError: where the block was freed, or else allocated.
+  uint64_t waiters = 0;       // Deadlock: a hash of where threads wait, other than in a queue behind those.
   std::string output;         // The end of what it printed; kept for failures and traced executions.
 
   // The failing thread, or a scenario's call, saw a long time-out of its own fire while other threads could
@@ -257,9 +259,14 @@ struct Outcome {
   void fields(auto& visit) {
     visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread,
           stack, other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint,
-          elapsed, refused, limit);
+          elapsed, refused, limit, waiters);
   }
 };
+
+// A failed check that needed a long time-out to fire early.
+inline bool is_watchdog(const Outcome& outcome) {
+  return outcome.rushed && (outcome.ending == Ending::Assertion || outcome.ending == Ending::Exit);
+}
 
 struct RaceAccess {
   SiteId site = kNoSite;

@@ -1,0 +1,34 @@
+// What ran in more than one thread, and what ran where Heddle could not see it.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "explore/site_table.h"
+#include "heddle/abi/protocol.h"
+#include "report/report.h"
+
+namespace heddle {
+
+class ThreadCoverage {
+ public:
+  // Keeps the reference.
+  explicit ThreadCoverage(const SiteTable& sites) : sites_(sites) {}
+
+  // The answer to a request with Plan::thread_coverage.
+  void add(const Response& response);
+
+  // Whether any access may have been hidden from the search, which then cannot have covered every schedule.
+  bool has_gaps() const { return ignored_accesses_ || !unseen_.empty(); }
+  void describe_gaps(Scope& scope) const;
+  void describe_functions_and_lines(Scope& scope) const;
+
+ private:
+  const SiteTable& sites_;
+  std::map<SiteId, uint32_t> threads_;  // As in SiteThread.
+  std::set<std::string> unseen_;        // Libraries and functions.
+  bool ignored_accesses_ = false;
+};
+
+}  // namespace heddle
