@@ -70,6 +70,7 @@ void Coverage::add(const Scenario& scenario, const Examination& examination) {
     }
   }
   limited_ += limited ? 1 : 0;
+  undecided_ += examination.undecided && !limited && !examination.fails_serially ? 1 : 0;
   refused_ += std::ranges::any_of(examination.response.outcomes, &Outcome::refused) ? 1 : 0;
   serial_failures_ += examination.fails_serially ? 1 : 0;
   if (judged && !examination.fails_serially) add(scenario);
@@ -196,7 +197,7 @@ std::string Coverage::pairs_note(const Generator& generator) const {
   return note + ".";
 }
 
-std::string Coverage::lines_note(const Generator& generator) const {
+std::string Coverage::lines_note(const Generator& generator, Scope& scope) const {
   std::set<std::string> files;
   for (const Operation& operation : subject_.model().operations) {
     if (!operation.qualified_name.starts_with("std::")) files.insert(file_name(operation.source.file));
@@ -219,6 +220,8 @@ std::string Coverage::lines_note(const Generator& generator) const {
     if (!reached) missed.push_back(concat(line.first, ':', line.second));
   }
   if (lines.empty()) return {};
+  Detail& listed = scope.details.try_emplace("lines_not_run", std::vector<std::string>()).first->second;
+  std::ranges::copy(missed, std::back_inserter(std::get<std::vector<std::string>>(listed)));
   return concat("Lines that access memory: ", with_commas(lines.size() - missed.size()), " of ",
                 with_commas(lines.size()), " ran", missed.empty() ? "" : "; not ", some_of(missed), ".");
 }
@@ -233,7 +236,7 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
     note(concat("Prefixes: up to ", counted(longest_prefix_, "call"), ", from ",
                 counted(generator.tree().size(), "state"), "."));
     note(pairs_note(generator));
-    note(lines_note(generator));
+    note(lines_note(generator, scope));
   }
   if (serial_failures_ > 0) {
     note(concat("Left out for failing even when their calls run one after another: ",
@@ -242,6 +245,10 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
   if (refused_ > 0) note(concat("Stopped, because ", refusal_, ": ", counted(refused_, "test"), "."));
   if (!subject_.options().allowed_folders.empty())
     note("Results were not compared where a test changed an allowed folder, other than by appending.");
+  if (undecided_ > 0) {
+    note(concat("Some executions could not be judged, as after a spurious failure or an early time-out: ",
+                counted(undecided_, "test"), "."));
+  }
   describe_time_outs(subject_.options(), set_aside_, scope);
   if (limited_ > 0) note(concat("Cut short by a limit (", limit_, "): ", counted(limited_, "test"), "."));
 }

@@ -32,7 +32,7 @@ class Coverage {
   std::string why_untested(const Generator& generator, uint32_t method) const;
   void require_methods(const Generator& generator) const;
   std::string pairs_note(const Generator& generator) const;
-  std::string lines_note(const Generator& generator) const;
+  std::string lines_note(const Generator& generator, Scope& scope) const;
 
   const ClassUnderTest& subject_;
   std::set<uint32_t> called_;
@@ -43,6 +43,7 @@ class Coverage {
   uint64_t serial_failures_ = 0;
   uint64_t limited_ = 0;
   std::string limit_;
+  uint64_t undecided_ = 0;
   uint64_t set_aside_ = 0;
   uint64_t refused_ = 0;
   std::string refusal_;
