@@ -72,9 +72,10 @@ void add_search(const Versions& versions, Version version, Worker& worker, const
     const Behaviour behaviour = behaviour_of(versions, version, symptom);
     if (!subject.options().ignores(symptom.kind)) keep(behaviours, behaviour, std::move(symptom));
   }
-  const TestRules rules = rules_of(subject, scenario);
+  const TestRules rules = versions.rules_of(version, scenario);
   // Of results that change with the clock, no search has seen them all.
-  bool complete = clock_dependent_calls(rules.scenario, examination.plan, runner_on(worker),
+  bool complete = !subject.contract().uses(Rule::Clock) ||
+                  clock_dependent_calls(rules.scenario, examination.plan, runner_on(worker),
                                         longest_elapsed(examination.response.outcomes))
                       .empty();
   for (Outcome& outcome : examination.response.outcomes) {

@@ -25,7 +25,7 @@ Both<const SerialRuns*> serial_runs_of(const ComparedTest& test) {
 }  // namespace
 
 Comparison::Comparison(Versions& versions, const ComparisonOptions& options, Reporter& reporter)
-    : versions_(versions), options_(options), reporter_(reporter), old_results_(versions[Version::Old]) {}
+    : versions_(versions), options_(options), reporter_(reporter), old_results_(versions) {}
 
 void Comparison::compare(std::vector<ComparedTest>& tests) {
   const std::vector<ComparedTest*> alike = run_serially(tests);
@@ -64,9 +64,7 @@ std::vector<ComparedTest*> Comparison::run_serially(std::vector<ComparedTest>& t
   for (ComparedTest& test : tests) {
     if (test.serial[Version::Old].orders.empty() || test.serial[Version::New].orders.empty()) continue;
     versions_[Version::New].explorer().budget().count_tests();
-    const TestRules rules = rules_of(versions_[Version::New], test.scenarios[Version::New]);
-    if (const std::optional<SequentialDifference> difference =
-            first_difference(serial_runs_of(test), rules)) {
+    if (const std::optional<SequentialDifference> difference = sequential_difference(test)) {
       ++counts_["differ_sequentially"];
       test.differs_serially = true;
       take_sequential(test, *difference);
@@ -77,6 +75,26 @@ std::vector<ComparedTest*> Comparison::run_serially(std::vector<ComparedTest>& t
     }
   }
   return alike;
+}
+
+std::optional<SequentialDifference> Comparison::sequential_difference(const ComparedTest& test) {
+  const auto find = [&] {
+    return first_difference(serial_runs_of(test),
+                            versions_.rules_of(Version::New, test.scenarios[Version::New]));
+  };
+  std::optional<SequentialDifference> difference = find();
+  if (!difference || differing_.contains(signature_at(test, *difference))) return difference;
+  // A change of layout moves every address.
+  follow_up(versions_.budget(), Stage::Confirming,
+            [&] { versions_.learn_address_dependence(test.scenarios); });
+  return find();
+}
+
+const std::string& Comparison::signature_at(const ComparedTest& test,
+                                            const SequentialDifference& difference) const {
+  const ClassModel& model = versions_[Version::New].model();
+  return model.operations[all_calls(model, test.scenarios[Version::New])[difference.call].operation]
+      .signature;
 }
 
 std::vector<ComparedTest*> Comparison::filter(const std::vector<ComparedTest*>& tests) {
@@ -126,6 +144,13 @@ void Comparison::check(std::vector<ComparedTest*> tests) {
     });
     std::vector<ComparedTest*> done;
     for (size_t index = 0; index < tests.size(); ++index) {
+      // The job has ended, but a fault that the new version has shown still needs the old one's answer.
+      if (version == Version::Old && !results[index] && tests[index]->behaviours[Version::New].has_fault() &&
+          reporter_.report().findings.empty() && !std::exchange(has_run_late_, true)) {
+        follow_up(versions_.budget(), Stage::Confirming, [&] {
+          results[index] = explore(version, versions_[version].explorer().spare_worker(), *tests[index]);
+        });
+      }
       if (std::optional<Behaviours>& result = results[index]) {
         versions_[version].learn_points(result->points);
         done.emplace_back(tests[index])->behaviours[version] = std::move(*result);
@@ -152,14 +177,11 @@ void Comparison::check(std::vector<ComparedTest*> tests) {
 }
 
 void Comparison::take_sequential(const ComparedTest& test, const SequentialDifference& difference) {
-  const ClassModel& model = versions_[Version::New].model();
-  const Scenario& scenario = test.scenarios[Version::New];
-  const std::string& signature =
-      model.operations[all_calls(model, scenario)[difference.call].operation].signature;
+  const std::string& signature = signature_at(test, difference);
   differing_.insert(signature);
   if (reporter_.ignores(FindingKind::SequentialDifference) || has_enough() || known_id(signature, {}, 1))
     return;
-  Finding finding = describe_sequential_difference(versions_, scenario, difference);
+  Finding finding = describe_sequential_difference(versions_, test.scenarios[Version::New], difference);
   known_[signature].push_back({{}, finding.id});
   show(std::move(finding));
 }

@@ -51,6 +51,8 @@ class Comparison {
 
  private:
   std::vector<ComparedTest*> run_serially(std::vector<ComparedTest>& tests);
+  std::optional<SequentialDifference> sequential_difference(const ComparedTest& test);
+  const std::string& signature_at(const ComparedTest& test, const SequentialDifference& difference) const;
   std::vector<ComparedTest*> filter(const std::vector<ComparedTest*>& tests);
   void check(std::vector<ComparedTest*> tests);
   Behaviours explore(Version version, Worker& worker, const ComparedTest& test) const;
@@ -78,6 +80,7 @@ class Comparison {
   std::map<std::string, int64_t> counts_;
   Both<std::set<Behaviour>> faults_;  // The races and failures of all tests so far.
   uint64_t dropped_ = 0;
+  bool has_run_late_ = false;
   bool has_concurrent_difference_ = false;
 };
 

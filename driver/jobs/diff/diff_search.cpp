@@ -1,12 +1,15 @@
 #include "jobs/diff/diff_search.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace heddle {
 namespace {
 
-constexpr int kMostRoundsWithoutTests = 1000;
+constexpr size_t kMostRoundsWithoutTests = 1000;
+constexpr size_t kTriesOfATest = 32;
+constexpr uint64_t kExecutionsOfATest = 64;
 
 bool was_judged(const Examination& examination) {
   return !examination.fails_serially &&
@@ -25,7 +28,8 @@ DiffSearch::DiffSearch(Versions& versions, ComparisonOptions options, Reporter& 
                   {.filter = options.filter && scenarios().empty(), .allow_fixes = options.allow_fixes},
                   reporter),
       alone_(versions, reporter),
-      coverage_(versions[Version::New]) {
+      coverage_(versions[Version::New]),
+      random_(versions[Version::New].plan(0).seed) {
   const ApiChange& change = versions.change();
   if (Operations focus = change.unmatched[Version::New]; !focus.empty()) {
     // An added method may be the only one to show what a changed one does.
@@ -77,17 +81,57 @@ Tested DiffSearch::run() {
 }
 
 void DiffSearch::search_generated() {
-  for (size_t turn = 0, barren = 0; barren < kMostRoundsWithoutTests && !reporter_.should_stop(); ++turn)
-    barren = run_round(sources_[turn % sources_.size()]) ? 0 : barren + 1;
+  for (size_t turn = 0, barren = 0; barren < kMostRoundsWithoutTests && !reporter_.should_stop(); ++turn) {
+    const Source& source = sources_[turn % sources_.size()];
+    barren = run_round(source, source.generator->next_round()) ? 0 : barren + 1;
+    // By then the generator has probed each method.
+    if (std::has_single_bit(turn + 1) && turn >= sources_.size() && !reporter_.should_stop())
+      run_round(sources_.front(), tests_of_uncalled());
+  }
+}
+
+// The generator pairs calls that interfere, so it passes over a method that shares nothing.
+std::vector<Test> DiffSearch::tests_of_uncalled() {
+  const ClassUnderTest& subject = versions_[Version::New];
+  const Generator& generator = *sources_.front().generator;
+  const ValuePool values(subject.model());
+  const std::vector<uint32_t> methods = subject.model().methods();
+  std::vector<Test> tests;
+  for (const uint32_t method : methods) {
+    if (!versions_.change().includes(Version::New, method) || tested_.operations.contains(method) ||
+        !runs_in_threads(subject, method) || !generator.habits().objection(method).empty())
+      continue;
+    // Beside itself, or else beside whatever the contract allows, after a call that may give it a handle.
+    for (size_t tries = 0; tries < kTriesOfATest; ++tries) {
+      const auto call = [&](uint32_t operation) { return values.random_call(operation, 1, random_); };
+      Scenario scenario = {.objects = {generator.tree().constructors().front()},
+                           .prefix = {},
+                           .threads = {{call(method)}, {call(tries == 0 ? method : random_.pick(methods))}},
+                           .suffix = {}};
+      if (tries > 0) scenario.prefix = {call(random_.pick(methods))};
+      const auto is_usable = [&](const Call& one) {
+        return generator.habits().objection(one.operation).empty();
+      };
+      if (!subject.contract().allows(scenario) ||
+          !std::ranges::all_of(all_calls(subject.model(), scenario), is_usable))
+        continue;
+      Plan plan = subject.plan(random_.below(UINT32_MAX));
+      plan.executions = kExecutionsOfATest;
+      plan.coverage = true;
+      tests.push_back({std::move(scenario), std::move(plan), true});
+      break;
+    }
+  }
+  return tests;
 }
 
 // False if it had no test.
-bool DiffSearch::run_round(const Source& source) {
+bool DiffSearch::run_round(const Source& source, std::vector<Test> round) {
   const auto& [version, generator] = source;
   std::vector<Test> generated;
   std::vector<ComparedTest> tests;
   std::vector<Test> unmatched;
-  for (Test& test : generator->next_round()) {
+  for (Test& test : round) {
     comparison_.drop_differing_observers(version, test.scenario);
     if (std::optional<Both<Scenario>> both = versions_.for_both(version, test.scenario)) {
       tests.push_back({std::move(*both), test.plan});

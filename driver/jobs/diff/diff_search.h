@@ -31,7 +31,8 @@ class DiffSearch {
   const std::vector<std::string>& scenarios() const;
   void search_generated();
   void search_given();
-  bool run_round(const Source& source);
+  std::vector<Test> tests_of_uncalled();
+  bool run_round(const Source& source, std::vector<Test> round);
   void check_alone(const std::vector<Test>& tests, Generator& generator);
   void count_as_tested(const Scenario& scenario);
 
@@ -40,6 +41,7 @@ class DiffSearch {
   Comparison comparison_;
   NewVersionCheck alone_;
   Coverage coverage_;
+  Random random_;
   std::vector<Source> sources_;  // The first is the new version's, and calls all its methods.
   Tested tested_;
 };

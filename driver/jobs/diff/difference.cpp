@@ -46,7 +46,7 @@ std::optional<SequentialDifference> differs_serially(Versions& versions, const B
                                  scenarios[version], false);
   }
   return first_difference({{&runs[Version::Old], &runs[Version::New]}},
-                          rules_of(versions[Version::New], scenarios[Version::New]));
+                          versions.rules_of(Version::New, scenarios[Version::New]));
 }
 
 std::string bound_of(const Behaviours& other, Version version) {
@@ -151,6 +151,7 @@ std::optional<Difference> replay_difference(Versions& versions, Version side, co
   const Version other = other_than(side);
   const std::optional<Both<Scenario>> both = versions.for_both(side, scenario);
   if (!both) return std::nullopt;
+  versions.learn_address_dependence(*both);
   const Behaviours ours =
       explore_behaviours(versions, side, versions[side].explorer().spare_worker(), scenario, replay.plan);
   Behaviours theirs = search_long(versions, other, (*both)[other]);
@@ -259,8 +260,9 @@ Finding describe_sequential_difference(Versions& versions, Scenario scenario,
 
 std::optional<Finding> confirm_sequential_difference(Versions& versions, const Scenario& scenario) {
   const std::optional<Both<Scenario>> both = versions.for_both(Version::New, scenario);
-  const std::optional<SequentialDifference> difference =
-      both ? differs_serially(versions, *both) : std::nullopt;
+  if (!both) return std::nullopt;
+  versions.learn_address_dependence(*both);
+  const std::optional<SequentialDifference> difference = differs_serially(versions, *both);
   if (!difference) return std::nullopt;
   return sequential_finding(versions, scenario, *difference);
 }

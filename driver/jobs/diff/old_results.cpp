@@ -15,7 +15,8 @@ constexpr size_t kMostKeptBehaviours = 16;
 
 }  // namespace
 
-OldResults::OldResults(const ClassUnderTest& subject) : subject_(subject) {
+OldResults::OldResults(const Versions& versions) : versions_(versions) {
+  const ClassUnderTest& subject = versions[Version::Old];
   // A budget of executions promises the same report every time, whatever ran before.
   if (subject.options().executions) return;
   const ClassOptions& options = subject.recipe().options;
@@ -29,7 +30,7 @@ OldResults::OldResults(const ClassUnderTest& subject) : subject_(subject) {
 }
 
 uint64_t OldResults::key_of(const Scenario& scenario) const {
-  const TestRules rules = rules_of(subject_, scenario);
+  const TestRules rules = versions_.rules_of(Version::Old, scenario);
   return stable_hash(wire::encode(rules.scenario) + wire::encode(rules.calls));
 }
 

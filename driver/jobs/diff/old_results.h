@@ -13,7 +13,7 @@ namespace heddle {
 
 class OldResults {
  public:
-  explicit OldResults(const ClassUnderTest& subject);
+  explicit OldResults(const Versions& versions);
 
   // They come without their executions. Tasks may ask.
   std::optional<Behaviours> find(const Scenario& scenario) const;
@@ -30,7 +30,7 @@ class OldResults {
 
   uint64_t key_of(const Scenario& scenario) const;
 
-  const ClassUnderTest& subject_;
+  const Versions& versions_;
   std::string path_;  // Empty if nothing is kept.
   std::map<uint64_t, std::vector<Behaviour>> results_;
 };

@@ -73,8 +73,12 @@ SerialRuns run_serially(const ClassUnderTest& subject, Worker& worker, const Sce
     response = worker.run(request);
     runs.work += work_of(response);
   }
-  runs.clock_dependent = clock_dependent_calls(request.scenario, request.plan, runner_on(worker),
-                                               longest_elapsed(response.outcomes));
+  if (subject.contract().uses(Rule::Clock)) {
+    runs.clock_dependent = clock_dependent_calls(request.scenario, request.plan, runner_on(worker),
+                                                 longest_elapsed(response.outcomes));
+  }
+  for (const uint32_t call : runs.clock_dependent)
+    subject.contract().note(Rule::Clock, all_calls(subject.model(), scenario)[call].operation);
   runs.outcomes.resize(runs.orders.size());
   for (Outcome& outcome : response.outcomes)
     runs.outcomes.at(outcome.serial_order).push_back(std::move(outcome));

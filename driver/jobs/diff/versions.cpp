@@ -1,19 +1,63 @@
 #include "jobs/diff/versions.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "jobs/common/clock_dependence.h"
 #include "scenario/text.h"
 
 namespace heddle {
+namespace {
 
-Versions::Versions(const Both<ClassRecipe>& recipes, Origins origins, const SearchOptions& options,
-                   Budget& budget)
+bool has_method(const ClassModel& model, const std::string& pattern) {
+  const auto is_named = [&](const auto& method) {
+    return method_matches(pattern, method.name, method.signature);
+  };
+  return std::ranges::any_of(model.operations, is_named) || std::ranges::any_of(model.skipped, is_named);
+}
+
+// --method may name one that the change has added, which the old version's build refuses.
+Harness build_version(ClassRecipe& recipe, Version version) {
+  try {
+    return build_harness(subject_of(recipe));
+  } catch (const Error&) {
+    std::vector<std::string>& methods = recipe.options.methods;
+    if (version == Version::New || methods.size() < 2) throw;
+    Subject whole = subject_of(recipe);
+    whole.methods.clear();
+    const ClassModel model = build_harness(whole).model;
+    if (std::erase_if(methods, [&](const std::string& name) { return !has_method(model, name); }) == 0 ||
+        methods.empty())
+      throw;
+    return build_harness(subject_of(recipe));
+  }
+}
+
+// One contract serves both versions. A name that neither has is still an error.
+void drop_foreign_methods(ClassOptions& options, const ClassModel& own, const ClassModel& other) {
+  const auto is_foreign = [&](const std::string& name) {
+    return !has_method(own, name) && has_method(other, name);
+  };
+  for (std::vector<std::string>* names : {&options.setup_only, &options.may_fail, &options.approximate})
+    std::erase_if(*names, is_foreign);
+  for (std::vector<std::string>& role : options.one_thread) std::erase_if(role, is_foreign);
+  std::erase(options.one_thread, std::vector<std::string>());
+}
+
+}  // namespace
+
+Versions::Versions(Both<ClassRecipe> recipes, Origins origins, const SearchOptions& options, Budget& budget)
     : origins_(std::move(origins)) {
   const Budget::Building building(budget);
   // A worker dies with the thread that started it, so only the builds run side by side.
-  for_each_version(
-      [&](Version version) { code_[version] = hash_code(build_harness(subject_of(recipes[version]))); });
+  Both<ClassModel> models;
+  for_each_version([&](Version version) {
+    const Harness harness = build_version(recipes[version], version);
+    models[version] = harness.model;
+    code_[version] = hash_code(harness);
+  });
   for (const Version version : kVersions) {
+    drop_foreign_methods(recipes[version].options, models[version], models[other_than(version)]);
     databases_[version] = recipes[version].options.build_dir;
     subjects_[version] = std::make_unique<ClassUnderTest>(recipes[version], options, budget);
   }
@@ -57,6 +101,32 @@ std::optional<Both<Scenario>> Versions::for_both(Version version, const Scenario
     return std::nullopt;
   }
   return both;
+}
+
+TestRules Versions::rules_of(Version version, const Scenario& scenario) const {
+  TestRules rules = heddle::rules_of(*subjects_[version], scenario);
+  if (address_dependent_[version].empty()) return rules;
+  const std::vector<Call> calls = all_calls(subjects_[version]->model(), scenario);
+  for (size_t index = 0; index < calls.size(); ++index)
+    rules.calls[index].approximate |= address_dependent_[version].contains(calls[index].operation);
+  return rules;
+}
+
+bool Versions::learn_address_dependence(const Both<Scenario>& scenarios) {
+  const Contract& contract = subjects_[Version::New]->contract();
+  if (!contract.uses(Rule::Address)) return false;
+  const size_t known = address_dependent_[Version::New].size();
+  for (const Version version : kVersions) {
+    ClassUnderTest& subject = *subjects_[version];
+    for (const uint32_t call :
+         address_dependent_calls(encode(subject.model(), scenarios[version]), subject.plan(0),
+                                 runner_on(subject.explorer().spare_worker()))) {
+      for (const Version side : kVersions)
+        address_dependent_[side].insert(all_calls(subjects_[side]->model(), scenarios[side])[call].operation);
+    }
+  }
+  for (const uint32_t operation : address_dependent_[Version::New]) contract.note(Rule::Address, operation);
+  return address_dependent_[Version::New].size() > known;
 }
 
 bool runs_in_threads(const ClassUnderTest& subject, uint32_t operation) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "jobs/changes/fault_matching.h"
-#include "jobs/common/class_under_test.h"
+#include "jobs/common/examine.h"
 #include "jobs/diff/checkout.h"
 #include "jobs/diff/code_hash.h"
 #include "jobs/diff/method_matching.h"
@@ -36,7 +36,7 @@ struct Origins {
 class Versions {
  public:
   // Builds both at once. An Error says which version it is about.
-  Versions(const Both<ClassRecipe>& recipes, Origins origins, const SearchOptions& options, Budget& budget);
+  Versions(Both<ClassRecipe> recipes, Origins origins, const SearchOptions& options, Budget& budget);
 
   ClassUnderTest& operator[](Version version) { return *subjects_[version]; }
   const ClassUnderTest& operator[](Version version) const { return *subjects_[version]; }
@@ -54,6 +54,11 @@ class Versions {
   // The same test for each; none if the other version cannot make one of its calls.
   std::optional<Both<Scenario>> for_both(Version version, const Scenario& scenario) const;
 
+  // As rules_of, but without the results that are known to depend on addresses.
+  TestRules rules_of(Version version, const Scenario& scenario) const;
+  // Finds those of a test, which takes several serial runs. False if it knew them all. Between batches.
+  bool learn_address_dependence(const Both<Scenario>& scenarios);
+
  private:
   void match_operations();
 
@@ -66,6 +71,7 @@ class Versions {
   std::unique_ptr<SiteMatching> matching_;
   std::unique_ptr<FaultMatching> faults_;
   ApiChange change_;
+  Both<Operations> address_dependent_;
 };
 
 // False for a constructor, a destructor, or a method that only sets up.
