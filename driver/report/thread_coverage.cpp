@@ -24,12 +24,15 @@ void add_thread(std::map<Key, uint32_t>& threads, Key key, uint32_t thread) {
   known = merged_threads(known, thread);
 }
 
-// Empty for the standard library, which may be linked statically, and whose templates call it.
+// Empty for the harness's own support, and for what only the standard library calls.
 std::string unseen_name(const UnseenCall& call, const SiteTable& sites) {
   if (!call.library.empty()) return file_name(call.library);
   const Site site = sites.site(call.site);
   const Stack stack = sites.frames(call.site);
-  if (!site.callee.empty() && site.callee != "pthread_create") return qualified_name(demangle(site.callee));
+  if (!site.callee.empty() && site.callee != "pthread_create") {
+    const std::string name = qualified_name(demangle(site.callee));
+    return name.starts_with("heddle_harness::") ? "" : name;
+  }
   const auto caller = std::ranges::find(stack, Origin::User, &Frame::origin);
   return caller == stack.end()
              ? ""
