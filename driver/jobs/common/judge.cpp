@@ -203,6 +203,10 @@ bool Judge::has_plain_witness(const Outcome& outcome, const TestRules& rules) {
   return find_witness(History(outcome, rules, layout_), serial, Pending::MustBlock) == Ruling::Fine;
 }
 
+bool Judge::has_blocking_call(Side side) {
+  return may_block_ && std::ranges::any_of(every_order(side).each_call(), &SerialOrders::Tally::blocks);
+}
+
 Ruling Judge::find_order(const Outcome& outcome) {
   bool undecided = false;
   const auto settles = [&undecided](Ruling ruling) {
@@ -223,7 +227,7 @@ Ruling Judge::find_order(const Outcome& outcome) {
       refusals_in(outcome).size() > kMostRefusals)
     return Ruling::Undecided;
 
-  if (std::ranges::any_of(every_order(side).each_call(), &SerialOrders::Tally::blocks)) {
+  if (has_blocking_call(side)) {
     for (const Layout& layout : layouts) {
       const History history(outcome, rules, layout);
       if (settles(find_meeting(history, orders(layout, Side::Exploring)))) return Ruling::Fine;
@@ -246,7 +250,12 @@ Ruling Judge::find_order_of_elements(const Outcome& outcome) {
   Ruling ruling = splits.complete ? Ruling::WrongResults : Ruling::Undecided;
   for (const Split& split : splits.ways) {
     std::unique_ptr<Judge>& judge = split_judges_[split.name];
-    if (!judge) judge = std::make_unique<Judge>(split.rules, plan_, runner_);
+    if (!judge) {
+      // What whole calls never do is not looked for again in the far more orders of their elements.
+      judge = std::make_unique<Judge>(split.rules, plan_, runner_);
+      judge->tried_addresses_ = rules_.variations.empty();
+      judge->may_block_ = has_blocking_call(specification(outcome));
+    }
     ruling = std::min(ruling, judge->explain(split.outcome));
     if (ruling == Ruling::Fine) break;
   }

@@ -108,6 +108,7 @@ class Judge {
   const TestRules& timed_rules(const Outcome& outcome);
   bool try_addresses();
   bool has_plain_witness(const Outcome& outcome, const TestRules& rules);
+  bool has_blocking_call(Side side);
   Ruling find_order(const Outcome& outcome);
   Ruling find_order_of_elements(const Outcome& outcome);
   Ruling explain(const Outcome& outcome);
@@ -122,6 +123,7 @@ class Judge {
   std::map<uint64_t, TestRules> rules_by_time_;
   std::optional<Experiments> experiments_;
   bool tried_addresses_ = false;
+  bool may_block_ = true;
   std::map<std::pair<uint32_t, std::string>, bool> refusals_;   // By the call and what it returned.
   std::map<std::string, std::unique_ptr<Judge>> split_judges_;  // By Split::name.
   std::set<std::pair<Rule, uint32_t>> fired_;
