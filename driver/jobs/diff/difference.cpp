@@ -226,18 +226,17 @@ std::optional<Finding> confirm_difference(Versions& versions, Version side, cons
 }
 
 std::optional<Finding> confirm_difference(Versions& versions, const Difference& difference) {
+  // A few schedules of the other version can miss a failure, but seldom a race.
+  const Behaviours& theirs = difference.theirs;
+  const bool is_certain = theirs.finished || difference.behaviour.sort == Sort::Race;
   std::optional<Difference> again;
-  if (follow_up(versions.budget(), Stage::Confirming, [&] {
+  if (follow_up(versions.budget(), is_certain ? Stage::Shrinking : Stage::Confirming, [&] {
         again = replay_difference(versions, difference.side, difference.symptom.scenario,
                                   difference.symptom.replay);
       }))
     return again ? describe_difference(versions, *again) : std::nullopt;
   std::optional<Finding> finding = describe_difference(versions, difference);
-  // A few schedules of the other version can miss a failure, but seldom a race.
-  const Behaviours& theirs = difference.theirs;
-  if (finding && !theirs.finished && theirs.executions < kShortSearch &&
-      difference.behaviour.sort != Sort::Race)
-    finding->in_doubt = true;
+  if (finding && !is_certain && theirs.executions < kShortSearch) finding->in_doubt = true;
   return finding;
 }
 
