@@ -1,7 +1,7 @@
 # One shared library with hidden symbols. It links no C++ library, and is always optimised as one unit, so that
 # the scheduler and the oracles inline into the hooks.
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp */*.c)
-file(GLOB library_wrappers CONFIGURE_DEPENDS intercept/library_*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp */*.c base/arch/x86_64/*.cpp)
+file(GLOB library_wrappers CONFIGURE_DEPENDS entry/library_*.cpp)
 add_library(heddle_rt SHARED ${sources})
 set_target_properties(heddle_rt PROPERTIES
   UNITY_BUILD ON

@@ -6,7 +6,7 @@
 
 #include "heddle/abi/wire.h"
 #include "strategy/partition.h"
-#include "strategy/strategy.h"
+#include "strategy/strategies.h"
 
 namespace heddle::rt {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "execution/layout.h"
+#include "world/layout.h"
 
 namespace heddle::rt {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "execution/footprints.h"
-#include "support/index_map.h"
+#include "base/index_map.h"
+#include "world/conflicts.h"
 
 namespace heddle::rt {
 

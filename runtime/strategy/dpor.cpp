@@ -12,7 +12,7 @@
 #include "heddle/abi/wire.h"
 #include "strategy/dependence.h"
 #include "strategy/partition.h"
-#include "strategy/strategy.h"
+#include "strategy/strategies.h"
 
 namespace heddle::rt {
 namespace {
@@ -21,14 +21,13 @@ constexpr uint32_t kMaxReducedDepth = 20'000;
 // More than the scheduler's own measure, so that a short counted loop is explored in full.
 constexpr uint32_t kRepeatsBeforeCut = 8;
 
-class Dpor final : public Strategy, Footprints {
+class Dpor final : public Strategy, ConflictLog {
  public:
   explicit Dpor(const Plan& plan) : partition_(plan) {
     if (!wire::decode(plan.continuation, tree_)) tree_ = {};
   }
 
   bool begin() override {
-    settings.footprints = this;
     partition_.begin();
     log_.clear();
     step_nodes_.clear();
@@ -38,6 +37,8 @@ class Dpor final : public Strategy, Footprints {
     step_is_open_ = gave_up_ = false;
     return !tree_.finished;
   }
+
+  StrategyNeeds needs() override { return {.picker = this, .conflicts = this}; }
 
   ThreadId pick_thread(const Candidates& candidates) override {
     close_step();

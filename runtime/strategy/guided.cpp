@@ -2,9 +2,9 @@
 //
 // The thread of the next waypoint runs until it has performed an operation at that place. While it cannot,
 // the others run, first of all the one that it waits for. Executions after the first take a few random turns.
-#include "execution/sites.h"
-#include "oracle/stuck.h"
-#include "strategy/strategy.h"
+#include "schedule/stuck.h"
+#include "strategy/strategies.h"
+#include "world/sites.h"
 
 namespace heddle::rt {
 namespace {

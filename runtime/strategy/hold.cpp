@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "execution/sites.h"
+#include "world/sites.h"
 
 namespace heddle::rt {
 

@@ -8,8 +8,8 @@
 
 #include <vector>
 
+#include "base/index_map.h"
 #include "strategy/randomised.h"
-#include "support/index_map.h"
 
 namespace heddle::rt {
 

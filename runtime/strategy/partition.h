@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "execution/execution.h"
+#include "world/execution.h"
 
 namespace heddle::rt {
 

@@ -4,6 +4,7 @@
 #include "strategy/pos.h"
 #include "strategy/random_walk.h"
 #include "strategy/revisit.h"
+#include "strategy/strategies.h"
 
 namespace heddle::rt {
 namespace {
@@ -26,10 +27,11 @@ class Portfolio final : public Strategy {
       member_ = &revisit_;
     }
     if (member_ == &walk_) walk_.set_stride(random_.one_in(2) ? 1 : 2U << random_.below(4));
-    // The scheduler asks the member directly.
-    settings.strategy = member_;
     return member_->begin();
   }
+
+  // So the scheduler asks the member directly.
+  StrategyNeeds needs() override { return member_->needs(); }
 
   ThreadId pick_thread(const Candidates& candidates) override { return member_->pick_thread(candidates); }
   uint32_t pick_value(ChoiceKind kind, uint32_t options) override {

@@ -17,10 +17,10 @@ ThreadId Pos::pick_thread(const Candidates& candidates) {
 
   ThreadId best = choices.after(current.id);
   choices.for_each([&](ThreadId thread) { best = priorities_[thread] > priorities_[best] ? thread : best; });
-  const Operation& done = threads[best].pending;
+  const PendingOperation& done = threads[best].pending;
   if (done.address == 0) return best;
   candidates.enabled.for_each([&](ThreadId thread) {
-    const Operation& other = threads[thread].pending;
+    const PendingOperation& other = threads[thread].pending;
     if (other.address == done.address && !(other.only_reads() && done.only_reads())) {
       priorities_[thread] = random().next();
     }

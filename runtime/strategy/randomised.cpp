@@ -3,9 +3,8 @@
 namespace heddle::rt {
 
 bool Randomised::begin() {
-  settings.walk = nullptr;
-  temper_ = random_.next();
-  patience_ = (temper_ >> 9 & 3) == 0 ? 2U << (temper_ >> 11) % 11 : 0;
+  disturbances_ = random_.next();
+  spin_allowance_ = (disturbances_ >> 9 & 3) == 0 ? 2U << (disturbances_ >> 11) % 11 : 0;
   return true;
 }
 
@@ -15,7 +14,7 @@ uint32_t Randomised::pick_value(ChoiceKind kind, uint32_t options) {
   constexpr uint8_t kWakeOdds[] = {0, 0, 0, 0, 0, 16, 4, 2};
   constexpr uint8_t kFailureOdds[] = {0, 0, 0, 0, 0, 0, 0, 4};
   const auto happens = [&](const uint8_t* odds, int shift) {
-    const uint8_t one_in = odds[temper_ >> shift & 7];
+    const uint8_t one_in = odds[disturbances_ >> shift & 7];
     return one_in != 0 && random_.one_in(one_in);
   };
   switch (kind) {

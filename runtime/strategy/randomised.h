@@ -2,7 +2,7 @@
 // run.
 #pragma once
 
-#include "strategy/strategy.h"
+#include "schedule/strategy.h"
 
 namespace heddle::rt {
 
@@ -18,12 +18,11 @@ class Randomised : public Strategy {
   // Call once for each pick. Some executions let a spinning thread go on for a while: it may be counting, and
   // what it does when it gives up has to be tested too.
   const ThreadSet& choices_of(const Candidates& candidates) {
-    if (patience_ == 0 || candidates.enabled.within(candidates.preferred)) return candidates.preferred;
-    --patience_;
+    if (spin_allowance_ == 0 || candidates.enabled.within(candidates.preferred)) return candidates.preferred;
+    --spin_allowance_;
     return candidates.enabled;
   }
 
-  // Priorities can starve a thread for ever, where others keep each other busy until it acts.
   static bool has_run_too_long() { return run.picks > kFairAfter; }
   ThreadId pick_fairly(const ThreadSet& choices, const Thread& current);
 
@@ -33,12 +32,10 @@ class Randomised : public Strategy {
   uint32_t expected_picks() { return expected_picks_ != 0 ? expected_picks_ : 8U << random_.below(8); }
 
  private:
-  static constexpr uint32_t kFairAfter = 20'000;
-
   Random random_;
-  uint64_t temper_ = 0;  // Random bits that say how disturbed this execution is.
+  uint64_t disturbances_ = 0;  // Random bits that say how disturbed this execution is.
   uint32_t expected_picks_ = 0;
-  uint32_t patience_ = 0;
+  uint32_t spin_allowance_ = 0;
 };
 
 }  // namespace heddle::rt

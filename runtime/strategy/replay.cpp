@@ -1,6 +1,6 @@
 // Repeats a schedule for as long as it fits the program.
-#include "execution/sites.h"
-#include "strategy/strategy.h"
+#include "strategy/strategies.h"
+#include "world/sites.h"
 
 namespace heddle::rt {
 namespace {
@@ -10,11 +10,12 @@ class Replay final : public Strategy {
   explicit Replay(const Plan& plan) : choices_(plan.choices) {}
 
   bool begin() override {
-    settings.disturb = true;
     next_ = 0;
     divergence_ = {};
     return true;
   }
+
+  StrategyNeeds needs() override { return {.picker = this, .is_always_disturbed = true}; }
 
   ThreadId pick_thread(const Candidates& candidates) override {
     return follow(ChoiceKind::Thread, candidates.by_default,

@@ -8,9 +8,9 @@
 // detours.
 #include <algorithm>
 
-#include "execution/sites.h"
-#include "execution/sync.h"
-#include "strategy/strategy.h"
+#include "strategy/strategies.h"
+#include "world/sites.h"
+#include "world/sync.h"
 
 namespace heddle::rt {
 namespace {

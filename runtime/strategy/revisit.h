@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "execution/choices.h"
+#include "schedule/choices.h"
 #include "strategy/randomised.h"
 
 namespace heddle::rt {

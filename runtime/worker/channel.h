@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "base/system.h"
 #include "heddle/abi/wire.h"
-#include "support/system.h"
 
 namespace heddle::rt {
 

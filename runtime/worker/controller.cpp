@@ -5,15 +5,15 @@
 
 #include <memory>
 
-#include "execution/context.h"
-#include "execution/snapshot.h"
-#include "outside/confinement.h"
-#include "outside/early_reads.h"
-#include "outside/private_folder.h"
-#include "outside/trap.h"
+#include "kernel/confinement.h"
+#include "kernel/early_reads.h"
+#include "kernel/private_folder.h"
+#include "kernel/trap.h"
+#include "schedule/context.h"
 #include "worker/channel.h"
 #include "worker/search.h"
-#include "worker/watchdog.h"
+#include "worker/snapshot.h"
+#include "worker/stall_timer.h"
 
 namespace heddle::rt {
 namespace {
@@ -54,7 +54,7 @@ void execute_in_fork(Search& search) {
     unprotect_snapshot();
     rewind_early_files();
     trap_system_calls();
-    start_watchdog();
+    start_stall_timer();
     execute(search);
     exit_process(0);
   }

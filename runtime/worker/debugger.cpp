@@ -6,9 +6,9 @@
 #include <climits>
 #include <string>
 
-#include "execution/context.h"
-#include "support/machine.h"
-#include "support/modules.h"
+#include "base/arch/x86_64/machine.h"
+#include "base/modules.h"
+#include "schedule/context.h"
 #include "worker/channel.h"
 
 // What a debugger's script reads and sets.
@@ -111,6 +111,7 @@ void show_failure_to_debugger(const Conclusion& how) {
 }
 
 void show_to_debugger(const Event& event) {
+  if (debug_session == nullptr) return;
   const bool is_fault = events_shown++ == debug_session->fault_event;
   // Without a site, none of the program's code is on the stack.
   if (event.site == kNoSite && !is_fault) return;

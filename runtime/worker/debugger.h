@@ -1,8 +1,8 @@
 // One execution under a debugger: where its session comes from, and where it pauses.
 #pragma once
 
-#include "execution/execution.h"
 #include "heddle/abi/debugger.h"
+#include "world/execution.h"
 
 namespace heddle::rt {
 
@@ -17,7 +17,4 @@ void load_session_of_schedule(const char* path, char** environment);
 void apply_session_arguments(int& count, char**& words);
 
 void show_failure_to_debugger(const Conclusion& how);
-// For each event of the session's execution, before it takes effect.
-void show_to_debugger(const Event& event);
-
 }  // namespace heddle::rt

@@ -8,10 +8,11 @@
 #include <cstdio>
 #include <optional>
 
-#include "execution/clock.h"
-#include "execution/context.h"
-#include "execution/heap.h"
-#include "support/text.h"
+#include "base/text.h"
+#include "entry/intercept.h"
+#include "memory/heap.h"
+#include "schedule/clock.h"
+#include "schedule/context.h"
 #include "worker/channel.h"
 #include "worker/search.h"
 #include "worker/session.h"
@@ -114,6 +115,11 @@ bool explore(int (*body)(void*), void* context, uint64_t executions, uint64_t se
   body(context);
   run.races_possible = false;
   return false;
+}
+
+HEDDLE_INTERCEPT(int, __heddle_explore, int (*body)(void*), void* context, uint64_t executions,
+                 uint64_t seed) {
+  return explore(body, context, executions, seed) ? 1 : 0;
 }
 
 }  // namespace heddle::rt

@@ -5,28 +5,23 @@
 #include <algorithm>
 #include <utility>
 
-#include "execution/choices.h"
-#include "execution/clock.h"
-#include "execution/heap.h"
-#include "execution/output.h"
-#include "execution/recorder.h"
-#include "harness/scenario_run.h"
-#include "oracle/early_timeouts.h"
-#include "oracle/stuck.h"
-#include "support/text.h"
+#include "base/text.h"
+#include "memory/heap.h"
+#include "schedule/choices.h"
+#include "schedule/clock.h"
+#include "schedule/early_timeouts.h"
+#include "schedule/stuck.h"
+#include "worker/scenario_run.h"
+#include "world/output.h"
+#include "world/recorder.h"
 
 namespace heddle::rt {
 namespace {
 
 constexpr size_t kReportedOutput = size_t{64} << 10;
 constexpr size_t kMaxDistinctOutputs = 8;
-constexpr size_t kMaxRaces = 2000;
 
 bool is_failure(Ending ending) { return ending != Ending::Completed && ending != Ending::Blocked; }
-
-RaceAccess describe_access(const SiteAccess& access) {
-  return {access.site, access.thread, access.writes(), access.is_atomic, -1, {access.site}};
-}
 
 uint64_t hash_of_calls(std::span<const ScenarioRun::Call> calls) {
   uint64_t hash = 0;
@@ -38,34 +33,6 @@ uint64_t hash_of_calls(std::span<const ScenarioRun::Call> calls) {
 }
 
 }  // namespace
-
-void Results::want_point(SiteIdentity identity) {
-  if (points_.insert(identity).is_new) response_.new_points.push_back(identity);
-}
-
-void Results::add_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t address) {
-  const auto [low, high] = std::minmax(earlier.site, later.site);
-  const uint64_t pair = uint64_t{high} << 32 | low;
-  if (response_.races.size() == kMaxRaces && race_ids_.find(pair) == IndexMap::kAbsent) return;
-  const auto [index, is_new] = race_ids_.insert(pair);
-  if (!is_new) {
-    response_.races[index].count +=
-        std::exchange(race_last_seen_[index], response_.executions) != response_.executions;
-    return;
-  }
-
-  run.new_race_step = run.steps;
-  Race race{describe_access(earlier), describe_access(later), address, 1, response_.executions, {}};
-  const std::span<const SiteId> stack = stack_of(self(), later.site);
-  race.later.stack.assign(stack.begin(), stack.end());
-  race.later.call = self().call;
-  if (settings.recorder != nullptr) {
-    race.later.event = settings.recorder->last_index();
-    settings.recorder->describe(earlier, address, race.earlier);
-  }
-  response_.races.push_back(std::move(race));
-  race_last_seen_.push_back(response_.executions);
-}
 
 uint64_t Results::hash_of_failure() {
   uint64_t hash = mix(conclusion.status + static_cast<int>(conclusion.limit), conclusion.other_site);

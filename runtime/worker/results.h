@@ -1,22 +1,16 @@
-// Gathers what the executions of one request have shown.
+// Gathers the distinct ways in which the executions of one request have ended.
 #pragma once
 
 #include <vector>
 
-#include "execution/execution.h"
-#include "execution/sites.h"
-#include "oracle/shadow.h"
-#include "support/index_map.h"
-#include "worker/coverage.h"
+#include "base/index_map.h"
+#include "world/findings.h"
 
 namespace heddle::rt {
 
 class Results {
  public:
-  explicit Results(const Plan& plan) : coverage_(plan, response_) {}
-
-  void want_point(SiteIdentity identity);
-  void add_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t address);
+  explicit Results(const Plan& plan) : findings_(plan) {}
 
   // Reads `conclusion`, and everything else as the execution left it.
   void add_execution(uint32_t serial_order);
@@ -26,39 +20,20 @@ class Results {
   bool has_failure() const { return has_failure_; }
   // Beyond this many distinct outcomes the request ends early.
   bool is_full() const { return response_.outcomes.size() >= 20'000; }
-  Coverage& coverage() { return coverage_; }
+  Findings& findings() { return findings_; }
   Response& response() { return response_; }
 
  private:
   uint64_t hash_of_failure();
   void describe(Outcome& outcome) const;
 
-  Response response_;
-  Coverage coverage_;
+  Findings findings_;
+  Response& response_ = findings_.response();
   IndexMap outcome_ids_;
   std::vector<uint32_t> fewest_preemptions_;
-  IndexMap race_ids_;
-  std::vector<uint64_t> race_last_seen_;
   size_t races_with_choices_ = 0;
-  IndexMap points_;
   IndexMap outputs_;
   bool has_failure_ = false;
 };
-
-HEDDLE_SELDOM inline void cover_anew(SiteId site) {
-  if (settings.results == nullptr || settings.results->coverage().add(site))
-    site_attention[site] &= ~kUncovered;
-}
-
-// An annotation of the program's keeps accesses from the race check.
-inline void note_ignored_accesses() {
-  if (run.races_possible) settings.results->response().ignored_accesses = true;
-}
-
-inline void cover(SiteId site) {
-  if ((site_attention[site] & kUncovered) != 0) [[unlikely]] {
-    cover_anew(site);
-  }
-}
 
 }  // namespace heddle::rt

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include "hooks/entries.h"
+#include "entry/entries.h"
+#include "schedule/stuck.h"
+#include "strategy/strategies.h"
 #include "worker/session.h"
+#include "worker/stall_timer.h"
 #include "worker/symbolise.h"
-#include "worker/watchdog.h"
 
 namespace heddle::rt {
 
@@ -19,7 +21,7 @@ Search::Search(const Request& request)
   apply_plan_to_sites(plan);
   __heddle_records_calls = plan.trace && plan.record_calls;
   set_stall_limit(plan.stall_seconds);
-  settings = {.results = &results_,
+  settings = {.findings = &results_.findings(),
               .scenario = scenario_ ? &*scenario_ : nullptr,
               .idle_limit = plan.idle_limit,
               .event_limit = std::min(plan.event_limit, kMaxEvents),
@@ -76,13 +78,17 @@ bool Search::begin_execution() {
   const bool is_serial = !request_.serial_orders.empty();
   if (!is_serial && plan.events != 0 && results_.response().events >= plan.events) return false;
   for (;;) {
-    settings.strategy = strategy_.get();
     if (executions_of_order_ < plan.executions && order_has_options_ && strategy_->begin()) break;
     if (!start_next_order()) return false;
   }
+  const StrategyNeeds needs = strategy_->needs();
+  settings.strategy = needs.picker;
+  settings.walk = needs.walk;
+  settings.conflicts = needs.conflicts;
+  settings.disturb |= needs.is_always_disturbed;
   if (plan.trace) settings.recorder = &recorder_.emplace(plan.trace_limit);
   if (scenario_) scenario_->prepare(is_serial ? &request_.serial_orders[order_] : nullptr);
-  __heddle_watches_calls = results_.coverage().wants_calls();
+  __heddle_watches_calls = results_.findings().coverage().wants_calls();
   last_exit_.reset();
   return true;
 }
@@ -110,6 +116,8 @@ void Search::lose_execution(int wait_status) {
 void Search::keep_trace() {
   Response& response = results_.response();
   response.trace = recorder_->finish();
+  for (Thread& thread : std::span(threads, run.slots_used))
+    response.trace.threads.push_back(describe_thread(thread));
   if (request_.plan.record_calls) add_early_calls(response.trace);
   for (Race& race : response.races) {
     for (RaceAccess* access : {&race.earlier, &race.later}) {

@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
-#include "execution/recorder.h"
-#include "harness/scenario_run.h"
-#include "strategy/strategy.h"
+#include "schedule/strategy.h"
 #include "worker/results.h"
+#include "worker/scenario_run.h"
+#include "world/recorder.h"
 
 namespace heddle::rt {
 

@@ -5,18 +5,18 @@
 #include <charconv>
 #include <cstring>
 
-#include "execution/clock.h"
-#include "execution/context.h"
-#include "execution/heap.h"
-#include "execution/output.h"
-#include "outside/confinement.h"
-#include "outside/process_id.h"
-#include "outside/trap.h"
+#include "kernel/confinement.h"
+#include "kernel/process_id.h"
+#include "kernel/trap.h"
+#include "memory/heap.h"
+#include "schedule/clock.h"
+#include "schedule/context.h"
 #include "worker/channel.h"
 #include "worker/controller.h"
 #include "worker/debugger.h"
 #include "worker/search.h"
-#include "worker/watchdog.h"
+#include "worker/stall_timer.h"
+#include "world/output.h"
 
 namespace heddle::rt {
 namespace {
@@ -109,7 +109,7 @@ void start_session(char** environment) {
     if (!receive_record(inherited, *confinement)) fatal("HEDDLE_WORKER does not name a driver's socket");
     if (!confinement->parent_folder.empty()) confine(*confinement, environment, inherited);
     become_worker(inherited);
-    if (mode == Mode::Search) start_watchdog();
+    if (mode == Mode::Search) start_stall_timer();
   } else if (debug_session != nullptr) {
     mode = Mode::OneRequest;
     next_request = &debug_session->request;
@@ -179,7 +179,7 @@ void become_forked_worker(int socket) {
   has_reached_snapshot = false;
   become_worker(socket);
   trap_system_calls();
-  start_watchdog();
+  start_stall_timer();
   reach_snapshot();
 }
 
@@ -189,6 +189,7 @@ void leave_search() {
   mode = Mode::Direct;
   worker_socket = -1;
   settings = {};
+  run.walk = nullptr;
   run.races_possible = run.races_among_few = false;
   self().attention &= ~kTraced;
 }

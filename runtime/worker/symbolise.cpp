@@ -9,11 +9,11 @@
 #include <cstring>
 #include <iterator>
 
-#include "execution/context.h"
-#include "execution/sites.h"
-#include "execution/snapshot.h"
-#include "support/machine.h"
-#include "support/modules.h"
+#include "base/arch/x86_64/machine.h"
+#include "base/modules.h"
+#include "schedule/context.h"
+#include "worker/snapshot.h"
+#include "world/sites.h"
 
 namespace heddle::rt {
 namespace {

@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
-#include "execution/thread_set.h"
+#include "base/index_map.h"
 #include "heddle/abi/wire.h"
-#include "support/index_map.h"
+#include "world/thread_set.h"
 
 namespace heddle::rt {
 namespace {

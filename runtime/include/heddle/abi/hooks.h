@@ -1,4 +1,4 @@
-// Everything that instrumented code calls. The pass emits these calls; runtime/hooks defines them.
+// Everything that instrumented code calls. The pass emits these calls; runtime/entry defines them.
 #pragma once
 
 #include <cstddef>
@@ -116,6 +116,6 @@ extern uint8_t __heddle_watches_calls;
 void __heddle_call(const void* target, heddle::SiteId site);
 
 // Library functions whose accesses no pass sees (memcmp, strlen, the relinking of std::map and std::list) are
-// called as __heddle_library_NAME instead, like any other call. See runtime/intercept/library_*.cpp.
+// called as __heddle_library_NAME instead, like any other call. See runtime/entry/library_*.cpp.
 }
 #pragma GCC visibility pop

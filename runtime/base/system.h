@@ -1,0 +1,53 @@
+// The runtime's own use of the operating system. None of it goes through libc, whose state is the program's.
+#pragma once
+
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace heddle::rt {
+
+// Zeroed memory that costs nothing until it is touched. `address` 0 leaves the place to the kernel.
+char* reserve(size_t size, uintptr_t address = 0);
+// Zeroes any range, and gives the pages of a large one back.
+void wipe(void* start, size_t size);
+
+bool write_all(int descriptor, std::string_view bytes);
+bool read_all(int descriptor, void* bytes, size_t size);
+
+void print(std::string_view message);
+[[noreturn]] void exit_process(int status);
+// For what makes the runtime itself unusable. Exits with 2.
+[[noreturn]] void fatal(std::string_view message);
+
+uint64_t real_nanoseconds();
+void real_sleep(uint64_t nanoseconds);
+
+// Ours too is the signal of the timer that notices a stalled execution.
+inline constexpr int kStallSignal = 63;
+
+// The handler may leave by a context switch, so the signal is not blocked while it runs.
+void handle_signal(int signal, void (*handler)(int, siginfo_t*, void*), int flags);
+// For the calling kernel thread, so that a stack overflow can be reported.
+void provide_signal_stack();
+[[noreturn]] void die_by_signal(int signal);
+
+template <class T>
+constexpr T round_up(T value, size_t unit) {
+  return (value + unit - 1) & ~static_cast<T>(unit - 1);
+}
+
+template <class T>
+constexpr T round_down(T value, size_t unit) {
+  return value & ~static_cast<T>(unit - 1);
+}
+
+inline uintptr_t address_of(const volatile void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+template <class T>
+T* pointer_to(uintptr_t address) {
+  return reinterpret_cast<T*>(address);
+}
+
+}  // namespace heddle::rt

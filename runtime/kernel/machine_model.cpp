@@ -1,0 +1,31 @@
+#include "kernel/machine_model.h"
+
+#include <cerrno>
+
+#include "kernel/process_id.h"
+#include "schedule/waiting.h"
+#include "threads/sleep.h"
+#include "world/conflicts.h"
+
+namespace heddle::rt {
+
+long thread_number(const Thread& thread) {
+  constexpr long kBeyondProcessIds = 1 << 22;
+  return thread.id == 0 ? process_id() : kBeyondProcessIds + thread.id;
+}
+
+timespec clock_time(clockid_t clock) { return to_timespec(read_clock(caller_site()), clock); }
+
+int sleep_on_clock(clockid_t clock, int flags, const timespec* time) {
+  if (!is_valid(*time) || time->tv_sec < 0) return -EINVAL;
+  sleep_until((flags & TIMER_ABSTIME) != 0 ? deadline_at(*time, clock) : deadline_after(*time));
+  return 0;
+}
+
+void fill_randomly(void* buffer, size_t size) {
+  touch(Touch::Write, &process.entropy);
+  for (unsigned char& byte : std::span(static_cast<unsigned char*>(buffer), size))
+    byte = process.entropy.next();
+}
+
+}  // namespace heddle::rt

@@ -1,0 +1,94 @@
+// The happens-before relation of C++ ([intro.races], [atomics.fences]), kept in vector clocks.
+// Every load reads the latest store, but only the orders that the program wrote create edges.
+#pragma once
+
+#include "world/sync.h"
+
+namespace heddle::rt {
+
+inline bool acquires(MemoryOrder order) {
+  return order != MemoryOrder::Relaxed && order != MemoryOrder::Release;
+}
+inline bool releases(MemoryOrder order) { return order >= MemoryOrder::Release; }
+
+inline void advance(Thread& thread) {
+  ++thread.tick;
+  thread.clock.increment(thread.id);
+}
+
+inline void acquire(Sync& sync) {
+  if (run.races_possible) self().clock.join(sync.released);
+}
+
+inline void release(Sync& sync) {
+  if (!run.races_possible) return;
+  sync.released.join(self().clock);
+  advance(self());
+}
+
+// A thread that takes a mutex back has nothing to learn from it. With many threads that saves a long join.
+inline void acquire_mutex(Sync& sync) {
+  if (clock_pool.width > ClockPool::kStep && sync.last_holder == self().id &&
+      sync.released_tick == self().tick)
+    return;
+  acquire(sync);
+}
+
+// By its holder, whose clock therefore covers the mutex's.
+inline void release_mutex(Sync& sync) {
+  release(sync);
+  sync.last_holder = self().id;
+  sync.released_tick = self().tick;
+}
+
+inline VectorClock& clock_for_reading(MemoryOrder order) {
+  return acquires(order) ? self().clock : self().acquirable;
+}
+
+// shared_ptr reads its two counts in one load, and acquires from both. Returns whether there are no such
+// neighbours.
+inline bool order_with_neighbours(const Cell& cell, Sync& sync, uint32_t size, bool reads,
+                                  MemoryOrder order) {
+  sync.reach = std::max<uint32_t>(sync.reach, size);
+  bool is_alone = true;
+  for (const Sync* other = cell.syncs; other != nullptr; other = other->next) {
+    if (other == &sync || other->address >= sync.address + size ||
+        sync.address >= other->address + other->reach)
+      continue;
+    is_alone = false;
+    known_atomics.forget(other->address);
+    if (reads && sync.address < other->address + other->size) clock_for_reading(order).join(other->released);
+  }
+  return is_alone;
+}
+
+[[gnu::always_inline]] inline void order_atomic_read(const Sync& sync, MemoryOrder order) {
+  clock_for_reading(order).join_roomy(sync.released);
+}
+
+// An update continues a release sequence. So does a later store by the same thread, as it did before C++20.
+[[gnu::always_inline]] inline void order_atomic_write(Sync& sync, uint32_t size, MemoryOrder order,
+                                                      bool is_update) {
+  Thread& thread = self();
+  sync.size = size;
+  const bool continues = is_update || sync.releaser == thread.id;
+  if (!is_update || releases(order)) sync.releaser = thread.id;
+  if (releases(order)) {
+    sync.released.replace_roomy(thread.clock, continues);
+    advance(thread);
+    return;
+  }
+  if (!continues) sync.released.clear_roomy();
+  if (thread.has_extras) sync.released.join(thread_extras[thread.id].released_by_fence);
+}
+
+inline void order_fence(MemoryOrder order) {
+  Thread& thread = self();
+  if (acquires(order)) thread.clock.join(thread.acquirable);
+  if (releases(order)) {
+    extras_of(thread).released_by_fence.join(thread.clock);
+    advance(thread);
+  }
+}
+
+}  // namespace heddle::rt

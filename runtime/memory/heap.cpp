@@ -1,0 +1,208 @@
+#include "memory/heap.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "schedule/choices.h"
+#include "world/execution.h"
+#include "world/recorder.h"
+#include "world/shadow.h"
+
+namespace heddle::rt {
+namespace {
+
+constexpr size_t kSizeClasses = 16 + 4 * 30;
+constexpr size_t kQuarantineBytes = size_t{16} << 20;
+constexpr size_t kMaxMarkedBytes = size_t{1} << 20;  // Of a freed block, or of padding.
+constexpr size_t kTailPadding = 64;                  // Marked beyond the top, until the next block claims it.
+
+struct Arena {
+  uintptr_t top;         // 0: unused in this execution.
+  uintptr_t frozen_top;  // 0: nothing is frozen.
+};
+
+enum class Reuse : uint8_t { NothingFreed, Undecided, Late, AtOnce };
+
+struct HeapState {
+  size_t live_bytes = 0;
+  BlockHeader* oldest_freed = nullptr;
+  BlockHeader* newest_freed = nullptr;
+  size_t quarantined_bytes = 0;
+  BlockHeader** free_lists = nullptr;
+  uint32_t used_arena_count = 0;
+  Reuse reuse = Reuse::NothingFreed;
+  bool refused = false;
+};
+
+Arena arenas[kMaxThreads];
+ThreadId used_arenas[kMaxThreads];
+constinit HeapState heap;
+size_t frozen_live_bytes;
+
+ThreadId owner_of(uintptr_t address) { return (address - layout::kHeap) / layout::kArenaBytes; }
+
+// After a frozen part it starts on a new page, both of the heap and of its map.
+uintptr_t arena_start(ThreadId thread) {
+  const uintptr_t frozen_top = arenas[thread].frozen_top;
+  return frozen_top == 0 ? layout::arena(thread) : round_up(frozen_top, 8 * kPageSize);
+}
+
+// Steps of 16 bytes up to 256, and then four steps for each power of two.
+size_t size_class_of(size_t size) {
+  if (size <= 256) return size == 0 ? 0 : (size - 1) / 16;
+  const size_t power = std::bit_width(size - 1) - 1;
+  return 16 + (power - 8) * 4 + ((size - 1) >> (power - 2) & 3);
+}
+
+size_t capacity_of(size_t size_class) {
+  if (size_class < 16) return (size_class + 1) * 16;
+  return (5 + size_class % 4) << (size_class / 4 + 2);
+}
+
+void mark(uintptr_t start, size_t size, GranuleState state) {
+  std::memset(granule_state(start), state, std::min(size, kMaxMarkedBytes) / 8);
+}
+
+// Expects the granules of the block itself to be usable.
+void* commission(BlockHeader* header, size_t size, size_t size_class) {
+  *header = {nullptr, size, caller_site(), kNoSite, size_class};
+  const uintptr_t start = header->start();
+  const uintptr_t padding = round_up(start + size, 8);
+  constexpr uint8_t kHeaderStates[] = {kPadding, kPadding, kPadding, kLiveHeader};
+  std::memcpy(granule_state(address_of(header)), kHeaderStates, sizeof kHeaderStates);
+  if (size % 8 != 0) *granule_state(start + size) = size % 8;
+  if (const size_t slack = start + capacity_of(size_class) - padding; slack != 0)
+    mark(padding, slack, kPadding);
+  heap.live_bytes += size;
+  record(EventKind::Allocate, start, caller_site(), size);
+  return pointer_to<void>(start);
+}
+
+BlockHeader* carve(size_t capacity, size_t alignment) {
+  const ThreadId thread = self().id;
+  Arena& arena = arenas[thread];
+  if (arena.top == 0) {
+    arena.top = arena_start(thread);
+    used_arenas[heap.used_arena_count++] = thread;
+  }
+  const uintptr_t start = round_up(arena.top + sizeof(BlockHeader), alignment);
+  if (start + capacity - layout::arena(thread) > layout::kArenaBytes - layout::kMegabyte) return nullptr;
+
+  std::memset(granule_state(arena.top), kUsable, kTailPadding / 8);
+  if (alignment > 16) mark(arena.top, start - arena.top, kPadding);
+  arena.top = start + capacity;
+  std::memset(granule_state(arena.top), kPadding, kTailPadding / 8);
+  return header_of(start);
+}
+
+void drain_quarantine(size_t limit) {
+  if (heap.free_lists == nullptr) {
+    heap.free_lists = scratch.allocate<BlockHeader*>(kSizeClasses);
+    std::fill_n(heap.free_lists, kSizeClasses, nullptr);
+  }
+  while (heap.quarantined_bytes > limit) {
+    BlockHeader* header = heap.oldest_freed;
+    heap.oldest_freed = header->next;
+    heap.quarantined_bytes -= capacity_of(header->size_class) + sizeof(BlockHeader);
+    header->next = heap.free_lists[header->size_class];
+    heap.free_lists[header->size_class] = header;
+  }
+}
+
+// A quarantine finds use after free but hides ABA, so reuse is a choice of the schedule.
+BlockHeader* recycle(size_t size_class) {
+  if (heap.reuse == Reuse::Undecided) heap.reuse = choose(ChoiceKind::Reuse) ? Reuse::AtOnce : Reuse::Late;
+  const size_t limit = heap.reuse == Reuse::AtOnce ? 0 : kQuarantineBytes;
+  if (heap.quarantined_bytes > limit) drain_quarantine(limit);
+  if (heap.free_lists == nullptr || heap.free_lists[size_class] == nullptr) return nullptr;
+
+  BlockHeader* header = heap.free_lists[size_class];
+  heap.free_lists[size_class] = header->next;
+  const size_t capacity = capacity_of(size_class);
+  // memset and not wipe where the snapshot has to see the write.
+  if (header->start() < arenas[owner_of(header->start())].frozen_top) {
+    std::memset(pointer_to<void>(header->start()), 0, capacity);
+    std::memset(granule_state(header->start()), 0, capacity / 8);
+  } else {
+    wipe(pointer_to<void>(header->start()), capacity);
+    wipe(granule_state(header->start()), capacity / 8);
+  }
+  if (run.races_possible) forget_range(header->start(), capacity);
+  return header;
+}
+
+}  // namespace
+
+void start_heap() { reserve(layout::kEnd - layout::kHeap, layout::kHeap); }
+
+void* allocate(size_t size, size_t alignment) {
+  BlockHeader* header = nullptr;
+  const size_t size_class = size_class_of(size);
+  if (size < layout::kArenaBytes && heap.live_bytes + size <= settings.memory_limit) {
+    if (heap.quarantined_bytes + address_of(heap.free_lists) != 0 && alignment <= 16)
+      header = recycle(size_class);
+    if (header == nullptr) header = carve(capacity_of(size_class), std::max<size_t>(alignment, 16));
+  }
+  if (header != nullptr) return commission(header, size, size_class);
+  heap.refused = true;
+  return nullptr;
+}
+
+void deallocate(uintptr_t block) {
+  BlockHeader* header = header_of(block);
+  record(EventKind::Free, block, caller_site(), header->size);
+  header->freed_at = caller_site();
+  header->next = nullptr;
+  granule_state(block)[-1] = kFreedHeader;
+  mark(block, round_up(header->size, 8), kFreed);
+  heap.live_bytes -= header->size;
+
+  (heap.quarantined_bytes == 0 ? heap.oldest_freed : heap.newest_freed->next) = header;
+  heap.newest_freed = header;
+  heap.quarantined_bytes += capacity_of(header->size_class) + sizeof(BlockHeader);
+  if (heap.reuse == Reuse::NothingFreed && run.threads_alive > 1) heap.reuse = Reuse::Undecided;
+}
+
+const BlockHeader* block_before(uintptr_t address) {
+  constexpr size_t kMaxDistance = size_t{64} << 20;
+  const uintptr_t lowest = std::max(round_down(address, layout::kArenaBytes), address - kMaxDistance);
+  for (uintptr_t at = round_down(address, 16); at > lowest; at -= 16) {
+    const uint8_t state = granule_state(at)[-1];
+    if (state == kLiveHeader || state == kFreedHeader) return header_of(at);
+  }
+  return nullptr;
+}
+
+bool in_use(uintptr_t address) {
+  const Arena& arena = arenas[owner_of(address)];
+  return address <= std::max(arena.top, arena.frozen_top);
+}
+
+bool allocation_was_refused() { return heap.refused; }
+
+void freeze_heap() {
+  for (const ThreadId thread : std::span(used_arenas, heap.used_arena_count)) {
+    arenas[thread] = {0, arenas[thread].top + kTailPadding};
+  }
+  frozen_live_bytes = heap.live_bytes;
+  heap = {.live_bytes = frozen_live_bytes};
+}
+
+std::array<Range, 2> frozen_ranges(ThreadId thread) {
+  const Range blocks{layout::arena(thread), std::max(layout::arena(thread), arenas[thread].frozen_top)};
+  return {blocks, Range{address_of(granule_state(blocks.start)), address_of(granule_state(blocks.end))}};
+}
+
+void reset_heap() {
+  for (const ThreadId thread : std::span(used_arenas, heap.used_arena_count)) {
+    const uintptr_t start = arena_start(thread);
+    const size_t size = std::exchange(arenas[thread].top, 0) + kTailPadding - start;
+    wipe(pointer_to<void>(start), size);
+    wipe(granule_state(start), size / 8);
+  }
+  heap = {.live_bytes = frozen_live_bytes};
+}
+
+}  // namespace heddle::rt

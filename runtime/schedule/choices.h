@@ -1,0 +1,28 @@
+// Every choice of an execution goes through here, so that the schedule has them all.
+#pragma once
+
+#include <vector>
+
+#include "world/execution.h"
+
+namespace heddle::rt {
+
+// While an execution runs, Choice::place holds the SiteId.
+inline constinit Choice* choice_log = nullptr;
+
+void start_choices();
+
+// Kept only if it departs from the default. Writing it anyway is cheaper than a branch that cannot be
+// predicted.
+inline void log_choice(ChoiceKind kind, uint16_t value, SiteId site, bool departs, bool could_go_on) {
+  choice_log[run.choice_count] = {run.steps, site, value, kind, could_go_on};
+  run.choice_count += departs;
+  run.preemptions += static_cast<unsigned>(departs) & static_cast<unsigned>(could_go_on);
+}
+
+// One of `options` values, of which 0 is the ordinary one.
+uint32_t choose(ChoiceKind kind, uint32_t options = 2);
+
+std::vector<Choice> copy_choices();
+
+}  // namespace heddle::rt

@@ -1,0 +1,37 @@
+// Virtual time. It passes a little with every step, and leaps when nothing else can happen.
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+
+#include "world/execution.h"
+
+namespace heddle::rt {
+
+// Nanoseconds since the program started.
+using Time = int64_t;
+
+inline constexpr Time kSecond = 1'000'000'000;
+inline constexpr Time kNever = INT64_MAX;
+inline constexpr Time kStepTime = 100;
+
+inline Time now() { return process.skipped_time + run.steps * kStepTime; }
+
+// As the program reads it: a scheduling point, at which time passes faster if it is being polled.
+Time read_clock(SiteId site);
+timespec to_timespec(Time time, clockid_t clock);
+bool is_valid(const timespec& time);
+Time deadline_at(const timespec& time, clockid_t clock);
+Time deadline_after(const timespec& duration);
+Time deadline_after(Time duration);
+
+// When its deadline comes, the thread is put back in the enabled set.
+void start_timer(Thread& thread, Time deadline, bool is_sleep);
+void expire_timers();
+// The running thread has been chosen before its deadline.
+void expire_early();
+// The timed thread whose deadline is next, or null.
+Thread* next_timer();
+void leap_to(Thread& timed);
+
+}  // namespace heddle::rt

@@ -1,0 +1,217 @@
+#include "schedule/context.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstring>
+#include <utility>
+
+#include "base/dispatch.h"
+#include "base/modules.h"
+#include "world/layout.h"
+#include "world/recorder.h"
+
+namespace heddle::rt {
+namespace {
+
+// Makes the kernel thread that waits at it run, one at a time.
+class Baton {
+ public:
+  void pass() {
+    passed_.store(1);
+    kernel(SYS_futex, &passed_, FUTEX_WAKE_PRIVATE, 1);
+  }
+
+  void await() {
+    while (passed_.exchange(0) == 0) kernel(SYS_futex, &passed_, FUTEX_WAIT_PRIVATE, 0, 0);
+  }
+
+ private:
+  std::atomic<uint32_t> passed_{0};
+};
+
+struct Host {
+  char* control_block = nullptr;
+  char* fresh_thread_locals = nullptr;
+  size_t stack_bytes = 0;
+  void* parked_stack_pointer = nullptr;
+  uint32_t kernel_id = 0;
+  Baton baton;
+};
+
+// In the main thread's guard, with room for the largest thread-locals below it.
+constexpr uintptr_t kWithdrawnPointer = layout::slot(0) + 13 * layout::kMegabyte;
+
+constinit Host hosts[kMaxThreads];
+constinit Baton host_is_parked;
+uint32_t hosts_parked = 1;
+size_t static_thread_local_bytes;
+bool on_kernel_threads;
+bool is_withdrawn;
+int (*create_real_thread)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
+
+void open_stack(ThreadId id, size_t bytes) {
+  const uintptr_t bottom = layout::slot(id) + layout::kStackTop - round_up(bytes, kPageSize);
+  kernel(SYS_mprotect, bottom, layout::slot(id) + layout::kSlotBytes - bottom, PROT_READ | PROT_WRITE);
+  hosts[id].stack_bytes = bytes;
+}
+
+void set_signal_mask(uint64_t mask) { kernel(SYS_rt_sigprocmask, SIG_SETMASK, &mask, 0, sizeof mask); }
+
+void* host_main(void* argument) {
+  const auto id = static_cast<ThreadId>(address_of(argument));
+  Host& host = hosts[id];
+  if (on_kernel_threads) {
+    host.kernel_id = kernel(SYS_gettid);
+    provide_signal_stack();
+    trap_system_calls();
+  } else {
+    set_signal_mask(~uint64_t{0});
+  }
+  host_is_parked.pass();
+  for (;;) {
+    host.baton.await();
+    heddle_switch_stack(&host.parked_stack_pointer, threads[id].stack_pointer);
+  }
+}
+
+void park_host(ThreadId id) {
+  open_stack(id, layout::kDefaultStackBytes);
+  // The host's stack range covers the fiber's, for code that asks pthread_getattr_np where its stack is.
+  const uintptr_t bottom = layout::slot(id) + layout::kStackTop - layout::kDefaultStackBytes;
+  const uintptr_t top = layout::slot(id) + layout::kSlotBytes - layout::colour(id);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, pointer_to<void>(bottom), top - bottom);
+  pthread_t handle = 0;
+  if (create_real_thread(&handle, &attributes, host_main, pointer_to<void>(id)) != 0) {
+    fatal("cannot start a thread; raise `ulimit -u`");
+  }
+  host_is_parked.await();
+
+  Host& host = hosts[id];
+  host.control_block = pointer_to<char>(handle);
+  host.fresh_thread_locals =
+      pointer_to<char>(layout::slot(id) + layout::kStackTop + 20 * layout::kMegabyte + layout::colour(id));
+  std::memcpy(host.fresh_thread_locals, host.control_block - static_thread_local_bytes,
+              static_thread_local_bytes);
+}
+
+[[gnu::noinline]] void switch_kernel_thread(Thread& from, Thread& to) {
+  Host& host = hosts[from.id];
+  const bool returns_to_host = from.finished && from.id != 0;
+  hosts[to.id].baton.pass();
+  if (returns_to_host) {
+    void* abandoned = nullptr;
+    heddle_switch_stack(&abandoned, host.parked_stack_pointer);
+  }
+  host.baton.await();
+}
+
+[[gnu::always_inline]] inline void make_current(Thread& from, Thread& to) {
+  from.frame = __heddle_frame;
+  __heddle_frame = to.frame;
+  run.current = &to;
+}
+
+[[gnu::noinline]] void switch_in_full(Thread& from, Thread& to) {
+  if (&from == &to) return;
+  if (settings.recorder != nullptr) [[unlikely]] {
+    settings.recorder->settle_write();
+  }
+  make_current(from, to);
+  if (on_kernel_threads) [[unlikely]] {
+    return switch_kernel_thread(from, to);
+  }
+  set_thread_pointer(to.control_block);
+  heddle_switch_stack(&from.stack_pointer, to.stack_pointer);
+}
+
+}  // namespace
+
+void start_contexts(bool kernel_threads) {
+  on_kernel_threads = kernel_threads;
+  if (!kernel_threads && !can_set_thread_pointer()) fatal("this processor or kernel lacks FSGSBASE");
+  const size_t bytes = kMaxThreads * layout::kSlotBytes;
+  kernel(SYS_mprotect, reserve(bytes, layout::kSlots), bytes, PROT_NONE);
+  open_stack(0, layout::kDefaultStackBytes);
+  threads[0].control_block = hosts[0].control_block = static_cast<char*>(thread_pointer());
+  __heddle_frame = pointer_to<SiteId>(layout::shadow_stack(0)) + 1;
+  create_real_thread = next_definition<std::remove_pointer_t<decltype(create_real_thread)>>("pthread_create");
+
+  for (const Module& module : modules()) {
+    if (module.thread_locals.size() == 0) continue;
+    static_thread_local_bytes =
+        std::max(static_thread_local_bytes, address_of(thread_pointer()) - module.thread_locals.start);
+  }
+  if (static_thread_local_bytes > 12 * layout::kMegabyte)
+    fatal("thread-local variables take more than 12 MB");
+}
+
+bool uses_kernel_threads() { return on_kernel_threads; }
+uint32_t kernel_id_of(ThreadId thread) { return thread == 0 ? kernel(SYS_getpid) : hosts[thread].kernel_id; }
+uint32_t host_count() { return hosts_parked; }
+size_t thread_local_bytes() { return static_thread_local_bytes; }
+
+void park_hosts(uint32_t count) {
+  const Passthrough passthrough;
+  for (; hosts_parked < std::min(count, kMaxThreads); ++hosts_parked) park_host(hosts_parked);
+}
+
+ThreadId thread_with(uintptr_t control_block) {
+  const uintptr_t slot = (control_block - layout::kSlots) / layout::kSlotBytes;
+  const uintptr_t id = slot < run.slots_used ? slot : 0;
+  return address_of(hosts[id].control_block) == control_block ? id : kNoThread;
+}
+
+void prepare_context(Thread& thread, size_t stack_bytes, void (*entry)()) {
+  const Host& host = hosts[thread.id];
+  if (stack_bytes > host.stack_bytes) open_stack(thread.id, std::min(stack_bytes, layout::kMaxStackBytes));
+  if (!settings.switches_bare) {
+    std::memcpy(host.control_block - static_thread_local_bytes, host.fresh_thread_locals,
+                static_thread_local_bytes);
+  }
+  thread.control_block = host.control_block;
+  thread.frame = pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1;
+  thread.stack_pointer = prepare_stack(pointer_to<void>(layout::stack_top(thread.id)), entry);
+}
+
+// A bare switch to the same thread is cheaper than a branch that cannot be predicted.
+[[gnu::always_inline]] void switch_thread(Thread& from, Thread& to) {
+  if (!settings.switches_bare) return switch_in_full(from, to);
+  make_current(from, to);
+  heddle_switch_bare_stack(&from.stack_pointer, &to.stack_pointer);
+}
+
+void withdraw_thread_pointer() {
+  if (!std::exchange(is_withdrawn, true)) set_thread_pointer(pointer_to<void>(kWithdrawnPointer));
+}
+
+void return_thread_pointer() {
+  if (std::exchange(is_withdrawn, false)) set_thread_pointer(threads[0].control_block);
+}
+
+bool is_thread_pointer_fault(uintptr_t address) {
+  return is_withdrawn && address - layout::slot(0) < kWithdrawnPointer - layout::slot(0) + kPageSize;
+}
+
+void move_main_thread(void (*entry)()) {
+  void* abandoned = nullptr;
+  heddle_switch_stack(&abandoned, prepare_stack(pointer_to<void>(layout::stack_top(0)), entry));
+  __builtin_unreachable();
+}
+
+Passthrough::Passthrough() : was_on_(run.passthrough) {
+  require_own_registers();
+  run.passthrough = true;
+  allow_system_calls(true);
+}
+
+Passthrough::~Passthrough() {
+  run.passthrough = was_on_;
+  allow_system_calls(was_on_);
+}
+
+}  // namespace heddle::rt

@@ -1,0 +1,173 @@
+#include "schedule/scheduler.h"
+
+#include <utility>
+
+#include "schedule/choices.h"
+#include "schedule/clock.h"
+#include "schedule/context.h"
+#include "schedule/strategy.h"
+#include "schedule/stuck.h"
+#include "world/conflicts.h"
+#include "world/recorder.h"
+#include "world/sites.h"
+
+namespace heddle::rt {
+namespace {
+
+// A thread that has been running at every alarm for so many steps is treated as if it yielded, until another
+// one has run.
+constexpr uint32_t kQuantum = 2048;
+constexpr uint32_t kLimitCheckInterval = 256;
+
+// Returns whether the thread is spinning.
+bool watch_for_spinning(Thread& thread) {
+  SpinWatch& watch = thread.spin;
+  const uint64_t key = thread.pending.address ^ uint64_t { thread.pending.site } << 38;
+  if (watch.changes != run.changes) {
+    watch = {.marker = key, .changes = run.changes, .span = 4};
+  } else if (key == watch.marker) {
+    watch.since_marker = 0;
+    ++watch.repeats;
+  } else if (++watch.since_marker >= watch.span) {
+    watch = {.marker = key, .changes = run.changes, .span = watch.span * 2};
+  }
+  return watch.repeats >= kSpinRepeats;
+}
+
+void update_spinning(Thread& thread) {
+  if (run.progress.take_change()) {
+    ++run.changes;
+    sets().spinning.clear();
+  }
+  if (!watch_for_spinning(thread)) return sets().spinning.remove(thread.id);
+  sets().spinning.add(thread.id);
+  watch_every_step();
+}
+
+[[gnu::noinline]] void attend_to_alarm(const Thread& thread) {
+  check_limits();
+  run.alarm_step = run.steps + kLimitCheckInterval;
+  expire_timers();
+  if (std::exchange(run.streak_thread, thread.id) != thread.id) run.streak_step = run.steps;
+  if (run.steps - run.streak_step <= kQuantum) return;
+  run.overdue_thread = thread.id;
+  run.streak_step = run.steps;
+}
+
+// If all spin they take turns, of irregular length so that two threads that back off from each other do not
+// stay in step.
+[[gnu::noinline]] void prefer_after_idling(ThreadId current, ThreadSet& preferred) {
+  pass_idle_step();
+  preferred = sets().enabled;
+  preferred.remove(sets().spinning);
+  if (!preferred.empty()) return;
+  preferred.add(mix(0, run.steps) % 4 != 0 ? sets().enabled.from(current) : sets().enabled.after(current));
+}
+
+[[gnu::noinline]] void start_call_of(Thread& thread, Thread& chosen) {
+  stamp_call_begin(chosen);
+  switch_thread(thread, chosen);
+}
+
+// The switch comes last, so that it returns straight to the caller of `schedule`.
+[[gnu::always_inline]] inline void hand_over(Thread& thread, unsigned chosen) {
+  run.point_step = run.steps;
+  thread.just_started = false;
+  if (threads[chosen].call_starting) return start_call_of(thread, threads[chosen]);
+  switch_thread(thread, threads[chosen]);
+}
+
+[[gnu::always_inline]] inline ThreadId pick_thread(const Thread& current, const ThreadSet& preferred) {
+  const ThreadId by_default = preferred.from(current.id);
+  if (settings.strategy == nullptr || run.threads_created == 0) return by_default;
+  run.picks += static_cast<unsigned>(sets().enabled.count() > 1);
+  if (run.picks > kFairAfter) run.walk = nullptr;
+  const ThreadId chosen = settings.strategy->pick_thread({sets().enabled, preferred, current, by_default});
+  log_choice(ChoiceKind::Thread, chosen, current.pending.site, chosen != by_default,
+             by_default == current.id);
+  return chosen;
+}
+
+// Spinning and yielding threads stand back.
+[[gnu::noinline]] void schedule_in_general(Thread& thread) {
+  run.watches_every_step || run.progress.is_overdue() ? update_spinning(thread) : run.progress.count_step();
+  if (run.overdue_thread != thread.id) run.overdue_thread = kNoThread;
+  if (run.steps >= run.alarm_step) attend_to_alarm(thread);
+  const bool has_run_long = run.overdue_thread == thread.id;
+  run.short_path_until = run.watches_every_step || has_run_long ? 0 : run.alarm_step;
+  if (settings.obstruction_free && keeps_running_alone(thread)) return;
+
+  ThreadSet preferred = sets().enabled;
+  preferred.remove(sets().spinning);
+  if (preferred.empty()) [[unlikely]] {
+    prefer_after_idling(thread.id, preferred);
+  } else {
+    run.idle_steps = 0;
+  }
+  if ((thread.pending.yields() || has_run_long) && preferred.count() > 1) [[unlikely]] {
+    preferred.remove(thread.id);
+  }
+  hand_over(thread, pick_thread(thread, preferred));
+}
+
+[[gnu::noinline]] void schedule_by_strategy(Thread& thread) {
+  hand_over(thread, pick_thread(thread, sets().enabled));
+}
+
+}  // namespace
+
+// Which path a step takes must not depend on the strategy, or else its schedule would not replay.
+[[gnu::noinline]] void schedule(PendingOperation operation) {
+  if (run.passthrough) [[unlikely]] {
+    return;
+  }
+  Thread& thread = self();
+  thread.pending = operation;
+  const uint64_t enabled = sets().enabled.first_word();
+  if (++run.steps >= run.short_path_until || run.progress.is_overdue() || enabled == 0) [[unlikely]] {
+    return schedule_in_general(thread);
+  }
+  run.progress.count_step();
+  if (run.walk == nullptr) return schedule_by_strategy(thread);
+  if ((enabled & (enabled - 1)) == 0) return hand_over(thread, std::countr_zero(enabled));
+
+  // What pick_thread does, in registers. Threads are counted from this one, so that the default is the first.
+  ++run.picks;
+  const unsigned id = thread.id;
+  const uint64_t choices = std::rotr(enabled, static_cast<int>(id));
+  const bool could_go_on = (choices & 1) != 0;
+  const unsigned rank = run.walk->pick_rank(std::popcount(choices), thread.just_started & could_go_on);
+  const unsigned chosen = (nth_bit(choices, rank) + id) % 64;
+  log_choice(ChoiceKind::Thread, chosen, operation.site, rank != 0, could_go_on);
+  hand_over(thread, chosen);
+}
+
+void yield(SiteId site) {
+  ++run.pauses;
+  watch_every_step();
+  schedule({0, site, EventKind::Yield});
+  record(EventKind::Yield, 0, site);
+}
+
+[[gnu::noinline]] void check_after_accesses(PendingOperation access) {
+  run.plain_accesses += kAccessesPerCheck - run.accesses_left;
+  run.accesses_left = kAccessesPerCheck;
+  check_limits();
+  // Without a point of its own, `while (!flag) {}` would never let the flag be set.
+  if (run.access_check_step == run.steps) {
+    run.streak_step -= kQuantum / 16;
+    sound_alarm_by(0);
+    watch_every_step();
+    schedule({0, access.site, EventKind::Read});
+  }
+  run.access_check_step = run.steps;
+}
+
+bool others_can_run() {
+  ThreadSet others = sets().enabled;
+  others.remove(sets().wakeable);
+  others.remove(self().id);
+  return !others.empty();
+}
+
+}  // namespace heddle::rt

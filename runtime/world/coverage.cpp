@@ -1,0 +1,71 @@
+#include "world/coverage.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+#include "base/modules.h"
+#include "world/execution.h"
+
+namespace heddle::rt {
+namespace {
+
+// A watched site takes the slow path, so one that stays with a single thread is not watched for long.
+constexpr uint64_t kWatchedExecutions = 16;
+
+// The runtime itself stands in for what these do to shared memory.
+bool is_system_library(std::string_view path) {
+  constexpr std::string_view kNames[] = {"libc.",    "libm.",      "libmvec.",   "libpthread.", "libdl.",
+                                         "librt.",   "libstdc++.", "libc++.",    "libc++abi.",  "libgcc_s.",
+                                         "ld-linux", "libunwind.", "libatomic.", "linux-vdso."};
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return std::ranges::any_of(kNames, [&](std::string_view known) { return name.starts_with(known); });
+}
+
+bool has_marker(uintptr_t function) {
+  return std::memcmp(pointer_to<void>(function - sizeof kInstrumentedMarker), kInstrumentedMarker,
+                     sizeof kInstrumentedMarker) == 0;
+}
+
+}  // namespace
+
+Coverage::Coverage(const Plan& plan, Response& response) : plan_(plan), response_(response) {}
+
+bool Coverage::add(SiteId site) {
+  const auto [index, is_new] = sites_.insert(site);
+  if (is_new) response_.covered.push_back(site);
+  if (!plan_.thread_coverage) return true;
+  if (is_new) watches_.push_back({response_.executions, 0});
+
+  Watch& watch = watches_[index];
+  if (run.threads_alive > 1) {
+    if (watch.entry == 0) {
+      response_.site_threads.push_back({site, self().id});
+      watch.entry = response_.site_threads.size();
+    }
+    uint32_t& thread = response_.site_threads[watch.entry - 1].thread;
+    if (thread != self().id) thread = kNoThread;
+    if (thread == kNoThread) return true;
+  }
+  return response_.executions - watch.first_execution >= kWatchedExecutions;
+}
+
+void Coverage::add_call(uintptr_t target, SiteId site) {
+  if (run.threads_alive == 1 || !targets_.insert(target).is_new) return;
+  const Module* module = module_at(target);
+  // The call is about to crash.
+  if (module == nullptr || !module->code.contains(target)) return;
+  if (const uintptr_t beyond = target_of_linker_stub(target)) return add_call(beyond, site);
+  if (module->is_runtime || is_system_library(module->path) ||
+      (module->is_instrumented && has_marker(target)))
+    return;
+  response_.unseen_calls.push_back({site, module->is_instrumented ? "" : module->path});
+}
+
+// A systematic search may claim to have covered everything, and so must know of every such call.
+bool Coverage::wants_calls() const {
+  const bool is_systematic = plan_.strategy == StrategyKind::Dpor || plan_.strategy == StrategyKind::Bounded;
+  return plan_.thread_coverage && (is_systematic || response_.executions < kWatchedExecutions);
+}
+
+}  // namespace heddle::rt

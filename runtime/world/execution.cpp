@@ -1,0 +1,77 @@
+#include "world/execution.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "world/access_shape.h"
+#include "world/layout.h"
+#include "world/shadow.h"
+
+namespace heddle::rt {
+namespace {
+
+alignas(ThreadSets) char thread_sets_storage[sizeof(ThreadSets)];
+
+}  // namespace
+
+ThreadSets& sets() { return *reinterpret_cast<ThreadSets*>(thread_sets_storage); }
+
+std::span<const SiteId> callers_of(const Thread& thread, SiteId site) {
+  const SiteId* bottom = pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1;
+  const SiteId* top = &thread == run.current ? __heddle_frame : thread.frame;
+  // An intercepted call's site is already on the shadow stack.
+  return {bottom, top > bottom && top[-1] == site ? top - 1 : top};
+}
+
+std::span<const SiteId> stack_of(const Thread& thread, SiteId site) {
+  const std::span<const SiteId> callers = callers_of(thread, site);
+  const size_t kept = std::min(callers.size(), kMaxStackFrames - 1);
+  auto* stack = scratch.allocate<SiteId>(kept + 1);
+  stack[0] = site;
+  std::reverse_copy(callers.end() - static_cast<ptrdiff_t>(kept), callers.end(), stack + 1);
+  return site == kNoSite ? std::span(stack + 1, kept) : std::span(stack, kept + 1);
+}
+
+void reset_execution() {
+  uint32_t last_tick = std::max({run.last_tick, threads[0].tick, self().tick});
+  if (run.threads_alive > 1) {
+    for (uint32_t id = 1; id < run.slots_used; ++id) last_tick = std::max(last_tick, threads[id].tick);
+  }
+  const uint32_t first_tick = forget_accesses(last_tick);
+  scratch.reset();
+  clock_pool.reset();
+  run = {.walk = settings.walk};
+  if (settings.obstruction_free) watch_every_step();
+  new (thread_sets_storage) ThreadSets;
+  sets().enabled.add(0);
+
+  Thread& main = threads[0];
+  main.clock = VectorClock::known_by(0);
+  main.acquirable = VectorClock::acquirable_by(0);
+  main.clock.set_first_eight(stale_tick);
+  main.clock.set(0, main.tick = first_tick);
+  main.shapes = shapes_for(0);
+  main.spin = {};
+  main.children = 0;
+  main.just_started = main.woke_early = false;
+  main.attention = (main.attention & kQuiet) | (settings.recorder != nullptr ? kTraced : 0);
+  if (main.has_extras) {
+    thread_extras[0].released_by_fence = {};
+    thread_extras[0].last_throw = nullptr;
+    thread_extras[0].time_outs = {};
+  }
+}
+
+void fail(Ending ending, SiteId site, std::string_view message, Conclusion details) {
+  // On the stack, because the text may be the runtime's, which the snapshot does not bring back.
+  char text[1024];
+  const size_t size = message.copy(text, sizeof text);
+  reach_snapshot();
+  details.ending = ending;
+  details.thread = self().id;
+  if (details.stack.empty()) details.stack = stack_of(self(), site);
+  details.message = {std::copy_n(text, size, scratch.allocate<char>(size)) - size, size};
+  conclude(details);
+}
+
+}  // namespace heddle::rt

@@ -1,0 +1,48 @@
+// Where a running execution leaves what does not end it: races, missing scheduling points and coverage.
+#pragma once
+
+#include <vector>
+
+#include "base/index_map.h"
+#include "world/coverage.h"
+#include "world/execution.h"
+#include "world/shadow.h"
+#include "world/sites.h"
+
+namespace heddle::rt {
+
+class Findings {
+ public:
+  explicit Findings(const Plan& plan) : coverage_(plan, response_) {}
+
+  void want_point(SiteIdentity identity);
+  void add_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t address);
+
+  Coverage& coverage() { return coverage_; }
+  Response& response() { return response_; }
+
+ private:
+  Response response_;
+  Coverage coverage_;
+  IndexMap race_ids_;
+  std::vector<uint64_t> race_last_seen_;
+  IndexMap points_;
+};
+
+HEDDLE_SELDOM inline void cover_anew(SiteId site) {
+  if (settings.findings == nullptr || settings.findings->coverage().add(site))
+    site_attention[site] &= ~kUncovered;
+}
+
+// An annotation of the program's keeps accesses from the race check.
+inline void note_ignored_accesses() {
+  if (run.races_possible) settings.findings->response().ignored_accesses = true;
+}
+
+inline void cover(SiteId site) {
+  if ((site_attention[site] & kUncovered) != 0) [[unlikely]] {
+    cover_anew(site);
+  }
+}
+
+}  // namespace heddle::rt

@@ -1,0 +1,97 @@
+#include "world/recorder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "world/layout.h"
+#include "world/sites.h"
+
+namespace heddle::rt {
+
+ContextId Recorder::context_of(SiteId site) {
+  std::span<const SiteId> callers = callers_of(self(), site);
+  callers = callers.last(std::min(callers.size(), kMaxStackFrames - 1));
+  size_t shared = 0;
+  while (shared < std::min(path_.size(), callers.size()) &&
+         trace_.contexts[path_[shared] - 1].site == callers[shared]) {
+    ++shared;
+  }
+  path_.resize(shared);
+  for (const SiteId caller : callers.subspan(shared)) {
+    const ContextId parent = path_.empty() ? 0 : path_.back();
+    const auto [index, is_new] = context_ids_.insert(uint64_t{parent} << 32 | caller);
+    if (is_new) trace_.contexts.push_back({parent, caller});
+    path_.push_back(index + 1);
+  }
+  return path_.empty() ? 0 : path_.back();
+}
+
+// Beyond the limit, the second half of the events is a ring.
+Event& Recorder::add(EventKind kind, uintptr_t address, SiteId site, uint64_t value) {
+  settle_write();
+  const bool is_own = layout::in_slot(self().id, address);
+  const Event event{address, value, 0, site, context_of(site), run.point_step, 0, self().id, kind, 0, is_own};
+  show_to_debugger(event);
+  if (trace_.events.size() < 2 * half_limit_) return trace_.events.emplace_back(event);
+  return trace_.events[half_limit_ + trace_.dropped++ % half_limit_] = event;
+}
+
+void Recorder::add_access(EventKind kind, uintptr_t address, size_t size, SiteId site, bool with_value) {
+  if (__heddle_records_calls != 0 && (site_attention[site] & kIsPoint) == 0) return settle_write();
+  Event& event = add(kind, address, site, 0);
+  event.size = std::min<size_t>(size, UINT32_MAX);
+  if (!with_value || address < kPageSize) return;
+  unsettled_ = &event;
+  if (kind == EventKind::Read) settle_write();
+}
+
+RecordedCall& Recorder::add_call(SiteId site) {
+  return trace_.calls.emplace_back(
+      RecordedCall{trace_.events.size(), site, context_of(site), self().id, 0, 0, {}});
+}
+
+void Recorder::settle_write() {
+  Event* event = std::exchange(unsettled_, nullptr);
+  if (event == nullptr) return;
+  // Byte by byte and not by memcpy, so that a bad address faults in the runtime and counts as the program's.
+  for (uint32_t at = 0; at < event->size; ++at) {
+    event->value |= uint64_t{pointer_to<volatile uint8_t>(event->address)[at]} << at * 8;
+  }
+}
+
+const Event& Recorder::event_before_last(size_t distance) const {
+  if (trace_.dropped == 0 || distance >= half_limit_)
+    return trace_.events[trace_.events.size() - 1 - distance];
+  return trace_.events[half_limit_ + (trace_.dropped + half_limit_ - 1 - distance) % half_limit_];
+}
+
+void Recorder::describe(const SiteAccess& access, uintptr_t address, RaceAccess& description) const {
+  bool found = false;
+  for (size_t distance = 0; distance < trace_.events.size(); ++distance) {
+    const Event& event = event_before_last(distance);
+    if (event.thread != access.thread) continue;
+    if (found) {
+      if (event.kind == EventKind::CallBegin) description.call = static_cast<int32_t>(event.value);
+      if (event.kind == EventKind::CallBegin || event.kind == EventKind::CallEnd) return;
+    } else if (event.site == access.site && address - event.address < event.size) {
+      found = true;
+      if (trace_.dropped == 0) description.event = &event - trace_.events.data();
+      for (ContextId at = event.context; at != 0; at = trace_.contexts[at - 1].caller) {
+        description.stack.push_back(trace_.contexts[at - 1].site);
+      }
+      if (settings.scenario == nullptr) return;
+    }
+  }
+}
+
+Trace Recorder::finish() {
+  settle_write();
+  if (trace_.dropped > 0) {
+    const auto ring = trace_.events.begin() + static_cast<ptrdiff_t>(half_limit_);
+    std::rotate(ring, ring + static_cast<ptrdiff_t>(trace_.dropped % half_limit_), trace_.events.end());
+    trace_.gap_at = half_limit_;
+  }
+  return std::move(trace_);
+}
+
+}  // namespace heddle::rt

@@ -1,0 +1,56 @@
+// Records the Trace of one execution.
+#pragma once
+
+#include <vector>
+
+#include "base/index_map.h"
+#include "heddle/abi/trace.h"
+#include "world/execution.h"
+#include "world/shadow.h"
+
+namespace heddle::rt {
+
+class Recorder {
+ public:
+  explicit Recorder(uint64_t limit) : half_limit_(std::max<uint64_t>(limit / 2, 1)) {}
+
+  // The reference is good until the next event.
+  Event& add(EventKind kind, uintptr_t address, SiteId site, uint64_t value);
+  // Hooks run before their access, so what a write stores is read when the next thing happens.
+  void add_access(EventKind kind, uintptr_t address, size_t size, SiteId site, bool with_value);
+  RecordedCall& add_call(SiteId site);
+  void settle_write();
+  void forget_write() { unsettled_ = nullptr; }
+
+  // Fills in what only the trace knows of an earlier access.
+  void describe(const SiteAccess& access, uintptr_t address, RaceAccess& description) const;
+  uint64_t last_index() const { return trace_.dropped == 0 ? trace_.events.size() - 1 : UINT64_MAX; }
+
+  const Trace& trace() const { return trace_; }
+  Trace finish();
+
+ private:
+  ContextId context_of(SiteId site);
+  const Event& event_before_last(size_t distance) const;
+
+  Trace trace_;
+  uint64_t half_limit_;
+  Event* unsettled_ = nullptr;
+  IndexMap context_ids_;
+  // The path to the last event's context, which the next one mostly shares.
+  std::vector<ContextId> path_;
+};
+
+[[gnu::always_inline]] inline void record(EventKind kind, uintptr_t address, SiteId site,
+                                          uint64_t value = 0) {
+  if ((self().attention & kTraced) != 0) [[unlikely]] {
+    settings.recorder->add(kind, address, site, value);
+  }
+}
+
+// For intercepted calls.
+inline void record(EventKind kind, const volatile void* object, uint64_t value = 0) {
+  record(kind, address_of(object), caller_site(), value);
+}
+
+}  // namespace heddle::rt

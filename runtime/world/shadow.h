@@ -1,0 +1,109 @@
+// Shadow memory: for every eight bytes of the program, its latest accesses and its synchronisation objects.
+//
+// Ticks keep rising from one execution to the next, so whatever an earlier one left here is recognisably old
+// and nothing has to be cleared between them.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "base/arch/x86_64/machine.h"
+#include "heddle/abi/trace.h"
+
+namespace heddle::rt {
+
+struct Sync;
+
+struct Access {
+  ThreadId thread;
+  uint8_t bytes;    // One bit for each byte of the granule.
+  uint8_t written;  // The same, or none.
+
+  bool writes() const { return written != 0; }
+  bool conflicts_with(const Access& other) const {
+    return ((bytes & other.written) | (written & other.bytes)) != 0;
+  }
+};
+
+// Four plain accesses, as parallel arrays so that one vector instruction looks at all of them.
+struct alignas(64) Cell {
+  static constexpr unsigned kAccesses = 4;
+
+  uint32_t ticks[kAccesses];
+  Access accesses[kAccesses];
+  SiteId sites[kAccesses];
+  uint32_t syncs_stamp;  // What follows is valid only if this is the current stale_tick.
+  uint8_t atomic_bytes;  // Those that have seen atomic accesses.
+  Sync* syncs;
+};
+
+// The latest read and write of one atomic by each thread and of each size, up to eight. They never race with
+// each other, so an atomic operation only has to leave its entry.
+struct AtomicAccesses {
+  static constexpr unsigned kEntries = 8;
+
+  Access accesses[kEntries] = {};  // An entry without bytes is free.
+  uint32_t ticks[kEntries];
+  SiteId sites[kEntries];
+
+  [[gnu::always_inline]] void remember(Access access, bool writes, uint32_t tick, SiteId site) {
+    size_t at = access.thread % 4 * 2 + static_cast<unsigned>(writes);
+    const auto old = std::bit_cast<uint32_t>(accesses[at]);
+    if (std::min(old, old ^ std::bit_cast<uint32_t>(access)) != 0) [[unlikely]] {
+      at = find_entry(access, at);
+    }
+    accesses[at] = access;
+    ticks[at] = tick;
+    sites[at] = site;
+  }
+
+ private:
+  // Its own, or else a free one.
+  HEDDLE_SELDOM size_t find_entry(Access access, size_t otherwise) const {
+    for (size_t at = 0; at < kEntries; ++at) {
+      if (std::bit_cast<uint32_t>(accesses[at]) == std::bit_cast<uint32_t>(access)) return at;
+      if (accesses[at].bytes == 0) otherwise = at;
+    }
+    return otherwise;
+  }
+};
+
+struct SiteAccess : Access {
+  SiteId site;
+  bool is_atomic;
+};
+
+inline constexpr unsigned kChunkBits = 22;
+
+// A tick up to this one belongs to an earlier execution.
+inline constinit uint32_t stale_tick = 0;
+inline constinit Cell** shadow_chunks = nullptr;
+
+void start_shadow();
+HEDDLE_SELDOM Cell* add_shadow_chunk(size_t index);
+
+// A wild pointer must fault in the program's access, not here.
+inline size_t chunk_index_of(uintptr_t address) { return (address & (kAddressLimit - 1)) >> kChunkBits; }
+inline size_t cell_index_of(uintptr_t address) { return (address & ((1U << kChunkBits) - 1)) / 8; }
+
+inline Cell* existing_cell_of(uintptr_t address) {
+  Cell* chunk = shadow_chunks[chunk_index_of(address)];
+  return chunk == nullptr ? nullptr : &chunk[cell_index_of(address)];
+}
+
+inline Cell& cell_of(uintptr_t address) {
+  Cell* chunk = shadow_chunks[chunk_index_of(address)];
+  if (chunk == nullptr) [[unlikely]] {
+    chunk = add_shadow_chunk(chunk_index_of(address));
+  }
+  return chunk[cell_index_of(address)];
+}
+
+// Makes every access so far old. Returns the first tick of the next execution.
+uint32_t forget_accesses(uint32_t last_tick);
+// For memory that starts a new life within one execution.
+void forget_range(uintptr_t start, size_t size);
+
+}  // namespace heddle::rt

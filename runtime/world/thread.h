@@ -1,0 +1,139 @@
+// A thread of the program under test.
+#pragma once
+
+#include <cstdint>
+
+#include "heddle/abi/protocol.h"
+#include "world/vector_clock.h"
+
+namespace heddle::rt {
+
+struct AccessShape;
+struct Sync;
+struct Finaliser;
+struct KeyValue;
+struct ThrowRecord;
+
+// What a thread is about to do. It is announced before the choice of who runs.
+struct PendingOperation {
+  uintptr_t address = 0;
+  SiteId site = kNoSite;
+  EventKind kind = EventKind::Start;
+  uint8_t padding[3] = {};  // So that it is copied as two words.
+
+  bool only_reads() const { return kind == EventKind::Read || kind == EventKind::AtomicLoad; }
+  bool yields() const { return kind == EventKind::Yield || kind == EventKind::Sleep; }
+};
+
+// Reasons why an access cannot take the fast path. Sites and threads each have some; a hook tests both at
+// once.
+enum Attention : uint8_t {
+  kIsPoint = 1,
+  kUncovered = 2,
+  kTraced = 4,
+  kQuiet = 8,
+};
+
+// Brent's cycle detection over a thread's operations while nothing changes.
+struct SpinWatch {
+  uint64_t marker = 0;
+  uint32_t changes = UINT32_MAX;  // Execution::changes when the watch began.
+  uint32_t since_marker = 0;
+  uint32_t span = 0;
+  uint32_t repeats = 0;
+};
+
+struct Timer {
+  int64_t deadline = 0;
+  uint32_t overdue_step = 0;  // It fires at this step even if others still run.
+  bool is_sleep = false;
+  bool is_long = false;
+};
+
+// For schedule/early_timeouts. A wait is known by the hash of its stack.
+struct TimeOuts {
+  uint64_t wait = 0;             // The latest.
+  uint64_t long_wait = 0;        // The one at which `cut_short` reached a second.
+  int64_t pending_cut = 0;       // Of the present wait; it counts if that times out.
+  int64_t cut_short = 0;         // Of all that have timed out.
+  int64_t cut_at_last_look = 0;  // Execution::time_cut_short when it last read the clock or printed.
+  uint32_t in_a_row = 0;         // Time-outs at `wait`.
+  uint32_t undisturbed = 0;      // Those of them since another thread last ran.
+  uint32_t choices_at_end = 0;
+  bool saw_clock_jump = false;
+};
+
+// What only some threads use. A thread of the common kind never reads it, so it is cleared when first needed.
+struct ThreadExtras {
+  VectorClock released_by_fence;
+  Finaliser* finalisers = nullptr;  // Destructors of thread_local objects.
+  KeyValue* key_values = nullptr;
+  uint32_t key_value_count = 0;
+  uint32_t clock_reads = 0;
+  TimeOuts time_outs;
+  uint64_t loop_resumed_at = 0;  // 1 + Execution::events; see schedule/local_loops.
+  bool cancel_requested = false;
+  bool cancel_disabled = false;
+  void* cancel_buffers = nullptr;  // C's pthread_cleanup_push.
+  const ThrowRecord* last_throw = nullptr;
+  uint64_t signal_mask = 0;
+  bool (*outside_ready)(void*) = nullptr;  // What a thread blocked in a system call waits for.
+  void* outside_argument = nullptr;
+  char name[32] = {};
+};
+
+struct alignas(64) Thread {
+  ThreadId id = 0;
+  uint8_t attention = 0;
+  bool call_starting = false;  // A scenario's call has begun but has not yet passed a scheduling point.
+  uint32_t tick = 0;           // Its own entry of `clock`.
+  VectorClock clock;
+  void* stack_pointer = nullptr;
+  SiteId* frame = nullptr;  // __heddle_frame while it does not run.
+  void* control_block = nullptr;
+  const AccessShape* shapes = nullptr;
+  PendingOperation pending;
+
+  SpinWatch spin;
+  bool finished = false;
+  bool detached = false;
+  bool joined = false;
+  bool just_started = true;  // It has not yet left its first scheduling point to the others.
+  bool changed_memory = false;
+  bool woke_early =
+      false;  // Busy threads have held up its long sleep to the limit, and it has not waited since.
+  bool loops_for_ever = false;
+  bool has_extras = false;
+  bool wait_is_cancellable = false;
+  uint16_t quiet_depth = 0;
+  ThreadId parent = kNoThread;
+  ThreadId joiner = kNoThread;
+  ThreadId waker = kNoThread;
+  int32_t call = -1;     // The scenario's call that it is making.
+  uint32_t ordinal = 0;  // Among its parent's children, from 1.
+  uint32_t children = 0;
+  VectorClock acquirable;  // What its relaxed loads have read from: an acquire fence takes it.
+
+  Sync* waits_on = nullptr;
+  Thread* next_waiter = nullptr;
+  Timer timer;
+  void* (*routine)(void*) = nullptr;
+  void* value = nullptr;  // Its argument, and then its result.
+};
+
+inline constinit Thread threads[kMaxThreads];
+inline constinit ThreadExtras thread_extras[kMaxThreads];
+
+inline ThreadExtras& extras_of(Thread& thread) {
+  if (!thread.has_extras) {
+    thread_extras[thread.id] = {};
+    thread.has_extras = true;
+  }
+  return thread_extras[thread.id];
+}
+
+inline bool is_cancelled(Thread& thread) {
+  return thread.has_extras && extras_of(thread).cancel_requested && !extras_of(thread).cancel_disabled;
+}
+
+}  // namespace heddle::rt
