@@ -26,9 +26,7 @@ bool Hold::begin() {
 
 bool Hold::holds(const Thread& thread) {
   const SiteId site = thread.pending.site;
-  // With its caller, since a lock is often taken in one helper for all its users.
-  const std::span<const SiteId> callers = callers_of(thread, site);
-  const uint64_t place = uint64_t{callers.empty() ? kNoSite : callers.back()} << 32 | site;
+  const uint64_t place = place_with_caller(thread);
   places_seen_.insert(place);
 
   uint32_t odds = odds_;

@@ -3,6 +3,7 @@
 namespace heddle::rt {
 
 bool Randomised::begin() {
+  rare_places_.begin();
   disturbances_ = random_.next();
   spin_allowance_ = (disturbances_ >> 9 & 3) == 0 ? 2U << (disturbances_ >> 11) % 11 : 0;
   return true;
@@ -28,9 +29,10 @@ uint32_t Randomised::pick_value(ChoiceKind kind, uint32_t options) {
 
 // With few switches: each takes room in the schedule, and among many threads it finds the caches cold.
 ThreadId Randomised::pick_fairly(const ThreadSet& choices, const Thread& current) {
-  return choices.contains(current.id) && !random_.one_in(16 + run.threads_alive / 8 + run.picks / 8192)
+  const ThreadSet free = rare_places_.free_among(choices, current, random_);
+  return free.contains(current.id) && !random_.one_in(16 + run.threads_alive / 8 + run.picks / 8192)
              ? current.id
-             : any_of(choices);
+             : any_of(free);
 }
 
 }  // namespace heddle::rt

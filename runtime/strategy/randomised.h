@@ -3,6 +3,7 @@
 #pragma once
 
 #include "schedule/strategy.h"
+#include "strategy/rare_places.h"
 
 namespace heddle::rt {
 
@@ -33,6 +34,7 @@ class Randomised : public Strategy {
 
  private:
   Random random_;
+  RarePlaces rare_places_;
   uint64_t disturbances_ = 0;  // Random bits that say how disturbed this execution is.
   uint32_t expected_picks_ = 0;
   uint32_t spin_allowance_ = 0;
