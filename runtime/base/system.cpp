@@ -20,7 +20,7 @@ char* reserve(size_t size, uintptr_t address) {
 }
 
 void wipe(void* start, size_t size) {
-  constexpr size_t kCheaperToUnmap = size_t{512} << 10;
+  constexpr size_t kCheaperToUnmap = size_t{4} << 20;
   if (size < kCheaperToUnmap) {
     std::memset(start, 0, size);
     return;

@@ -1,6 +1,9 @@
 #include "memory/heap_misuse.h"
 
 #include <algorithm>
+#include <cstring>
+#include <functional>
+#include <numeric>
 
 #include "base/text.h"
 #include "world/execution.h"
@@ -34,12 +37,23 @@ namespace {
   fail_in_block(message, site, block);
 }
 
+// A long copy is checked this many bytes at a time.
+constexpr size_t kStride = 512;
+
+bool are_all_usable(uintptr_t start) {
+  uint64_t states[kStride / 8 / sizeof(uint64_t)];
+  std::memcpy(states, granule_state(start), sizeof states);
+  return std::accumulate(std::begin(states), std::end(states), uint64_t{kUsable}, std::bit_or()) == kUsable;
+}
+
 }  // namespace
 
 void check_heap_range(uintptr_t address, size_t size, const char* action, SiteId site) {
   if (!in_heap(address) || size == 0) return;
   const uintptr_t last = address + std::min(size, layout::kArenaBytes) - 1;
-  for (uintptr_t granule = round_down(address, 8); granule <= last; granule += 8) {
+  uintptr_t granule = round_down(address, 8);
+  while (granule + kStride <= last && are_all_usable(granule)) granule += kStride;
+  for (; granule <= last; granule += 8) {
     const uint8_t state = *granule_state(granule);
     if (state == kUsable) continue;
     const uintptr_t first_bad = granule + (state < 8 ? state : 0);

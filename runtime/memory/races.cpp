@@ -82,6 +82,7 @@ void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t addres
 }  // namespace
 
 [[gnu::noinline]] void check_range(uintptr_t address, size_t size, bool writes, SiteId site) {
+  if (run.has_joined_all()) return;
   const uintptr_t end = address + std::min(size, kMaxCheckedRange);
   while (address < end) {
     const size_t part = std::min(8 - address % 8, end - address);
@@ -100,6 +101,7 @@ void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t addres
 }
 
 void check_deallocation(uintptr_t address, size_t size, SiteId site) {
+  if (run.has_joined_all()) return known_atomics.forget_all();
   if (size > kMaxCheckedDeallocation) known_atomics.forget_all();
   const uintptr_t end = address + std::min(size, kMaxCheckedDeallocation);
   for (; address < end; address += 8) {

@@ -41,8 +41,11 @@ struct Host {
   Baton baton;
 };
 
-// In the main thread's guard, with room for the largest thread-locals below it.
-constexpr uintptr_t kWithdrawnPointer = layout::slot(0) + 13 * layout::kMegabyte;
+// In the main thread's guard, with room for the largest thread-locals below it. That page starts at the stack
+// protector's canary, which most functions of libc and of the C++ library read and which is the same in all
+// threads.
+constexpr uintptr_t kCanaryPage = layout::slot(0) + 13 * layout::kMegabyte;
+constexpr uintptr_t kWithdrawnPointer = kCanaryPage - kCanaryOffset;
 
 constinit Host hosts[kMaxThreads];
 constinit Baton host_is_parked;
@@ -56,6 +59,13 @@ void open_stack(ThreadId id, size_t bytes) {
   const uintptr_t bottom = layout::slot(id) + layout::kStackTop - round_up(bytes, kPageSize);
   kernel(SYS_mprotect, bottom, layout::slot(id) + layout::kSlotBytes - bottom, PROT_READ | PROT_WRITE);
   hosts[id].stack_bytes = bytes;
+}
+
+void share_canary(const char* control_block) {
+  kernel(SYS_mprotect, kCanaryPage, kPageSize, PROT_READ | PROT_WRITE);
+  std::memcpy(pointer_to<void>(kCanaryPage), control_block + kCanaryOffset,
+              kEndOfKernelThreadId - kCanaryOffset);
+  kernel(SYS_mprotect, kCanaryPage, kPageSize, PROT_READ);
 }
 
 void set_signal_mask(uint64_t mask) { kernel(SYS_rt_sigprocmask, SIG_SETMASK, &mask, 0, sizeof mask); }
@@ -138,6 +148,7 @@ void start_contexts(bool kernel_threads) {
   kernel(SYS_mprotect, reserve(bytes, layout::kSlots), bytes, PROT_NONE);
   open_stack(0, layout::kDefaultStackBytes);
   threads[0].control_block = hosts[0].control_block = static_cast<char*>(thread_pointer());
+  share_canary(hosts[0].control_block);
   __heddle_frame = pointer_to<SiteId>(layout::shadow_stack(0)) + 1;
   create_real_thread = next_definition<std::remove_pointer_t<decltype(create_real_thread)>>("pthread_create");
 
@@ -194,7 +205,7 @@ void return_thread_pointer() {
 }
 
 bool is_thread_pointer_fault(uintptr_t address) {
-  return is_withdrawn && address - layout::slot(0) < kWithdrawnPointer - layout::slot(0) + kPageSize;
+  return is_withdrawn && address - layout::slot(0) < kCanaryPage - layout::slot(0) + kPageSize;
 }
 
 void move_main_thread(void (*entry)()) {

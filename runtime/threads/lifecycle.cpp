@@ -107,6 +107,7 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
     thread.joiner = kNoThread;
   }
   thread.joined = true;
+  run.threads_joined += thread.id != 0;
   if (run.races_possible) joiner.clock.join(thread.clock);
   touch(Touch::Await, thread.id);
   record(EventKind::Join, 0, caller_site(), thread.id);

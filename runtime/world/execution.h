@@ -111,8 +111,11 @@ struct Execution {
   uint32_t slots_used = 1;
   uint32_t threads_created = 0;
   uint32_t threads_alive = 1;
+  uint32_t threads_joined = 0;
   uint32_t last_tick = 0;  // The highest of any finished thread.
 
+  // Then whatever the one thread left does is ordered after all that has been, and before all that will be.
+  bool has_joined_all() const { return threads_joined == threads_created; }
   uint64_t events() const { return steps + plain_accesses + (kAccessesPerCheck - accesses_left); }
 };
 

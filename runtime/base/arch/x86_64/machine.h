@@ -42,6 +42,11 @@ inline void* thread_pointer() {
   return pointer;
 }
 
+// In glibc's control block. Before the canary lie the pointers by which a thread finds itself and its
+// thread-locals.
+inline constexpr size_t kCanaryOffset = 0x28;
+inline constexpr size_t kEndOfKernelThreadId = 0x2d4;
+
 using Lanes = int32_t __attribute__((vector_size(16), may_alias));
 using WideLanes = int32_t __attribute__((vector_size(32), may_alias));
 
