@@ -30,6 +30,11 @@ Program with_absolute_path(Program program) {
   return program;
 }
 
+Program with_argument(Program program, std::string argument) {
+  program.arguments.push_back(std::move(argument));
+  return program;
+}
+
 SiteId highest_site(const Response& response) {
   SiteId highest = kNoSite;
   for (const Event& event : response.trace.events) highest = std::max(highest, event.site);
@@ -50,12 +55,10 @@ Explorer::Explorer(Program program, const SearchOptions& options, Budget& budget
     : program_(with_absolute_path(std::move(program))),
       options_(options),
       budget_(budget),
-      pool_(std::make_unique<Pool>(llvm::hardware_concurrency(options.jobs))),
       spare_worker_(program_, nullptr) {
   if (inspect_program(program_.path) == ProgramKind::Uninstrumented)
     throw Error(not_instrumented_message(program_.path));
-  for (uint32_t job = 0; job < options.jobs; ++job)
-    workers_.push_back(std::make_unique<Worker>(program_, &budget));
+  end_workers();
   Request request;
   request.plan.executions = 0;
   request.plan.site_tables = true;
@@ -63,7 +66,24 @@ Explorer::Explorer(Program program, const SearchOptions& options, Budget& budget
   if (sites_->size() == 0) throw Error(not_instrumented_message(program_.path));
 }
 
+Explorer::Explorer(const Explorer& other, std::string argument)
+    : program_(with_argument(other.program_, std::move(argument))),
+      options_(other.options_),
+      budget_(other.budget_),
+      spare_worker_(program_, nullptr),
+      sites_(other.sites_) {
+  end_workers();
+}
+
 Explorer::~Explorer() = default;
+
+void Explorer::end_workers() {
+  workers_.clear();
+  spare_worker_.end();
+  pool_ = std::make_unique<Pool>(llvm::hardware_concurrency(options_.jobs));
+  for (uint32_t job = 0; job < options_.jobs; ++job)
+    workers_.push_back(std::make_unique<Worker>(program_, &budget_));
+}
 
 Plan Explorer::plan(uint64_t index) const {
   Plan plan;

@@ -31,7 +31,12 @@ class Explorer {
  public:
   // Starts the program and reads its sites. Throws Error if it is not instrumented.
   Explorer(Program program, const SearchOptions& options, Budget& budget);
+  // The same program with one more argument. It starts with the first request.
+  Explorer(const Explorer& other, std::string argument);
   ~Explorer();
+
+  // Frees their processes until the next request.
+  void end_workers();
 
   const Program& program() const { return program_; }
   const SiteTable& sites() const { return *sites_; }

@@ -39,6 +39,8 @@ Worker::Worker(Program program, Budget* budget) : program_(std::move(program)), 
 
 Worker::~Worker() = default;
 
+void Worker::end() { process_.reset(); }
+
 Response Worker::run(const Request& request) {
   std::optional<Request> isolated;
   for (int deaths = 1;; ++deaths) {

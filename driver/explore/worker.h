@@ -32,6 +32,9 @@ class Worker {
   // Throws Stopped, or Error if the program cannot be run or is not instrumented.
   Response run(const Request& request);
 
+  // The next request starts another process.
+  void end();
+
   void set_overtime(Overtime overtime) { overtime_ = overtime; }
 
  private:

@@ -73,6 +73,15 @@ void write_scope(JsonWriter& out, const Scope& scope) {
     out.member("weakens", rule.weakens);
     out.member("methods", rule.methods);
   });
+  if (!scope.tests.empty()) {
+    out.objects("tests", scope.tests, [&](const TestNote& test) {
+      out.member("name", test.name);
+      out.member("state", kTestStateNames[static_cast<size_t>(test.state)]);
+      out.optional_member("reason", test.reason);
+      out.member("executions", test.executions);
+      out.member("findings", test.findings);
+    });
+  }
   out.member("notes", scope.notes);
   write_details(out, scope.details);
 }

@@ -163,6 +163,17 @@ Scope read_scope(const json::Value& value) {
     given.read("weakens", rule.weakens);
     given.read("methods", rule.methods);
   });
+  members.each("tests", [&](const json::Value& element) {
+    Members given(element);
+    TestNote& test = scope.tests.emplace_back();
+    std::string state;
+    given.read("name", test.name);
+    given.read("state", state);
+    test.state = static_cast<TestState>(parse_word(state, kTestStateNames));
+    given.read("reason", test.reason);
+    given.read("executions", test.executions);
+    given.read("findings", test.findings);
+  });
   scope.details = members.rest();
   return scope;
 }

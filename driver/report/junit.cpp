@@ -1,4 +1,5 @@
 // JUnit XML, in the schema of Apache Ant's junit task.
+#include <algorithm>
 #include <ctime>
 
 #include "report/formats.h"
@@ -47,22 +48,45 @@ class TestCases {
 
   void add_problem(std::string_view name, std::string_view element, std::string_view type,
                    std::string_view message, std::string_view text) {
+    ++(element == "failure" ? failures_ : errors_);
     add(name, concat('<', element, xml_attribute("type", type), xml_attribute("message", message), '>',
                      xml_text(text), "</", element, '>'));
   }
 
   void add_skipped(std::string_view name, std::string_view why) {
+    ++skipped_;
     add(name, concat("<skipped", xml_attribute("message", why), "/>"));
   }
 
   size_t count() const { return count_; }
+  size_t failures() const { return failures_; }
+  size_t errors() const { return errors_; }
+  size_t skipped() const { return skipped_; }
   const std::string& xml() const { return xml_; }
 
  private:
   std::string suite_;
   std::string xml_;
   size_t count_ = 0;
+  size_t failures_ = 0;
+  size_t errors_ = 0;
+  size_t skipped_ = 0;
 };
+
+void add_test(const TestNote& test, const std::vector<Finding>& findings, TestCases& cases) {
+  std::vector<std::string> texts;
+  const Finding* first = nullptr;
+  for (const Finding& finding : findings) {
+    if (std::ranges::count(test.findings, finding.id) == 0) continue;
+    if (first == nullptr) first = &finding;
+    texts.push_back(join(finding_text(finding), "\n"));
+  }
+  if (first != nullptr)
+    return cases.add_problem(test.name, "failure", name_of(first->kind), title_of(*first),
+                             join(texts, "\n\n"));
+  if (test.state == TestState::Searched) return cases.add(test.name);
+  cases.add_skipped(test.name, test.state == TestState::NoThreads ? "it starts no thread" : test.reason);
+}
 
 }  // namespace
 
@@ -70,7 +94,9 @@ std::string format_junit(const Report& report) {
   const std::string suite(trim(concat("heddle ", report.command, ' ', report.scope.subject)));
   const std::string error = report.error.empty() && report.interrupted ? "interrupted" : report.error;
   TestCases cases(suite);
+  for (const TestNote& test : report.scope.tests) add_test(test, report.findings, cases);
   for (const Finding& finding : report.findings) {
+    if (finding.details.contains("test_case")) continue;
     cases.add_problem(finding.id, "failure", name_of(finding.kind), title_of(finding),
                       join(finding_text(finding), "\n"));
   }
@@ -84,9 +110,8 @@ std::string format_junit(const Report& report) {
   };
   return concat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite", xml_attribute("name", suite),
                 xml_attribute("timestamp", timestamp()), " hostname=\"localhost\"",
-                number("tests", cases.count()), number("failures", report.findings.size()),
-                number("errors", error.empty() ? 0 : 1),
-                number("skipped", report.other_findings.size() + report.scope.skipped.size()),
+                number("tests", cases.count()), number("failures", cases.failures()),
+                number("errors", cases.errors()), number("skipped", cases.skipped()),
                 xml_attribute("time", fixed(report.stats.build_seconds + report.stats.search_seconds, 3)),
                 ">\n  <properties/>\n", cases.xml(), "  <system-out>",
                 xml_text(join(summary_text(report), "\n")), "</system-out>\n  <system-err/>\n</testsuite>\n");

@@ -23,6 +23,19 @@ struct RuleNote {
   std::vector<std::string> methods;
 };
 
+enum class TestState : uint8_t { Searched, NoThreads, Uncontrolled, NotSearched };
+inline const std::vector<std::string> kTestStateNames = {"searched", "no-threads", "uncontrolled",
+                                                         "not-searched"};
+
+// One test of a suite.
+struct TestNote {
+  std::string name;
+  TestState state = TestState::Searched;
+  std::string reason;  // Why it was not searched to a verdict.
+  uint64_t executions = 0;
+  std::vector<std::string> findings = {};  // Ids.
+};
+
 struct Scope {
   std::string subject;  // The class or the program.
   uint32_t threads = 0;
@@ -32,6 +45,7 @@ struct Scope {
   std::vector<std::string> notes;  // Sentences for the summary: what was and was not covered.
   Details details;
   std::vector<RuleNote> rules;
+  std::vector<TestNote> tests;
 };
 
 // Adds its methods to those of the same rule, if the scope has that.

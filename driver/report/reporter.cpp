@@ -123,6 +123,12 @@ void Reporter::add_other(Finding finding, const std::string& why, const std::str
   keep(std::move(finding), report_.other_findings);
 }
 
+std::string Reporter::finding_id(const std::string& sketch_id) const {
+  const auto known = id_of_sketch_.find(sketch_id);
+  if (known == id_of_sketch_.end()) return "";
+  return std::ranges::count(report_.findings, known->second, &Finding::id) > 0 ? known->second : "";
+}
+
 bool Reporter::should_stop() const {
   return budget_.exhausted() || !report_.error.empty() || (options_.fail_fast && !report_.findings.empty());
 }

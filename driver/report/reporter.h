@@ -43,6 +43,9 @@ class Reporter {
   void note_rejected(const std::string& what) { ++doubts_[what].rejected; }
   void note_unexamined(const std::string& what) { ++doubts_[what].unexamined; }
 
+  // The finding that a sketch has counted towards; empty if there is none, or it does not fail the job.
+  std::string finding_id(const std::string& sketch_id) const;
+
   bool ignores(FindingKind kind) const { return options_.ignores(kind); }
   // Whether Finding::passing would be shown.
   bool wants_passing() const { return !options_.html.empty(); }

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <map>
 
 #include "explore/names.h"
 #include "explore/stored_flags.h"
@@ -157,6 +158,29 @@ void add_rule_sentences(const std::vector<RuleNote>& rules, std::vector<std::str
   if (rules.size() > guesses.size()) sentences.emplace_back("--no-rule NAME switches a rule off.");
 }
 
+std::vector<std::string> test_sentences(const std::vector<TestNote>& tests) {
+  if (tests.empty()) return {};
+  const auto count = [&](TestState state) {
+    return with_commas(std::ranges::count(tests, state, &TestNote::state));
+  };
+  std::vector<std::string> sentences = {concat("Of ", counted(tests.size(), "test"),
+                                               ", searched alone: ", count(TestState::Searched),
+                                               "; with no thread: ", count(TestState::NoThreads), '.')};
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const TestNote& test : tests) {
+    if (!test.reason.empty()) {
+      by_reason[test.reason].push_back(test.name);
+    } else if (test.state == TestState::Searched) {
+      sentences.push_back(concat(test.name, ": ",
+                                 test.findings.empty() ? "nothing found" : join(test.findings, ", "), " (",
+                                 counted(test.executions, "execution"), ')'));
+    }
+  }
+  for (const auto& [reason, names] : by_reason)
+    sentences.push_back(concat("Did not search ", some_of(names), ": ", reason));
+  return sentences;
+}
+
 }  // namespace
 
 Lines stack_text(const Stack& stack) {
@@ -242,6 +266,7 @@ std::vector<std::string> scope_sentences(const Report& report) {
   for (const auto& [method, reason] : scope.skipped) by_reason[reason].insert(method);
   for (const auto& [reason, methods] : by_reason)
     sentences.push_back(concat("Did not call ", llvm::join(methods, ", "), ": ", reason.str()));
+  std::ranges::move(test_sentences(scope.tests), std::back_inserter(sentences));
   sentences.insert(sentences.end(), scope.notes.begin(), scope.notes.end());
   add_rule_sentences(scope.rules, sentences);
   if (report.suppressed > 0)

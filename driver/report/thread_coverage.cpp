@@ -49,6 +49,15 @@ void ThreadCoverage::add(const Response& response) {
   ignored_accesses_ |= response.ignored_accesses;
 }
 
+void ThreadCoverage::add(const ThreadCoverage& other) {
+  // The threads of two tests never meet.
+  for (const auto& [site, thread] : other.threads_) {
+    if (thread == kNoThread || !threads_.contains(site)) threads_[site] = thread;
+  }
+  unseen_.insert(other.unseen_.begin(), other.unseen_.end());
+  ignored_accesses_ |= other.ignored_accesses_;
+}
+
 void ThreadCoverage::describe_gaps(Scope& scope) const {
   if (!unseen_.empty()) {
     const std::vector<std::string> names(unseen_.begin(), unseen_.end());

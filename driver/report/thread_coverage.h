@@ -18,6 +18,10 @@ class ThreadCoverage {
 
   // The answer to a request with Plan::thread_coverage.
   void add(const Response& response);
+  void add(const ThreadCoverage& other);
+
+  // Those that ran while there was more than one thread, each with its thread as in SiteThread.
+  const std::map<SiteId, uint32_t>& sites() const { return threads_; }
 
   // Whether any access may have been hidden from the search, which then cannot have covered every schedule.
   bool has_gaps() const { return ignored_accesses_ || !unseen_.empty(); }
@@ -26,8 +30,8 @@ class ThreadCoverage {
 
  private:
   const SiteTable& sites_;
-  std::map<SiteId, uint32_t> threads_;  // As in SiteThread.
-  std::set<std::string> unseen_;        // Libraries and functions.
+  std::map<SiteId, uint32_t> threads_;
+  std::set<std::string> unseen_;  // Libraries and functions.
   bool ignored_accesses_ = false;
 };
 

@@ -142,6 +142,14 @@ class Merger {
     add_missing(total.methods, scope.methods);
     add_missing(total.notes, scope.notes);
     for (const RuleNote& rule : scope.rules) add_rule(total, rule);
+    for (const TestNote& test : scope.tests) {
+      const auto [entry, is_new] = test_indices_.try_emplace(test.name, total.tests.size());
+      if (is_new) total.tests.push_back({test.name, test.state, test.reason});
+      TestNote& known = total.tests[entry->second];
+      if (test.state < known.state) std::tie(known.state, known.reason) = std::tie(test.state, test.reason);
+      known.executions += test.executions;
+      add_missing(known.findings, test.findings);
+    }
     for (const SkipNote& skipped : scope.skipped) {
       if (std::ranges::count(total.skipped, skipped.method, &SkipNote::method) == 0)
         total.skipped.push_back(skipped);
@@ -167,6 +175,7 @@ class Merger {
   Report& merged_;
   std::map<SearchKey, ShardSet> searches_;
   std::vector<std::string> subjects_;
+  std::map<std::string, size_t> test_indices_;
   std::vector<Finding> findings_;
   std::vector<std::string> gaps_;
 };

@@ -57,7 +57,13 @@ ProgramSearch::ProgramSearch(Explorer& explorer, const SearchOptions& options, R
 
 void ProgramSearch::run() {
   run_until(1);
-  describe_scope();
+  Report& report = reporter_.report();
+  report.exhaustive = is_exhaustive();
+  coverage_.describe_functions_and_lines(report.scope);
+  coverage_.describe_gaps(report.scope);
+  std::ranges::move(limit_notes(), std::back_inserter(report.scope.notes));
+  reporter_.note_tree("", plan().points);
+  if (!doubt().empty() && report.findings.empty()) throw Error(doubt());
 }
 
 void ProgramSearch::learn(const Request& request, const Response& response) {
@@ -147,15 +153,17 @@ void ProgramSearch::examine_race(const Request& request, const Race& race) {
 void ProgramSearch::examine_outcome(const Request& request, const Outcome& outcome) {
   uint32_t& threads = reporter_.report().scope.threads;
   threads = std::max(threads, outcome.threads);
+  has_threads_ |= outcome.threads > 0;
   if (outcome.ending == Ending::Uncontrolled) {
     const Stack stack = explorer_.sites().frames(outcome.stack);
     const Frame* frame = user_frame(stack);
-    throw Error(
+    throw Uncontrollable(
         concat("cannot test ", display_path(explorer_.program().path), ": ", outcome.message,
                frame == nullptr ? "" : concat(" (at ", display_path(frame->file), ':', frame->line, ')')));
   }
   if (outcome.ending == Ending::LimitReached) return examine_cut_off(request, outcome);
-  if (threads == 0) throw Error(no_threads_message(explorer_.program(), outcome));
+  if (!has_threads_)
+    throw NoThreads(no_threads_message(explorer_.program(), outcome), outcome.ending == Ending::Completed);
   if (outcome.ending == Ending::Completed) {
     passed_ += outcome.count;
     return;
@@ -238,6 +246,7 @@ void ProgramSearch::count_cut_off(uint64_t executions, const std::string& reason
 }
 
 bool ProgramSearch::is_worth_confirming(const Finding& sketch) {
+  sketches_.insert(sketch.id);
   const bool has_finding = !reporter_.report().findings.empty();
   if ((options_.fail_fast && has_finding) || !reporter_.is_new(sketch)) return false;
   // One long execution can show hundreds of races, and each takes several more to confirm.
@@ -267,16 +276,17 @@ void ProgramSearch::take(std::optional<Finding> finding, const Finding& sketch, 
   deliver_(std::move(*finding), sketch.id);
 }
 
-void ProgramSearch::describe_scope() {
-  Report& report = reporter_.report();
-  report.exhaustive = rounds_.exhaustive() && failed_confirmations_.empty() && unexamined_.empty() &&
-                      !coverage_.has_gaps() && set_aside_ == 0 && !options_.trust_sleeps;
-  std::vector<std::string>& notes = report.scope.notes;
+bool ProgramSearch::is_exhaustive() const {
+  return rounds_.exhaustive() && failed_confirmations_.empty() && unexamined_.empty() &&
+         !coverage_.has_gaps() && set_aside_ == 0 && !options_.trust_sleeps;
+}
+
+std::vector<std::string> ProgramSearch::limit_notes() const {
+  Scope scope;
+  std::vector<std::string>& notes = scope.notes;
   if (passed_ == 0 && failed_ > 1)
     notes.emplace_back("No execution passed, so the failure may not depend on the schedule.");
-  coverage_.describe_functions_and_lines(report.scope);
-  coverage_.describe_gaps(report.scope);
-  describe_time_outs(options_, set_aside_, report.scope);
+  describe_time_outs(options_, set_aside_, scope);
   if (!unexamined_.empty()) {
     notes.push_back(concat("The time ran out before ", counted(unexamined_.size(), "further finding"),
                            " could be confirmed."));
@@ -285,34 +295,31 @@ void ProgramSearch::describe_scope() {
     notes.push_back(concat("Cut off: ", counted(cut_off_, "execution"), " (", cut_off_reason_, ")."));
   if (!isolated_by_.empty())
     notes.push_back(concat("Each execution was forked, which is slower, because of ", isolated_by_, '.'));
-  if (rounds_.finished() && !report.exhaustive && options_.strategy == Strategy::Bounded) {
+  if (rounds_.finished() && !is_exhaustive() && options_.strategy == Strategy::Bounded) {
     notes.push_back(
         concat("The schedules with at most ", counted(options_.bound, "preemption"), " were all tried."));
   }
-  reporter_.note_tree("", plan().points);
-  if (!failed_confirmations_.empty() && report.findings.empty()) {
-    throw Error(concat("a failure of ", display_path(explorer_.program().path),
-                       " could not be replayed; --isolate may help"));
-  }
-  if (may_be_endless_ && report.findings.empty()) {
-    throw Error(concat("an execution of ", display_path(explorer_.program().path),
-                       " did not come to an end, although others did: ", cut_off_reason_));
-  }
+  return notes;
+}
+
+std::string ProgramSearch::doubt() const {
+  const std::string program = display_path(explorer_.program().path);
+  if (!failed_confirmations_.empty())
+    return concat("a failure of ", program, " could not be replayed; --isolate may help");
+  if (!may_be_endless_) return "";
+  return concat("an execution of ", program,
+                " did not come to an end, although others did: ", cut_off_reason_);
+}
+
+std::vector<std::string> ProgramSearch::finding_ids() const {
+  std::set<std::string> ids;
+  for (const std::string& sketch : sketches_) ids.insert(reporter_.finding_id(sketch));
+  ids.erase("");
+  return {ids.begin(), ids.end()};
 }
 
 Program locate_program(const std::string& name, std::vector<std::string> arguments) {
   return {find_executable(name), std::move(arguments), absolute_path(".")};
-}
-
-int run_program(const Program& program, const SearchOptions& options) {
-  Budget budget(options);
-  Reporter reporter("run", options, budget);
-  reporter.report().scope.subject = display_path(program.path);
-  return reporter.conduct([&] {
-    Explorer explorer(program, options, budget);
-    budget.count_tests();
-    ProgramSearch(explorer, options, reporter).run();
-  });
 }
 
 }  // namespace heddle

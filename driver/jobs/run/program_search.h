@@ -1,4 +1,4 @@
-// `heddle run`: the search of a whole program.
+// The search of a whole program, or of one test of it.
 #pragma once
 
 #include <functional>
@@ -11,8 +11,23 @@
 #include "report/reporter.h"
 #include "report/thread_coverage.h"
 #include "support/backoff.h"
+#include "support/error.h"
 
 namespace heddle {
+
+class NoThreads : public Error {
+ public:
+  NoThreads(const std::string& message, bool passed) : Error(message), passed_(passed) {}
+  bool passed() const { return passed_; }
+
+ private:
+  bool passed_;
+};
+
+class Uncontrollable : public Error {
+ public:
+  using Error::Error;
+};
 
 class ProgramSearch {
  public:
@@ -33,6 +48,16 @@ class ProgramSearch {
   // Reports what a request made elsewhere showed, and learns its points.
   void learn(const Request& request, const Response& response);
 
+  bool is_finished() const { return rounds_.finished(); }
+  bool is_exhaustive() const;
+  const ThreadCoverage& coverage() const { return coverage_; }
+  // Sentences for the summary: what was set aside, cut off or slow.
+  std::vector<std::string> limit_notes() const;
+  // Why it cannot say that nothing was found; empty if it can.
+  std::string doubt() const;
+  // Of what it has shown, even if another search showed it first.
+  std::vector<std::string> finding_ids() const;
+
   uint64_t passed() const { return passed_; }
   // By Response::covered.
   const std::set<SiteId>& covered() const { return covered_; }
@@ -50,7 +75,6 @@ class ProgramSearch {
   void take(std::optional<Finding> finding, const Finding& sketch, uint64_t first_execution);
   bool is_worth_confirming(const Finding& sketch);
   bool any_ended() const { return passed_ + failed_ + set_aside_ > 0; }
-  void describe_scope();
 
   Explorer& explorer_;
   const SearchOptions& options_;
@@ -69,6 +93,8 @@ class ProgramSearch {
   uint64_t rounds_made_ = 0;
   double longest_request_seconds_ = 0;                    // Of those in which every execution ended.
   std::vector<std::pair<Request, Outcome>> early_spins_;  // Cut off before any execution had ended.
+  std::set<std::string> sketches_;
+  bool has_threads_ = false;
   bool may_be_endless_ = false;
   bool round_is_complete_ = true;
   std::string cut_off_reason_;
@@ -80,7 +106,5 @@ class ProgramSearch {
 
 // The program as `heddle run` was told it, to be started in the working directory.
 Program locate_program(const std::string& name, std::vector<std::string> arguments);
-
-int run_program(const Program& program, const SearchOptions& options);
 
 }  // namespace heddle

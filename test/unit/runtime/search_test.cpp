@@ -8,6 +8,7 @@
 #include "Inputs/instructions.h"
 #include "explore/worker.h"
 #include "heddle/abi/wire.h"
+#include "race_model.h"
 
 namespace heddle {
 namespace {
@@ -38,6 +39,22 @@ Request random_request(unsigned seed) {
   request.plan.bound = UINT32_MAX;
   request.plan.disturb = false;
   request.plan.points = {kUnlockPoint};
+  return request;
+}
+
+// One instruction in `odds` synchronises, and the others are unguarded accesses to one word.
+Request racy_request(unsigned seed, int length, unsigned odds) {
+  std::mt19937 random(seed);
+  Request request;
+  request.plan.seed = seed;
+  request.scenario.threads.assign(2 + random() % 2, {ScenarioCall()});
+  for (auto& calls : request.scenario.threads) {
+    for (int at = 0; at < length; ++at) {
+      const bool synchronises = random() % odds == 0;
+      calls[0].arguments += {synchronises ? (random() % 2 == 0 ? kAdd : kLockedAdd) : kRace,
+                             static_cast<char>(random() % (synchronises ? 2 : 48))};
+    }
+  }
   return request;
 }
 
@@ -86,6 +103,28 @@ TEST_F(RandomPrograms, DporReachesExactlyTheOutcomesOfPlainEnumeration) {
   EXPECT_GE(compared, 150U);
 }
 
+// By default an unlock is no scheduling point, until the program has been seen to try a lock.
+TEST_F(RandomPrograms, DporWithoutUnlockPointsReachesTheSameResults) {
+  const auto results_of = [](Response response) {
+    for (Outcome& outcome : response.outcomes) {
+      for (CallResult& call : outcome.calls) call.begin = call.end = 0;
+    }
+    return histories_of(response);
+  };
+  unsigned compared = 0;
+  for (unsigned seed = 1; seed <= 150; ++seed) {
+    Request request = random_request(seed);
+    const Response all = search(request, StrategyKind::Bounded);
+    request.plan.points.clear();
+    const Response reduced = search(request, StrategyKind::Dpor);
+    if (!all.exhaustive || !reduced.new_points.empty()) continue;
+    ASSERT_TRUE(reduced.exhaustive) << seed;
+    ASSERT_EQ(results_of(reduced), results_of(all)) << seed;
+    ++compared;
+  }
+  EXPECT_GE(compared, 60U);
+}
+
 TEST_F(RandomPrograms, PartsAndContinuationsLoseNothing) {
   for (unsigned seed = 1; seed <= 60; ++seed) {
     Request request = random_request(seed);
@@ -125,18 +164,8 @@ TEST_F(RandomPrograms, EveryOutcomeReplays) {
 TEST_F(RandomPrograms, EveryRaceReplays) {
   size_t races = 0;
   for (unsigned seed = 1; seed <= 100; ++seed) {
-    std::mt19937 random(seed);
-    Request request;
-    request.plan.seed = seed;
+    Request request = racy_request(seed, 10, 5);
     request.plan.executions = 20;
-    request.scenario.threads.assign(2 + random() % 2, {ScenarioCall()});
-    for (auto& calls : request.scenario.threads) {
-      for (int length = 0; length < 10; ++length) {
-        const bool synchronises = random() % 5 == 0;
-        calls[0].arguments +=
-            {synchronises ? kAdd : kRace, static_cast<char>(random() % (synchronises ? 2 : 48))};
-      }
-    }
     const Response searched = search(request, StrategyKind::Random);
     request.plan.executions = 1;
     request.plan.trace = true;
@@ -151,6 +180,27 @@ TEST_F(RandomPrograms, EveryRaceReplays) {
     }
   }
   EXPECT_GE(races, 500U);
+}
+
+// The detector keeps only four accesses, and so may leave out a race. It must invent none, and must seldom
+// miss all.
+TEST_F(RandomPrograms, RacesAgreeWithTheReferenceModel) {
+  unsigned racy = 0;
+  unsigned missed = 0;
+  constexpr unsigned kPrograms = 1000;
+  for (unsigned seed = 1; seed <= kPrograms; ++seed) {
+    Request request = racy_request(seed, 2 + static_cast<int>(seed % 4), 2);
+    request.plan.trace = true;
+    const Response response = search(request, StrategyKind::Random);
+    const std::set<SitePair> expected = races_by_definition(response.trace);
+    for (const Race& race : response.races)
+      ASSERT_TRUE(expected.contains(std::minmax(race.earlier.site, race.later.site))) << seed;
+    racy += expected.empty() ? 0 : 1;
+    missed += !expected.empty() && response.races.empty() ? 1 : 0;
+  }
+  EXPECT_GE(racy, kPrograms / 5);
+  EXPECT_LE(racy, kPrograms * 4 / 5);
+  EXPECT_LE(missed, racy / 100);
 }
 
 TEST_F(RandomPrograms, RestoringWrittenPagesEqualsAFullRestoreAndAFork) {
