@@ -143,6 +143,7 @@ ExecutionPtr Explorer::trace(Request request) const {
   execution->request = replay_of(std::move(request), execution->outcome.choices);
   execution->races = std::move(response.races);
   execution->trace = std::move(response.trace);
+  execution->used_private_folder = response.used_private_folder;
   execution->divergence = response.divergence;
   return execution;
 }

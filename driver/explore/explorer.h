@@ -22,6 +22,7 @@ struct Execution {
   std::vector<Race> races;
   Trace trace;
   Divergence divergence;
+  bool used_private_folder = false;
   std::shared_ptr<const SiteTable> sites;
 };
 

@@ -68,6 +68,7 @@ class TestWriter {
 
     std::string text = concat(comment_lines(test_.comment), "\n", include_lines(model_), "\n");
     for (const std::string& header : headers) text += concat("#include <", header, ">\n");
+    if (test_.uses_files) text += concat("\n", kTestFolder);
     if (needs_text) text += concat("\n", kTestText);
     if (judges()) text += concat("\n", kTestJudge);
     return concat(text, "\n", helpers, code);
@@ -247,7 +248,7 @@ class TestWriter {
     const Lines round = {concat("if (changed.wait_for(lock, std::chrono::seconds(2), [&] { return !(",
                                 running, "); })) break;"),
                          concat("if (heddle_test::explained(serial_orders, ",
-                                suffix_ - scenario_.objects.size(), ")) std::_Exit(0);"),
+                                suffix_ - scenario_.objects.size(), ")) std::quick_exit(0);"),
                          "if (round == 5) heddle_test::fail(call_names);"};
     Lines lines = {"// Some calls may block for ever, if they also do in a serial order.",
                    "std::unique_lock<std::mutex> lock(heddle_test::mutex);"};

@@ -75,6 +75,29 @@ inline void add_notes(Text& out, const Text& notes) {
 }  // namespace heddle_harness
 )code";
 
+const std::string_view kTestFolder = R"(#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// These calls use files, which must be neither yours nor those of an earlier run.
+static char own_folder[64];
+
+static void remove_own_folder() {
+  const auto remove_entry = [](const char* path, const struct stat*, int, FTW*) { return remove(path); };
+  nftw(own_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+__attribute__((constructor(101))) static void enter_own_folder() {
+  snprintf(own_folder, sizeof own_folder, "/tmp/heddle-test-%d-XXXXXX", getpid());
+  if (mkdtemp(own_folder) == nullptr || chdir(own_folder) != 0) abort();
+  setenv("HOME", own_folder, 1);
+  setenv("TMPDIR", own_folder, 1);
+  atexit(remove_own_folder);
+  at_quick_exit(remove_own_folder);
+}
+)";
+
 const std::string_view kTestJudge = R"code(namespace heddle_test {
 
 using heddle_harness::Text;

@@ -48,7 +48,10 @@ class ClassReplay final : public Replayable {
 std::unique_ptr<Replayable> open_class_replay(const Schedule& schedule, const SearchOptions& options,
                                               Budget& budget) {
   if (!schedule.recipe) throw Error("the schedule names no class");
-  return std::make_unique<ClassReplay>(schedule, *schedule.recipe, options, budget);
+  // It may have been found with --watchdogs.
+  SearchOptions judging = options;
+  judging.watchdogs |= schedule.kind == FindingKind::Assertion;
+  return std::make_unique<ClassReplay>(schedule, *schedule.recipe, judging, budget);
 }
 
 }  // namespace heddle

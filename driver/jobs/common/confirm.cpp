@@ -69,11 +69,12 @@ void point_at_culprit(Finding& finding, const Execution& execution) {
 }
 
 std::string test_of(const ClassUnderTest& subject, const Symptom& symptom, const TestRules& rules,
-                    Judge& judge, const Finding& finding) {
+                    Judge& judge, const Finding& finding, bool uses_files) {
   TestDescription test;
   test.comment = concat(finding.id, ": ", finding.message);
   test.compare_results =
       symptom.verdict.ruling == Ruling::WrongResults || symptom.verdict.ruling == Ruling::Throws;
+  test.uses_files = uses_files;
   test.real_time = !rules.quiescent;
   SerialOrders& serial = judge.every_order();
   for (const auto& [order, outcomes] : serial.runs()) {
@@ -124,7 +125,14 @@ Finding finding_of(const ClassUnderTest& subject, Worker& worker, const Symptom&
   const ClassModel& model = subject.model();
   const Methods methods = overlapping_methods(model, symptom);
   const TestRules rules = rules_for(subject, symptom.scenario, execution->outcome);
-  Judge judge(rules, symptom.replay.plan, runner_on(worker));
+  // The failure may come before the calls that do, so the serial orders count too.
+  bool uses_files = execution->used_private_folder;
+  Judge judge(rules, symptom.replay.plan, [&](const Request& request) {
+    Response response = worker.run(request);
+    uses_files |= response.used_private_folder;
+    return response;
+  });
+  judge.every_order();
   const Ruling ruling = symptom.verdict.ruling;
 
   Finding finding;
@@ -145,7 +153,7 @@ Finding finding_of(const ClassUnderTest& subject, Worker& worker, const Symptom&
   std::ranges::move(contract_hints(subject, symptom, rules, runner_on(worker)),
                     std::back_inserter(finding.hints));
   attach_scenario(finding, subject, symptom.scenario);
-  finding.test_source = test_of(subject, symptom, rules, judge, finding);
+  finding.test_source = test_of(subject, symptom, rules, judge, finding, uses_files);
   return finding;
 }
 

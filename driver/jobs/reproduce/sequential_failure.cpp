@@ -41,6 +41,7 @@ std::optional<Finding> lone_finding(const ClassUnderTest& subject, const Scenari
   TestDescription test;
   test.comment = concat(finding.id, ": ", finding.message, "\nIt needs no concurrency.");
   test.compare_results = false;
+  test.uses_files = execution->used_private_folder;
   finding.test_source = test_source(subject.model(), scenario, test);
   return finding;
 }
