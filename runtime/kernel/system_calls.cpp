@@ -123,9 +123,11 @@ bool is_beyond_control(long number) {
   }
 }
 
-long change_kernel_state(long number, const SystemArguments& arguments, Interrupted* caller) {
+long change_kernel_state(long number, const SystemArguments& given, Interrupted* caller) {
   if (is_worker() && is_beyond_control(number)) refuse(system_call_name(number));
   require_isolation(system_call_name(number));
+  // Only now, since this may have become another process.
+  const SystemArguments arguments = with_real_process_id(number, given);
   record(EventKind::SystemCall, 0, caller_site(), number);
   if (!only_looks(number, arguments)) {
     if (const Emulated result = enforce_confinement(number, arguments)) return *result;
@@ -154,14 +156,14 @@ long system_call(long number, const SystemArguments& given, Interrupted* caller)
   if (may_use_private_folder(number, arguments) && snapshot_is_reached()) {
     if (settings.findings != nullptr) settings.findings->response().used_private_folder = true;
     schedule_file_call();
-    return change_kernel_state(number, arguments, caller);
+    return change_kernel_state(number, given, caller);
   }
   if (only_looks(number, arguments)) {
     // The kernel cannot write to a page that the snapshot protects, but in a fork none is.
     const long result = raw_system_call(number, arguments);
     if (result != -EFAULT) return result;
   }
-  return change_kernel_state(number, arguments, caller);
+  return change_kernel_state(number, given, caller);
 }
 
 const char* system_call_name(long number) {
