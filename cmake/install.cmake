@@ -25,7 +25,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
 # Also for builds without Heddle, in which its functions do nothing.
 install(FILES runtime/include/heddle/heddle.h DESTINATION include/heddle)
 install(DIRECTORY docs DESTINATION share/doc/heddle)
-install(FILES README.md DESTINATION share/doc/heddle)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/heddle)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME heddle)
