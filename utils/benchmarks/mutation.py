@@ -7,6 +7,7 @@ import re
 import shutil
 import tomllib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -16,8 +17,6 @@ from benchmarks.support import PROGRAMS, Bench, BenchError, Json, print_table, s
 
 HERE = Path(__file__).resolve().parent
 SYSTEM_HEADERS = Path("/usr/include")
-# In executions. The second is for a mutant that the first leaves open.
-BUDGETS = (100_000, 500_000)
 MOST_PER_CLASS = 12
 NO_RULES = ("--no-rule", "*")
 
@@ -42,6 +41,7 @@ class Target:
     flags: list[str] = field(default_factory=list)
     held: dict[str, str] = field(default_factory=dict)
     functions: str = ".*"
+    budgets: Sequence[int] = (100_000, 500_000)  # In executions. The second is for a mutant that the first leaves open.
 
     @property
     def files(self) -> list[str]:
@@ -149,7 +149,7 @@ def finding_of(checker: Checker, case: Case, executions: int) -> str | None:
 
 
 def judge(checker: Checker, case: Case, harmless: dict[str, str]) -> tuple[Verdict, str]:
-    for executions in BUDGETS:
+    for executions in case.target.budgets:
         if finding := finding_of(checker, case, executions):
             if case.name in harmless:
                 raise BenchError(f"{case.name} is labelled harmless, but has a finding: {finding}")
@@ -161,8 +161,8 @@ def judge(checker: Checker, case: Case, harmless: dict[str, str]) -> tuple[Verdi
             return Verdict.UNTESTED, ""
     rules = [rule["name"] for rule in report["scope"]["rules"]]
     # Without its rules Heddle may also object to the correct class.
-    if rules and (found := ids(checker.check(case.target, case, BUDGETS[-1], *NO_RULES))):
-        if found - ids(checker.check(case.target, None, BUDGETS[-1], *NO_RULES)):
+    if rules and (found := ids(checker.check(case.target, case, executions, *NO_RULES))):
+        if found - ids(checker.check(case.target, None, executions, *NO_RULES)):
             return Verdict.EXCUSED, ", ".join(rules)
     return Verdict.MISSED, f"also without the rules {', '.join(rules)}" if rules else "no rule fired"
 
