@@ -48,10 +48,23 @@ void read_text(std::span<const std::string_view> lines, std::string& text) {
   text = trim(text);
 }
 
+// Boost.Test colours its output even where that is no terminal.
+std::string without_colours(llvm::StringRef output) {
+  std::string plain;
+  while (!output.empty()) {
+    const auto [before, after] = output.split("\x1b[");
+    plain += before;
+    output = after.ltrim("0123456789;");
+    output.consume_front("m");
+  }
+  return plain;
+}
+
 }  // namespace
 
 std::optional<FailedExpectation> find_failed_expectation(std::string_view output) {
-  const std::vector<std::string_view> lines = lines_of(output);
+  const std::string plain = without_colours(output);
+  const std::vector<std::string_view> lines = lines_of(plain);
   std::string test;
   bool in_heading = false;  // Catch2 puts a test's name between two rules.
   for (size_t index = 0; index < lines.size(); ++index) {

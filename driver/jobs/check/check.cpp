@@ -44,7 +44,8 @@ class ClassCheck {
     summarise(prefix);
     if (reporter_.report().findings.size() != known || interrupted()) return;
     coverage_.require_tested(generator_);
-    evidence_.require();
+    // That the threads of a given test keep apart may be just what it is meant to show.
+    if (subject_.recipe().options.scenarios.empty()) evidence_.require();
   }
 
  private:
@@ -97,7 +98,6 @@ class ClassCheck {
       const double until = spent + ((until_ - spent) / static_cast<double>(scenarios.size() - index));
       budget_.count_tests();
       coverage_.add(scenarios[index]);
-      evidence_.add(scenarios[index]);
       exhaustive &= search_scenario(subject_, scenarios[index], triage_, reporter_, until);
     }
     reporter_.report().exhaustive = exhaustive;

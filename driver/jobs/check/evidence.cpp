@@ -39,7 +39,7 @@ bool threads_meet(const Trace& trace, const SiteTable& sites) {
 
 }  // namespace
 
-void Evidence::add(const Scenario& scenario) {
+void Evidence::add_sample(const Scenario& scenario) {
   if (samples_.size() == kMostSamples) return;
   const bool is_new = methods_of_samples_.insert(concurrent_methods(subject_.model(), scenario)).second;
   if (is_new || samples_.size() < kSamplesOfAnyMethods) samples_.push_back(scenario);
@@ -47,7 +47,7 @@ void Evidence::add(const Scenario& scenario) {
 
 void Evidence::add(const Scenario& scenario, const Examination& examination) {
   if (examination.fails_serially) return;
-  add(scenario);
+  add_sample(scenario);
   const std::vector<Outcome>& outcomes = examination.response.outcomes;
   const auto cut_off = std::ranges::find_if(outcomes, [](const Outcome& outcome) {
     return outcome.limit == Limit::Events || outcome.limit == Limit::Stall;

@@ -14,7 +14,6 @@ class Evidence {
  public:
   explicit Evidence(ClassUnderTest& subject) : subject_(subject) {}
 
-  void add(const Scenario& scenario);
   void add(const Scenario& scenario, const Examination& examination);
 
   // Runs a few of those tests again. Throws Error.
@@ -26,6 +25,7 @@ class Evidence {
     Request replay;
   };
 
+  void add_sample(const Scenario& scenario);
   bool has_sharing() const;
   void require_end(const CutOff& test) const;
 

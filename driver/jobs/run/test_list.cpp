@@ -1,12 +1,11 @@
 #include "jobs/run/test_list.h"
 
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Program.h>
 
 #include <algorithm>
+#include <filesystem>
 
-#include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -26,7 +25,7 @@ constexpr Registrar kRegistrars[] = {
     {"_ZN5Catch7AutoRegC2EPNS_12ITestInvoker", Framework::Catch2},
     {"_ZN5Catch7AutoRegC1ENS_6Detail10unique_ptr", Framework::Catch3},
     {"_ZN5Catch7AutoRegC2ENS_6Detail10unique_ptr", Framework::Catch3},
-    {"_ZN7doctest6detail7regTest", Framework::Doctest},
+    {"_ZN7doctest6detail", Framework::Doctest},  // Its registrar is small enough to be inlined.
     {"_ZN5boost9unit_test9ut_detail24auto_test_unit_registrar", Framework::BoostTest},
 };
 
@@ -123,18 +122,17 @@ std::vector<std::string> list_tests(const Program& program, Framework framework)
   const auto selects = [](const std::string& word) { return word.starts_with("--run_test") || word == "-t"; };
   if (framework == Framework::BoostTest && std::ranges::any_of(program.arguments, selects)) return {};
 
-  llvm::SmallString<64> output;
-  if (const std::error_code error = llvm::sys::fs::createTemporaryFile("heddle-tests", "txt", output))
-    throw Error("cannot make a temporary file: " + error.message());
+  const std::string output = std::filesystem::temp_directory_path() / ("heddle-tests-" + unique_name());
   const llvm::FileRemover remover(output);
   std::vector<llvm::StringRef> command = {program.path};
   command.insert(command.end(), program.arguments.begin(), program.arguments.end());
   std::ranges::copy(listing_arguments(framework), std::back_inserter(command));
   const bool uses_error_stream = framework == Framework::BoostTest;
-  const int status = llvm::sys::ExecuteAndWait(
-      program.path, command, std::nullopt,
-      {"", uses_error_stream ? "" : output.str(), uses_error_stream ? output.str() : ""}, kListingSeconds);
-  const std::vector<std::string> tests = parse_test_list(read_file(output.c_str()), framework);
+  const int status = llvm::sys::ExecuteAndWait(program.path, command, std::nullopt,
+                                               {"", uses_error_stream ? "" : llvm::StringRef(output),
+                                                uses_error_stream ? llvm::StringRef(output) : ""},
+                                               kListingSeconds);
+  const std::vector<std::string> tests = parse_test_list(read_file(output), framework);
   // Catch2 exits with the number of tests, as far as that fits.
   const bool is_whole =
       status == 0 || (framework == Framework::Catch2 && status > 0 &&

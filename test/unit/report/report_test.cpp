@@ -123,6 +123,11 @@ std::string expectation_in(std::string_view output) {
   return found ? concat(found->test, '|', found->file, '|', found->line, '|', found->text) : "none";
 }
 
+TEST(Expectations, AreReadThroughColours) {
+  EXPECT_EQ(expectation_in("a.cpp(8): \x1b[1;31;49merror: in \"s/t\": check n==2 has failed\x1b[0;39;49m\n"),
+            "s/t|a.cpp|8|check n==2 has failed");
+}
+
 TEST(Expectations, AreReadFromEachFramework) {
   EXPECT_EQ(
       expectation_in(
