@@ -51,6 +51,8 @@ class TestGenerator {
   uint64_t candidates() const { return candidates_; }
   size_t best_depth() const { return best_depth_; }
   bool reached_point() const { return reached_point_; }
+  // By operation: what the confinement stopped it from doing.
+  const std::map<uint32_t, std::string>& refusals() const { return refusals_; }
 
  private:
   struct Visit {
@@ -106,6 +108,7 @@ class TestGenerator {
   std::optional<SequentialFailure> sequential_;
   size_t best_depth_ = 0;
   bool reached_point_ = false;
+  std::map<uint32_t, std::string> refusals_;
 };
 
 }  // namespace heddle

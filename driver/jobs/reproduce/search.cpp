@@ -195,6 +195,8 @@ class FailureSearch {
   void write_counts() {
     Report& report = reporter_.report();
     report.details["reproduced"] = delivered_;
+    for (const auto& [operation, reason] : generator_.refusals())
+      report.scope.skipped.push_back({subject_.model().operations[operation].signature, reason});
     report.counters["states"] = static_cast<int64_t>(generator_.states());
     report.counters["candidates"] = static_cast<int64_t>(generator_.candidates());
     report.counters["solver_queries"] = static_cast<int64_t>(queries_);
