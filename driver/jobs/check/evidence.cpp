@@ -27,6 +27,20 @@ bool uses_its_address(EventKind kind) {
   return std::ranges::count(kUses, kind) > 0;
 }
 
+// Not if the object is only what an accessor returns, since that may be another for each call.
+bool calls_one_object_twice(const ClassModel& model, const Scenario& scenario) {
+  std::map<uint32_t, const std::vector<Call>*> callers;
+  for (const std::vector<Call>& thread : scenario.threads) {
+    for (const Call& call : thread) {
+      if (model.operations[call.operation].kind != OperationKind::Method ||
+          model.operations[scenario.objects[call.object].operation].ownership == Ownership::None)
+        continue;
+      if (callers.try_emplace(call.object, &thread).first->second != &thread) return true;
+    }
+  }
+  return false;
+}
+
 // The main thread does not count: it runs only before and after the others.
 bool threads_meet(const Trace& trace, const SiteTable& sites) {
   std::map<uint64_t, ThreadId> users;
@@ -62,6 +76,7 @@ void Evidence::add(const Scenario& scenario, const Examination& examination) {
 
 bool Evidence::has_sharing() const {
   return std::ranges::any_of(samples_, [&](const Scenario& scenario) {
+    if (calls_one_object_twice(subject_.model(), scenario)) return true;
     Request request = replay_of({subject_.plan(0), encode(subject_.model(), scenario), {}}, {});
     request.plan.trace = true;
     request.plan.trace_limit = kSampleTraceLimit;
