@@ -5,6 +5,7 @@ set(package_dir ${PROJECT_BINARY_DIR}/lib/cmake/Heddle)
 configure_file(cmake/package/HeddleConfig.cmake.in ${package_dir}/HeddleConfig.cmake @ONLY)
 configure_file(cmake/package/HeddleFunctions.cmake ${package_dir}/HeddleFunctions.cmake COPYONLY)
 configure_file(cmake/package/HeddleCopies.cmake ${package_dir}/HeddleCopies.cmake COPYONLY)
+configure_file(cmake/package/HeddleDiscover.cmake ${package_dir}/HeddleDiscover.cmake COPYONLY)
 write_basic_package_version_file(${package_dir}/HeddleConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 heddle_resource(cmake/package/lit lit)
 

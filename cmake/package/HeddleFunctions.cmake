@@ -81,6 +81,29 @@ function(heddle_add_test)
   _heddle_add_test(run "$<TARGET_FILE:${arg_TARGET}>" ${arg_OPTIONS} -- ${arg_ARGS})
 endfunction()
 
+# heddle_discover_tests(NAME name TARGET executable [OPTIONS option...] [ARGS argument...])
+#
+# As heddle_add_test, but each test of the executable's suite becomes the CTest test NAME.TEST. They are listed when CTest
+# starts.
+function(heddle_discover_tests)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TARGET" "OPTIONS;ARGS")
+  _heddle_require(heddle_discover_tests NAME TARGET)
+  heddle_instrument(${arg_TARGET})
+  _heddle_link_copies_later(${arg_TARGET})
+  set(words "${arg_NAME}." "$<TARGET_FILE:Heddle::heddle>" "$<TARGET_FILE:${arg_TARGET}>" "${CMAKE_CURRENT_SOURCE_DIR}"
+    "${CMAKE_CURRENT_BINARY_DIR}/heddle-out/${arg_NAME}" ${arg_OPTIONS} -- ${arg_ARGS})
+  list(JOIN words "]====] [====[" words)
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/heddle-tests/${arg_NAME}")
+  file(GENERATE OUTPUT "${script}-$<CONFIG>.cmake" CONTENT
+    "include([====[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/HeddleDiscover.cmake]====])\nheddle_add_listed_tests([====[${words}]====])\n")
+  get_property(has_many_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(configuration "${CMAKE_BUILD_TYPE}")
+  if(has_many_configurations)
+    set(configuration "\${CTEST_CONFIGURATION_TYPE}")
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}-${configuration}.cmake")
+endfunction()
+
 # heddle_add_replay(NAME name SCHEDULE file [TARGET executable] [OPTIONS option...] [FLAGS flag...])
 #
 # A CTest test that fails while the saved finding still occurs. A schedule of `heddle run` needs TARGET. FLAGS are for

@@ -8,7 +8,7 @@ namespace heddle {
 
 Command run_command() {
   auto program = std::make_shared<std::string>();
-  auto as_whole = std::make_shared<bool>();
+  auto suite = std::make_shared<SuiteOptions>();
   return {
       .name = "run",
       .summary = "Search the schedules of a program or test suite",
@@ -17,13 +17,21 @@ Command run_command() {
                    "heddle run ./stress --executions 100000 --shard 2/8 --json shard-2.json"},
       .shared = SharedOptions::Search,
       .rest = "PROGRAM-ARGS",
-      .options = {required(positional("PROGRAM", "Built with heddle-c++ or heddle-cc", *program)),
+      .options = {positional("PROGRAM", "Built with heddle-c++ or heddle-cc. It may also follow --",
+                             *program),
+                  list_option("test", "NAME", "Search only this test of a suite", suite->tests),
+                  switch_option("list-tests", "Print the names of a suite's tests", suite->only_lists),
                   switch_option("whole-program",
-                                "Search a test suite as one program, for tests that depend on each other",
-                                *as_whole)},
+                                "Search a suite as one program, for tests that depend on each other",
+                                suite->as_whole)},
       .run =
-          [program, as_whole](const Settings& settings) {
-            return run_program(locate_program(*program, settings.rest), *as_whole, settings.search);
+          [program, suite](const Settings& settings) {
+            // A test runner puts the program and its arguments after whatever it is given as a wrapper.
+            std::vector<std::string> words = settings.rest;
+            if (!program->empty()) words.insert(words.begin(), *program);
+            if (words.empty()) throw Error("PROGRAM is required");
+            return run_program(locate_program(words.front(), {words.begin() + 1, words.end()}), *suite,
+                               settings.search);
           },
   };
 }

@@ -1,12 +1,21 @@
 // `heddle run`.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "config/search_options.h"
 #include "explore/program.h"
 
 namespace heddle {
 
-// A test suite is searched test by test, unless `as_whole`.
-int run_program(const Program& program, bool as_whole, const SearchOptions& options);
+// For a test suite, which is otherwise searched test by test.
+struct SuiteOptions {
+  bool as_whole = false;
+  bool only_lists = false;
+  std::vector<std::string> tests;  // Empty: all.
+};
+
+int run_program(const Program& program, const SuiteOptions& suite, const SearchOptions& options);
 
 }  // namespace heddle
