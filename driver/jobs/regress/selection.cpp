@@ -51,8 +51,8 @@ void InterleavingSelection::report_violations() {
     for (auto& [violation, found] : violations_) {
       auto& [finding, is_old] = found;
       if (is_old != old || reported.contains(violation.unit)) continue;
-      if (is_old) reporter_.add_other(std::move(finding), kAlreadyThere);
-      if (is_old || reporter_.add(std::move(finding))) reported.insert(violation.unit);
+      if (is_old) reporter_.add_other(finding, kAlreadyThere);
+      if (is_old || reporter_.add(finding)) reported.insert(violation.unit);
     }
   }
 }
