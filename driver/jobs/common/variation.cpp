@@ -12,6 +12,10 @@ namespace heddle {
 namespace {
 
 constexpr size_t kOrdersTried = 24;
+constexpr uint64_t kLeastEventsWithPauses = 5000;
+constexpr uint64_t kSlowdownWithPauses = 8;
+constexpr uint64_t kPauseStep = 16;
+constexpr uint64_t kShortestPause = 1000;
 // Several, since a result may be only a few bits of an address. Each moves other bits.
 constexpr uint32_t kGaps[] = {1, 83, 437, 5003};
 
@@ -59,7 +63,12 @@ Experiments::Experiments(EncodedScenario scenario, Plan plan, Runner runner, Rul
       plan_(undisturbed(std::move(plan))),
       runner_(std::move(runner)),
       rules_(std::move(rules)),
-      plain_(scenario_, layout_of(scenario_), plan_, runner_),
+      plain_(scenario_, layout_of(scenario_), plan_,
+             [runner = runner_, events = usual_events_](const Request& request) {
+               Response response = runner(request);
+               *events = std::max(*events, response.events / std::max<uint64_t>(response.executions, 1));
+               return response;
+             }),
       orders_(plain_.all(kOrdersTried)) {}
 
 void Experiments::compare(const Plan& changed, const Comparison& take) {
@@ -69,8 +78,13 @@ void Experiments::compare(const Plan& changed, const Comparison& take) {
   for (const auto& [order, outcomes] : plain_.runs()) {
     const std::vector<Outcome>& again = other.outcomes_of(order);
     if (outcomes.empty() || again.empty()) continue;
-    for (uint32_t call = 0; call < outcomes.front().calls.size(); ++call)
-      take(call, outcomes.front().calls[call], again.front().calls[call]);
+    // A run that was cut off shows nothing of the calls that it did not finish.
+    const bool was_cut_off = again.front().limit == Limit::Events;
+    was_cut_off_ |= was_cut_off;
+    for (uint32_t call = 0; call < outcomes.front().calls.size(); ++call) {
+      const CallResult& result = again.front().calls[call];
+      if (!was_cut_off || has_ended(result)) take(call, outcomes.front().calls[call], result);
+    }
   }
 }
 
@@ -99,9 +113,17 @@ void Experiments::blame(Rule cause, const Plan& changed, Variations& found) {
 }
 
 void Experiments::vary_clock(uint64_t nanoseconds, Variations& found) {
+  if (nanoseconds == 0 || !rules_.has(Rule::Clock)) return;
   Plan slow = plan_;
   slow.pause = nanoseconds;
-  if (nanoseconds > 0) blame(Rule::Clock, slow, found);
+  // A periodic task may never catch up with such a clock, and then gets shorter pauses.
+  plain_.run(orders_);
+  slow.event_limit =
+      std::min(slow.event_limit, kLeastEventsWithPauses + (kSlowdownWithPauses * *usual_events_));
+  do {
+    was_cut_off_ = false;
+    blame(Rule::Clock, slow, found);
+  } while (was_cut_off_ && (slow.pause /= kPauseStep) >= kShortestPause);
 }
 
 void Experiments::vary_addresses(uint32_t first_call, Variations& found) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <vector>
@@ -55,9 +56,11 @@ class Experiments {
   Plan plan_;
   Runner runner_;
   RuleSet rules_;
+  std::shared_ptr<uint64_t> usual_events_ = std::make_shared<uint64_t>();  // Of an order in `plain_`.
   SerialOrders plain_;
   std::vector<Sequence> orders_;
   std::optional<std::set<uint32_t>> unrepeatable_;
+  bool was_cut_off_ = false;
 };
 
 }  // namespace heddle
