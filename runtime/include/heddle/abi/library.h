@@ -1,5 +1,5 @@
 // Library functions whose accesses no pass sees. Instrumented code calls __heddle_library_NAME in their
-// place, which runtime/intercept/library_*.cpp defines with the same parameters.
+// place, which runtime/entry/library_*.cpp defines with the same parameters.
 #pragma once
 
 #include <string_view>
