@@ -163,6 +163,7 @@ void merge_response(Response& total, Response part) {
   total.executions += part.executions;
   total.steps += part.steps;
   total.events += part.events;
+  total.skipped_events += part.skipped_events;
 }
 
 }  // namespace heddle

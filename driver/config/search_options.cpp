@@ -25,6 +25,8 @@ bool SearchOptions::ignores(FindingKind kind) const { return std::ranges::count(
 
 uint32_t available_cores() { return llvm::hardware_concurrency().compute_thread_count(); }
 
+uint32_t default_memory_megabytes() { return 4096; }
+
 OptionTable search_option_table(SearchOptions& options) {
   using enum Option::Arity;
   Option allow_folder = list_option(
@@ -50,6 +52,7 @@ OptionTable search_option_table(SearchOptions& options) {
       switch_option("trust-sleeps", "Let the other threads finish their work before a sleep ends",
                     options.trust_sleeps),
       switch_option("isolate", "Fork for every execution", options.isolate),
+      switch_option("from-start", "Make every execution in full, without snapshots", options.from_start),
       number_option("memory", "Megabytes of heap for one execution (default 4096)", options.memory_megabytes,
                     1),
       allow_folder,

@@ -24,6 +24,7 @@ struct Suppression {
 inline constexpr uint32_t kMaxShards = 100'000;
 
 uint32_t available_cores();
+uint32_t default_memory_megabytes();
 
 struct SearchOptions {
   std::optional<double> seconds;  // See Budget for the default.
@@ -39,7 +40,8 @@ struct SearchOptions {
   bool watchdogs = false;  // Report failed checks that needed a long time-out to fire early.
   bool trust_sleeps = false;
   bool isolate = false;
-  uint32_t memory_megabytes = 4096;
+  bool from_start = false;
+  uint32_t memory_megabytes = default_memory_megabytes();  // For the whole job.
   std::vector<std::string> allowed_folders;  // Never stored in a schedule, which may come from anybody.
 
   std::vector<FindingKind> ignore;

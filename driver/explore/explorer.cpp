@@ -92,6 +92,7 @@ Plan Explorer::plan(uint64_t index) const {
   plan.bound = options_.bound;
   plan.trust_sleeps = options_.trust_sleeps;
   plan.isolate = options_.isolate;
+  plan.from_start = options_.from_start;
   plan.memory_limit = uint64_t{options_.memory_megabytes} << 20;
   return plan;
 }
@@ -127,7 +128,7 @@ void Explorer::for_each(size_t count, const std::function<void(size_t, Worker&)>
 
 ExecutionPtr Explorer::trace(Request request) const {
   request.plan.executions = 1;
-  request.plan.milliseconds = request.plan.events = 0;
+  request.plan.milliseconds = request.plan.events = request.plan.resumptions = 0;
   request.plan.trace = true;
   Worker fresh(program_, nullptr);
   Response response = fresh.run(request);
@@ -154,7 +155,7 @@ Request replay_of(Request found_by, std::vector<Choice> choices) {
   plan.choices = std::move(choices);
   plan.seed = Plan().seed;
   plan.executions = 1;
-  plan.milliseconds = plan.events = 0;
+  plan.milliseconds = plan.events = plan.resumptions = 0;
   plan.part = 0;
   plan.parts = 1;
   plan.continuation.clear();

@@ -5,8 +5,10 @@
 
 #include <bit>
 #include <cstring>
+#include <new>
 
 #include "base/arch/x86_64/machine.h"
+#include "base/system.h"
 
 namespace heddle::rt {
 namespace {
@@ -35,14 +37,11 @@ void start_own_memory() {
   kernel(SYS_madvise, start, kOwnMemoryBytes, MADV_DONTDUMP);
   own_heap = pointer_to<OwnHeap>(start);
   own_heap->used = sizeof(OwnHeap);
-  scratch.start();
 }
 
 void unshare_own_memory() {
   OwnHeap* shared = own_heap;
-  const Scratch in_use = scratch;
   start_own_memory();
-  scratch = in_use;
   std::memcpy(own_heap, shared, shared->used);
   kernel(SYS_mremap, own_heap, kOwnMemoryBytes, kOwnMemoryBytes, MREMAP_MAYMOVE | MREMAP_FIXED, shared);
   own_heap = shared;

@@ -7,15 +7,9 @@
 #include <cstdint>
 #include <span>
 
+#include "base/system.h"
+
 namespace heddle::rt {
-
-struct Range {
-  uintptr_t start = 0;
-  uintptr_t end = 0;
-
-  bool contains(uintptr_t address) const { return address - start < end - start; }
-  size_t size() const { return end - start; }
-};
 
 struct Module {
   const char* path = "";

@@ -8,8 +8,23 @@
 
 namespace heddle::rt {
 
+struct Range {
+  uintptr_t start = 0;
+  uintptr_t end = 0;
+
+  bool contains(uintptr_t address) const { return address - start < end - start; }
+  size_t size() const { return end - start; }
+};
+
 // Zeroed memory that costs nothing until it is touched. `address` 0 leaves the place to the kernel.
 char* reserve(size_t size, uintptr_t address = 0);
+
+template <class T>
+T* reserve_array(size_t count) {
+  return reinterpret_cast<T*>(
+      reserve(count * sizeof(T)));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+}
+
 // Zeroes any range, and gives the pages of a large one back.
 void wipe(void* start, size_t size);
 
@@ -44,6 +59,11 @@ constexpr T round_down(T value, size_t unit) {
 }
 
 inline uintptr_t address_of(const volatile void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+template <class T>
+Range bytes_of(const T* first, size_t count = 1) {
+  return {address_of(first), address_of(first + count)};
+}
 
 template <class T>
 T* pointer_to(uintptr_t address) {

@@ -319,4 +319,4 @@ uint64_t __heddle_cycle_counter(SiteId site) {
   return rt::read_clock(site) * kCyclesPerNanosecond;
 }
 
-void __heddle_floating_point_control() { rt::require_own_registers(); }
+void __heddle_floating_point_control() { rt::require_full_switches(); }

@@ -38,7 +38,8 @@ void free_block(uintptr_t block) {
   if (block == 0 || side_heap.contains(block) || run.passthrough) return;
   const SiteId site = caller_site();
   // A library that frees a block has ordered that by means of its own, which no hook sees.
-  const bool is_checked = run.races_possible && (self().attention & kQuiet) == 0 &&
+  const bool is_checked = settings.check_races && run.threads_created > 0 &&
+                          (self().attention & kQuiet) == 0 &&
                           site_record(site).kind == SiteKind::Deallocation;
   if (is_checked && (site_attention[site] & kIsPoint) != 0) {
     schedule({block, site, EventKind::Free});
@@ -46,7 +47,8 @@ void free_block(uintptr_t block) {
   }
   check_freeable(block);
   deallocate(block);
-  is_checked ? check_deallocation(block, header_of(block)->size, site) : known_atomics.forget_all();
+  is_checked&& run.races_possible ? check_deallocation(block, header_of(block)->size, site)
+                                  : known_atomics.forget_all();
 }
 
 }  // namespace

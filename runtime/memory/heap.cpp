@@ -7,6 +7,7 @@
 
 #include "schedule/choices.h"
 #include "world/execution.h"
+#include "world/footprint.h"
 #include "world/recorder.h"
 #include "world/shadow.h"
 
@@ -16,30 +17,12 @@ namespace {
 constexpr size_t kSizeClasses = 16 + 4 * 30;
 constexpr size_t kQuarantineBytes = size_t{16} << 20;
 constexpr size_t kMaxMarkedBytes = size_t{1} << 20;  // Of a freed block, or of padding.
+constexpr size_t kSmallBlockBytes = 256;             // Such blocks are left to the check of all limits.
 constexpr size_t kTailPadding = 64;                  // Marked beyond the top, until the next block claims it.
 
-struct Arena {
-  uintptr_t top;         // 0: unused in this execution.
-  uintptr_t frozen_top;  // 0: nothing is frozen.
-};
-
-enum class Reuse : uint8_t { NothingFreed, Undecided, Late, AtOnce };
-
-struct HeapState {
-  size_t live_bytes = 0;
-  BlockHeader* oldest_freed = nullptr;
-  BlockHeader* newest_freed = nullptr;
-  size_t quarantined_bytes = 0;
-  BlockHeader** free_lists = nullptr;
-  uint32_t used_arena_count = 0;
-  Reuse reuse = Reuse::NothingFreed;
-  bool refused = false;
-};
-
-Arena arenas[kMaxThreads];
-ThreadId used_arenas[kMaxThreads];
-constinit HeapState heap;
-size_t frozen_live_bytes;
+constexpr auto& arenas = world.arenas;
+constexpr auto& used_arenas = world.used_arenas;
+constexpr HeapState& heap = world.common.heap;
 
 ThreadId owner_of(uintptr_t address) { return (address - layout::kHeap) / layout::kArenaBytes; }
 
@@ -89,7 +72,9 @@ BlockHeader* carve(size_t capacity, size_t alignment) {
   }
   const uintptr_t start = round_up(arena.top + sizeof(BlockHeader), alignment);
   if (start + capacity - layout::arena(thread) > layout::kArenaBytes - layout::kMegabyte) return nullptr;
+  if (capacity > kSmallBlockBytes) require_room_for(capacity + capacity / 8);
 
+  heap.carved_bytes += start + capacity - arena.top;
   std::memset(granule_state(arena.top), kUsable, kTailPadding / 8);
   if (alignment > 16) mark(arena.top, start - arena.top, kPadding);
   arena.top = start + capacity;
@@ -113,8 +98,7 @@ void drain_quarantine(size_t limit) {
 
 // A quarantine finds use after free but hides ABA, so reuse is a choice of the schedule.
 BlockHeader* recycle(size_t size_class) {
-  if (heap.reuse == Reuse::Undecided) heap.reuse = choose(ChoiceKind::Reuse) ? Reuse::AtOnce : Reuse::Late;
-  const size_t limit = heap.reuse == Reuse::AtOnce ? 0 : kQuarantineBytes;
+  const size_t limit = reuses_at_once() ? 0 : kQuarantineBytes;
   if (heap.quarantined_bytes > limit) drain_quarantine(limit);
   if (heap.free_lists == nullptr || heap.free_lists[size_class] == nullptr) return nullptr;
 
@@ -122,7 +106,7 @@ BlockHeader* recycle(size_t size_class) {
   heap.free_lists[size_class] = header->next;
   const size_t capacity = capacity_of(size_class);
   // memset and not wipe where the snapshot has to see the write.
-  if (header->start() < arenas[owner_of(header->start())].frozen_top) {
+  if (heap.is_watched || header->start() < arenas[owner_of(header->start())].frozen_top) {
     std::memset(pointer_to<void>(header->start()), 0, capacity);
     std::memset(granule_state(header->start()), 0, capacity / 8);
   } else {
@@ -131,6 +115,10 @@ BlockHeader* recycle(size_t size_class) {
   }
   if (run.races_possible) forget_range(header->start(), capacity);
   return header;
+}
+
+std::array<Range, 2> with_map(Range blocks) {
+  return {blocks, Range{address_of(granule_state(blocks.start)), address_of(granule_state(blocks.end))}};
 }
 
 }  // namespace
@@ -186,23 +174,27 @@ void freeze_heap() {
   for (const ThreadId thread : std::span(used_arenas, heap.used_arena_count)) {
     arenas[thread] = {0, arenas[thread].top + kTailPadding};
   }
-  frozen_live_bytes = heap.live_bytes;
-  heap = {.live_bytes = frozen_live_bytes};
+  heap = {.live_bytes = heap.live_bytes, .carved_bytes = heap.carved_bytes};
 }
 
 std::array<Range, 2> frozen_ranges(ThreadId thread) {
-  const Range blocks{layout::arena(thread), std::max(layout::arena(thread), arenas[thread].frozen_top)};
-  return {blocks, Range{address_of(granule_state(blocks.start)), address_of(granule_state(blocks.end))}};
+  return with_map({layout::arena(thread), std::max(layout::arena(thread), arenas[thread].frozen_top)});
 }
 
-void reset_heap() {
-  for (const ThreadId thread : std::span(used_arenas, heap.used_arena_count)) {
-    const uintptr_t start = arena_start(thread);
-    const size_t size = std::exchange(arenas[thread].top, 0) + kTailPadding - start;
-    wipe(pointer_to<void>(start), size);
-    wipe(granule_state(start), size / 8);
+std::array<Range, 2> ranges_beyond(uint32_t rank, uintptr_t earlier_top) {
+  const ThreadId thread = used_arenas[rank];
+  return with_map({earlier_top == 0 ? arena_start(thread) : earlier_top + kTailPadding,
+                   arenas[thread].top + kTailPadding});
+}
+
+void trim_heap(std::span<const uintptr_t> tops) {
+  for (uint32_t rank = 0; rank < heap.used_arena_count; ++rank) {
+    const uintptr_t earlier_top = rank < tops.size() ? tops[rank] : 0;
+    if (arenas[used_arenas[rank]].top == earlier_top) continue;
+    for (const Range range : ranges_beyond(rank, earlier_top))
+      wipe(pointer_to<void>(range.start), range.size());
+    arenas[used_arenas[rank]].top = earlier_top;
   }
-  heap = {.live_bytes = frozen_live_bytes};
 }
 
 }  // namespace heddle::rt

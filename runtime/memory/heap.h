@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <span>
 
 #include "base/modules.h"
 #include "base/system.h"
@@ -65,7 +66,10 @@ T* make_in_heap(const T& value) {
 void freeze_heap();
 // What has been set aside of this thread's arena, and of its part of the map. Both may be empty.
 std::array<Range, 2> frozen_ranges(ThreadId thread);
-// Undoes all that has happened outside those ranges.
-void reset_heap();
+// Likewise what the arena of this rank in World::used_arenas has grown by since it had this top, which is 0
+// if it was unused.
+std::array<Range, 2> ranges_beyond(uint32_t rank, uintptr_t earlier_top);
+// Zeroes that, and gives each arena its earlier top. `tops` is by rank, and may end early.
+void trim_heap(std::span<const uintptr_t> tops);
 
 }  // namespace heddle::rt

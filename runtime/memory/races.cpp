@@ -19,10 +19,6 @@ struct BenignRange {
 
 namespace {
 
-// Shadow memory is eight times the size of what it describes, so only the start of a huge copy is checked.
-constexpr size_t kMaxCheckedRange = size_t{1} << 20;
-constexpr size_t kMaxCheckedDeallocation = size_t{16} << 10;
-
 bool is_benign(uintptr_t address) {
   for (const BenignRange* benign = process.benign_ranges; benign != nullptr; benign = benign->next) {
     if (benign->range.contains(address)) return true;
@@ -79,12 +75,47 @@ void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t addres
   return check;
 }
 
+// Calls `check` on the cell of each granule of a chunk, or just once if they are alike and show no race.
+void check_chunk(uintptr_t start, const AccessShape& shape, auto check) {
+  Cell* common = common_cell_of(start);
+  if (common != nullptr && CellCheck(*common, shape).races() == 0) return check(*common, start);
+  Cell* cells = &cell_of(start);
+  for (size_t at = 0; at < kCellsPerChunk; ++at) check(cells[at], start + at * 8);
+}
+
+[[gnu::noinline]] void check_whole_chunk(uintptr_t start, bool writes, SiteId site) {
+  const AccessShape& shape = shape_of(0, 8, writes);
+  check_chunk(start, shape, [&](Cell& cell, uintptr_t address) {
+    // Without what a write supersedes, the cells are alike again.
+    if (const CellCheck check = check_plain(cell, address, shape, site); writes) check.forget_superseded();
+    CellCheck(cell, shape).remember(site);
+  });
+  merge_chunk(start);
+}
+
+// A copy with a wild size is about to crash, and must not fill the shadow memory first.
+uintptr_t end_of_copy(uintptr_t address, size_t size) {
+  if (size <= layout::kMegabyte) return address + size;
+  const uintptr_t end = address + std::min(size, layout::kArenaBytes);
+  if (const Module* module = module_at(address)) return std::min(end, module->extent.end);
+  const bool is_on_stack = address - layout::kSlots < kMaxThreads * layout::kSlotBytes;
+  return is_on_stack ? std::min(end, round_up(address, layout::kSlotBytes)) : end;
+}
+
+bool covers_chunk(uintptr_t address, uintptr_t end) {
+  return address % kChunkBytes == 0 && end - address >= kChunkBytes;
+}
+
 }  // namespace
 
 [[gnu::noinline]] void check_range(uintptr_t address, size_t size, bool writes, SiteId site) {
-  if (run.has_joined_all()) return;
-  const uintptr_t end = address + std::min(size, kMaxCheckedRange);
+  const uintptr_t end = end_of_copy(address, size);
   while (address < end) {
+    if (covers_chunk(address, end)) {
+      check_whole_chunk(address, writes, site);
+      address += kChunkBytes;
+      continue;
+    }
     const size_t part = std::min(8 - address % 8, end - address);
     check_plain(cell_of(address), address, shape_of(address, part, writes), site).remember(site);
     address += part;
@@ -101,14 +132,23 @@ void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t addres
 }
 
 void check_deallocation(uintptr_t address, size_t size, SiteId site) {
-  if (run.has_joined_all()) return known_atomics.forget_all();
-  if (size > kMaxCheckedDeallocation) known_atomics.forget_all();
-  const uintptr_t end = address + std::min(size, kMaxCheckedDeallocation);
-  for (; address < end; address += 8) {
-    Cell& cell = cell_of(address);
+  const AccessShape& shape = shape_of(0, 8, true);
+  const auto check = [&](Cell& cell, uintptr_t granule) {
     for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next)
       touch(Touch::Write, sync->address);
-    check_plain(cell, address, shape_of(0, 8, true), site);
+    check_plain(cell, granule, shape, site);
+  };
+  const uintptr_t end = address + size;
+  while (address < end) {
+    if (!covers_chunk(address, end)) {
+      check(cell_of(address), address);
+      address += 8;
+    } else if (const uintptr_t used = next_shadowed(address, end); used != address) {
+      address = used;
+    } else {
+      check_chunk(address, shape, check);
+      address += kChunkBytes;
+    }
   }
 }
 

@@ -56,6 +56,9 @@ class CellCheck {
     write_entry(std::countr_zero(superseded() | evictable << 4 | 1U << 8) % 4, site);
   }
 
+  // For a write of the whole granule, which supersedes all that is ordered before it.
+  void forget_superseded() const { as_lanes(cell_.ticks) = ticks_ & is_unordered_; }
+
  private:
   Lanes has_any(int32_t bits) const { return (accesses_ & bits) != 0; }
 

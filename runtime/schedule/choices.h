@@ -20,8 +20,16 @@ inline void log_choice(ChoiceKind kind, uint16_t value, SiteId site, bool depart
   run.preemptions += static_cast<unsigned>(departs) & static_cast<unsigned>(could_go_on);
 }
 
+// Up to its first choice, every execution of a request is the same. So the strategy is not asked until then,
+// and later executions can start from a snapshot. A scenario ends its set-up by itself if nothing else has.
+void end_setup();
+
 // One of `options` values, of which 0 is the ordinary one.
 uint32_t choose(ChoiceKind kind, uint32_t options = 2);
+
+// Whether freed memory is to be reused at once. That shows ABA, for which another thread must have run. So
+// until then the choice has no effect, and does not end the set-up.
+bool reuses_at_once();
 
 std::vector<Choice> copy_choices();
 

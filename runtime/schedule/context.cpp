@@ -164,7 +164,10 @@ void start_contexts(bool kernel_threads) {
 bool uses_kernel_threads() { return on_kernel_threads; }
 uint32_t kernel_id_of(ThreadId thread) { return thread == 0 ? kernel(SYS_getpid) : hosts[thread].kernel_id; }
 uint32_t host_count() { return hosts_parked; }
-size_t thread_local_bytes() { return static_thread_local_bytes; }
+
+Range thread_locals_of(const Thread& thread) {
+  return {address_of(thread.control_block) - static_thread_local_bytes, address_of(thread.control_block)};
+}
 
 void park_hosts(uint32_t count) {
   const Passthrough passthrough;
@@ -180,7 +183,7 @@ ThreadId thread_with(uintptr_t control_block) {
 void prepare_context(Thread& thread, size_t stack_bytes, void (*entry)()) {
   const Host& host = hosts[thread.id];
   if (stack_bytes > host.stack_bytes) open_stack(thread.id, std::min(stack_bytes, layout::kMaxStackBytes));
-  if (!settings.switches_bare) {
+  if (settings.switches != Switches::Bare) {
     std::memcpy(host.control_block - static_thread_local_bytes, host.fresh_thread_locals,
                 static_thread_local_bytes);
   }
@@ -191,7 +194,11 @@ void prepare_context(Thread& thread, size_t stack_bytes, void (*entry)()) {
 
 // A bare switch to the same thread is cheaper than a branch that cannot be predicted.
 [[gnu::always_inline]] void switch_thread(Thread& from, Thread& to) {
-  if (!settings.switches_bare) return switch_in_full(from, to);
+  if (settings.switches != Switches::Bare) {
+    if (settings.switches == Switches::Full) return switch_in_full(from, to);
+    if (&from == &to) return;
+    set_thread_pointer(to.control_block);
+  }
   make_current(from, to);
   heddle_switch_bare_stack(&from.stack_pointer, &to.stack_pointer);
 }
@@ -215,7 +222,7 @@ void move_main_thread(void (*entry)()) {
 }
 
 Passthrough::Passthrough() : was_on_(run.passthrough) {
-  require_own_registers();
+  require_thread_pointer();
   run.passthrough = true;
   allow_system_calls(true);
 }

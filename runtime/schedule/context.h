@@ -7,8 +7,8 @@
 //
 // The thread pointer and the floating-point control words cost more than all the rest of a switch, and much
 // code uses neither. So a search begins with bare switches, which change only the stack. The thread pointer
-// then leads to a guard page, and the pass announces uses of the floating-point environment. At the first of
-// either, the request starts again with full switches, and the process keeps to those.
+// then leads to a guard page, and the pass announces uses of the floating-point environment. At the first use
+// of either, the request starts again with switches that change it too, and the process keeps to those.
 #pragma once
 
 #include "world/execution.h"
@@ -35,9 +35,12 @@ void withdraw_thread_pointer();
 void return_thread_pointer();
 // Whether this fault comes from a withdrawn thread pointer.
 bool is_thread_pointer_fault(uintptr_t address);
-// Before anything that a bare switch would not keep apart for each thread.
-inline void require_own_registers() {
-  if (settings.switches_bare) conclude({.exit = Exit::NeedsRegisters});
+// Before anything that lesser switches would not keep apart for each thread.
+inline void require_thread_pointer() {
+  if (settings.switches == Switches::Bare) conclude({.exit = Exit::NeedsThreadPointer});
+}
+inline void require_full_switches() {
+  if (settings.switches != Switches::Full) conclude({.exit = Exit::NeedsFullSwitches});
 }
 
 // Leaves the process's first stack, whose address depends on the environment, for good.
@@ -55,7 +58,6 @@ class Passthrough {
   bool was_on_;
 };
 
-// The bytes below a control block that hold thread-locals.
-size_t thread_local_bytes();
+Range thread_locals_of(const Thread& thread);
 
 }  // namespace heddle::rt

@@ -80,7 +80,14 @@ void update_spinning(Thread& thread) {
 [[gnu::always_inline]] inline ThreadId pick_thread(const Thread& current, const ThreadSet& preferred) {
   const ThreadId by_default = preferred.from(current.id);
   if (settings.strategy == nullptr || run.threads_created == 0) return by_default;
-  run.picks += static_cast<unsigned>(sets().enabled.count() > 1);
+  const bool has_options = sets().enabled.count() > 1;
+  if (run.in_setup) {
+    if (!has_options) return by_default;
+    end_setup();
+  } else if (settings.resumptions != nullptr && has_options) [[unlikely]] {
+    offer_deep_snapshot();
+  }
+  run.picks += static_cast<unsigned>(has_options);
   if (run.picks > kFairAfter) run.walk = nullptr;
   const ThreadId chosen = settings.strategy->pick_thread({sets().enabled, preferred, current, by_default});
   log_choice(ChoiceKind::Thread, chosen, current.pending.site, chosen != by_default,

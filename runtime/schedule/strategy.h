@@ -38,6 +38,7 @@ struct StrategyNeeds {
   RankSource* walk = nullptr;
   ConflictLog* conflicts = nullptr;
   bool is_always_disturbed = false;  // Whatever Plan::disturb says.
+  bool sees_setup = false;           // It follows something that starts with the execution.
 };
 
 class Strategy {
@@ -48,7 +49,7 @@ class Strategy {
   virtual bool begin() = 0;
   // For the execution that has just begun.
   virtual StrategyNeeds needs() { return {this}; }
-  // Asked at every scheduling point once there has been a second thread, even if only one can run.
+  // Asked at every scheduling point after the set-up, even if only one thread can run.
   virtual ThreadId pick_thread(const Candidates& candidates) = 0;
   // One of `options` values, of which 0 is the ordinary one.
   virtual uint32_t pick_value(ChoiceKind kind, uint32_t options) = 0;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "schedule/clock.h"
 #include "schedule/scheduler.h"
+#include "world/footprint.h"
 #include "world/sync.h"
 
 namespace heddle::rt {
@@ -106,6 +107,7 @@ ThreadId awaited_by(const Thread& thread) {
 }
 
 void check_limits() {
+  require_room_for(0);
   if (settings.scenario != nullptr && scenario_has_stalled()) give_up(Ending::Livelock);
   if (run.events() <= settings.event_limit) return;
   // Each idle step of a loop over plain memory is many events.

@@ -34,13 +34,15 @@ class Dpor final : public Strategy, ConflictLog {
     depth_ = next_sleeper_ = first_new_step_ = 0;
     known_depth_ = tree_.path.size();
     asleep_ = 0;
-    step_is_open_ = gave_up_ = false;
+    step_is_open_ = step_is_alone_ = gave_up_ = false;
     return !tree_.finished;
   }
 
   StrategyNeeds needs() override { return {.picker = this, .conflicts = this}; }
 
   ThreadId pick_thread(const Candidates& candidates) override {
+    // All that the last thread does after it has joined the others is one step.
+    if (std::exchange(step_is_alone_, run.has_joined_all()) && step_is_alone_) return candidates.by_default;
     close_step();
     // Only now, since every worker has to know what the step into a foreign subtree touches.
     partition_.prune_if_foreign();
@@ -82,6 +84,7 @@ class Dpor final : public Strategy, ConflictLog {
   void add(Touch touch, uintptr_t object) override {
     const bool names_thread = touch == Touch::Enable || touch == Touch::Await;
     if (!step_is_open_ || (names_thread && object >= kMaxReducedThreads)) return;
+    if (run.has_joined_all() && !names_thread) return;
     log_.add(touch, object);
     step_.add(touch, object);
   }
@@ -236,6 +239,7 @@ class Dpor final : public Strategy, ConflictLog {
   uint32_t first_new_step_ = 0;
   uint32_t next_sleeper_ = 0;
   bool step_is_open_ = false;
+  bool step_is_alone_ = false;
   bool gave_up_ = false;
 };
 

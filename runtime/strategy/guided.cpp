@@ -21,6 +21,8 @@ class Guided final : public Strategy {
     return true;
   }
 
+  StrategyNeeds needs() override { return {.picker = this, .sees_setup = true}; }
+
   ThreadId pick_thread(const Candidates& candidates) override {
     if (strays() && random_.below(length_) < 2) {
       return candidates.preferred.nth(random_.below(candidates.preferred.count()));

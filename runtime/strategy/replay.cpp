@@ -15,7 +15,9 @@ class Replay final : public Strategy {
     return true;
   }
 
-  StrategyNeeds needs() override { return {.picker = this, .is_always_disturbed = true}; }
+  StrategyNeeds needs() override {
+    return {.picker = this, .is_always_disturbed = true, .sees_setup = !choices_.empty()};
+  }
 
   ThreadId pick_thread(const Candidates& candidates) override {
     return follow(ChoiceKind::Thread, candidates.by_default,

@@ -37,6 +37,8 @@ class Retrace final : public Strategy {
     return true;
   }
 
+  StrategyNeeds needs() override { return {.picker = this, .sees_setup = true}; }
+
   ThreadId pick_thread(const Candidates& candidates) override {
     ThreadId chosen = detour(candidates);
     if (chosen == kNoThread) chosen = earliest(candidates);

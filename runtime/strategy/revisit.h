@@ -41,6 +41,8 @@ class Revisit final : public Randomised {
 
  private:
   uint16_t repeat(uint16_t by_default) {
+    // An execution may start from a snapshot that is past some of them.
+    while (next_ < choices_.size() && choices_[next_].step < run.steps) ++next_;
     return next_ < choices_.size() && choices_[next_].step == run.steps ? choices_[next_++].value
                                                                         : by_default;
   }

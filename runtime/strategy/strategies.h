@@ -6,6 +6,11 @@
 
 namespace heddle::rt {
 
+inline bool is_randomised(StrategyKind kind) {
+  return kind == StrategyKind::Auto || kind == StrategyKind::Random || kind == StrategyKind::Pct ||
+         kind == StrategyKind::Pos;
+}
+
 // The plan outlives its strategy.
 std::unique_ptr<Strategy> make_strategy(const Plan& plan);
 

@@ -22,6 +22,7 @@ constexpr uint32_t kDistinctThreads = 256;
 
 void thread_main() {
   Thread& thread = self();
+  run.others_have_run = true;
   record(EventKind::Start, 0, kNoSite);
   finish_thread(thread.routine(thread.value));
 }
@@ -109,6 +110,7 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
   thread.joined = true;
   run.threads_joined += thread.id != 0;
   if (run.races_possible) joiner.clock.join(thread.clock);
+  if (run.has_joined_all()) run.races_possible = run.races_among_few = false;
   touch(Touch::Await, thread.id);
   record(EventKind::Join, 0, caller_site(), thread.id);
 }

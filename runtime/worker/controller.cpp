@@ -11,6 +11,7 @@
 #include "kernel/trap.h"
 #include "schedule/context.h"
 #include "worker/channel.h"
+#include "worker/saved_setup.h"
 #include "worker/search.h"
 #include "worker/snapshot.h"
 #include "worker/stall_timer.h"
@@ -24,38 +25,106 @@ int driver_socket;
 Request* first_request;
 void* controller_stack_pointer;
 bool forks_executions;
-bool needs_own_registers;
+Switches needed_switches = Switches::Bare;
 
-void execute(Search& search, bool bare = false) {
-  reset_execution();
+// What the inner snapshot is of, if there is one.
+enum class InnerPlace : uint8_t { None, EndOfSetup, Deep };
+InnerPlace inner_place = InnerPlace::None;
+SavedSetup* saved_setup;  // If other requests may start from it.
+bool is_at_root = true;
+
+// Until the execution ends or is suspended.
+void run_program() {
+  const Switches switches = settings.switches;
+  const Thread& thread = self();
+  __heddle_frame = thread.frame;
   set_watching(true);
-  settings.switches_bare = bare;
-  if (bare) {
+  if (switches == Switches::Bare) {
     withdraw_thread_pointer();
-    heddle_switch_bare_stack(&controller_stack_pointer, &threads[0].stack_pointer);
+  } else if (thread.id != 0) {
+    set_thread_pointer(thread.control_block);
+  }
+  if (switches == Switches::Full) {
+    heddle_switch_stack(&controller_stack_pointer, thread.stack_pointer);
+  } else {
+    heddle_switch_bare_stack(&controller_stack_pointer, &thread.stack_pointer);
     // A library without instrumentation has changed it unannounced.
     if (!is_default_floating_point_control(floating_point_control()))
-      conclusion = {.exit = Exit::NeedsRegisters};
-  } else {
-    heddle_switch_stack(&controller_stack_pointer, threads[0].stack_pointer);
+      conclusion = {.exit = Exit::NeedsFullSwitches};
   }
-  settings.switches_bare = false;
   set_watching(false);
+}
+
+void switch_to_controller(void** from) {
+  if (settings.switches != Switches::Bare && self().id != 0) set_thread_pointer(threads[0].control_block);
+  if (settings.switches == Switches::Full) return heddle_switch_stack(from, controller_stack_pointer);
+  heddle_switch_bare_stack(from, &controller_stack_pointer);
+}
+
+void note_inner_snapshot(InnerPlace place, SavedSetup* setup = nullptr) {
+  inner_place = place;
+  delete std::exchange(saved_setup, setup);
+}
+
+[[gnu::noinline]] void take_snapshot_for(const Search& search, const Plan& plan) {
+  if (!take_inner_snapshot()) return;
+  if (run.in_setup) {
+    // A later execution's findings are not those of the set-up alone.
+    note_inner_snapshot(InnerPlace::EndOfSetup, search.is_first() ? new SavedSetup(plan) : nullptr);
+  } else {
+    note_inner_snapshot(InnerPlace::Deep);
+    settings.resumptions->note_snapshot();
+  }
+}
+
+void return_to_root() {
+  if (std::exchange(is_at_root, true)) return;
+  restore_root_snapshot();
+  note_inner_snapshot(InnerPlace::None);
+}
+
+bool can_skip_setup(const Search& search, const Plan& plan) {
+  if (inner_place != InnerPlace::EndOfSetup || !settings.saves_setup || ticks_run_out()) return false;
+  return !search.is_first() || (saved_setup != nullptr && saved_setup->fits(plan));
+}
+
+void verify_restore() {
+  if (!matches_full_copy()) fatal("restoring only the written pages has left a difference");
+}
+
+void restore_for(const Search& search, const Plan& plan) {
+  if (search.is_resumed() || can_skip_setup(search, plan)) {
+    if (search.is_first()) settings.findings->adopt(saved_setup->findings());
+    return restore_inner_snapshot();
+  }
+  return_to_root();
+  if (search.is_first()) cool_root_snapshot();
+  if (plan.verify_restore) verify_restore();
+  reset_execution();
+}
+
+void execute(Search& search, const Plan& plan) {
+  is_at_root = false;
+  for (run_program(); conclusion.exit == Exit::Suspended; run_program()) take_snapshot_for(search, plan);
+  // The search loop may use the thread pointer as it likes.
+  settings.switches = Switches::Full;
   search.end_execution();
 }
 
 // The raw call, because libc's fork would recycle the control blocks that the fibers borrow.
-void execute_in_fork(Search& search) {
+void execute_in_fork(Search& search, const Plan& plan) {
+  return_to_root();
   const long child = kernel(SYS_clone, 0, 0, 0, 0, 0);
   if (child < 0) fatal("cannot fork; raise `ulimit -u`");
   if (child == 0) {
     kernel(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     kernel(SYS_close, driver_socket);
-    unprotect_snapshot();
+    unprotect_snapshots();
     rewind_early_files();
     trap_system_calls();
     start_stall_timer();
-    execute(search);
+    reset_execution();
+    execute(search, plan);
     exit_process(0);
   }
   int status = 0;
@@ -65,23 +134,19 @@ void execute_in_fork(Search& search) {
   if (!search.last_exit()) search.lose_execution(status);
 }
 
-void verify_restore() {
-  if (!matches_full_copy()) fatal("restoring only the written pages has left a difference");
-}
-
 // Returns false if the request has to start over, in which case its result would depend on how far it got.
-bool run_executions(Search& search, const Plan& plan) {
-  const bool verifies = plan.verify_restore;
+bool run_executions(Search& search, const Request& request) {
+  const Plan& plan = request.plan;
   // A finding is confirmed by a single execution, and so always with full switches.
-  const bool bare = !needs_own_registers && plan.executions > 1 && !plan.trace;
+  const bool is_single =
+      plan.trace || (plan.executions == 1 && plan.resumptions == 0 && request.serial_orders.empty());
   while (search.begin_execution()) {
     if (forks_executions) {
-      execute_in_fork(search);
+      execute_in_fork(search, plan);
     } else {
-      if (verifies) verify_restore();
-      execute(search, bare);
-      restore_snapshot();
-      if (verifies) verify_restore();
+      settings.switches = is_single ? Switches::Full : needed_switches;
+      restore_for(search, plan);
+      execute(search, plan);
     }
     if (search.last_exit() > Exit::Pruned) return false;
   }
@@ -96,18 +161,18 @@ void serve_site_tables() {
   const auto search = std::make_unique<Search>(request);
   settings.stops_before_main = true;
   search->begin_execution();
-  execute_in_fork(*search);
+  execute_in_fork(*search, request.plan);
   send_record(driver_socket, Response{.site_tables = search->finish().site_tables});
 }
 
 void serve(const Request& request) {
-  if (request.plan.executions == 0 && !snapshot_is_restorable()) return serve_site_tables();
-  std::string isolated_by = snapshot_is_restorable() ? "" : "a library's constructor";
-  cool_snapshot();
+  if (request.plan.executions == 0 && !root_is_restorable()) return serve_site_tables();
+  std::string isolated_by = root_is_restorable() ? "" : "a library's constructor";
   for (;;) {
     forks_executions = request.plan.isolate || !isolated_by.empty();
-    const auto search = std::make_unique<Search>(request);
-    const bool is_done = run_executions(*search, request.plan);
+    const bool uses_snapshots = !forks_executions && !request.plan.from_start && !request.plan.verify_restore;
+    const auto search = std::make_unique<Search>(request, uses_snapshots);
+    const bool is_done = run_executions(*search, request);
     return_thread_pointer();
     if (is_done) {
       Response& response = search->finish();
@@ -116,22 +181,24 @@ void serve(const Request& request) {
     }
     if (search->last_exit() == Exit::NeedsIsolation) {
       isolated_by = search->isolation_cause();
-    } else if (search->last_exit() == Exit::NeedsRegisters) {
-      needs_own_registers = true;
+    } else if (search->last_exit() == Exit::NeedsThreadPointer) {
+      needed_switches = Switches::WithThreadPointer;
+    } else if (search->last_exit() == Exit::NeedsFullSwitches) {
+      needed_switches = Switches::Full;
     } else {
-      unprotect_snapshot();
+      return_to_root();
+      unprotect_snapshots();
       park_hosts(host_count() * 2);
-      protect_snapshot();
+      protect_root_snapshot();
     }
   }
 }
 
 void controller_main() {
   set_watching(false);
-  take_snapshot();
-  protect_snapshot();
-  needs_own_registers =
-      !is_default_floating_point_control(floating_point_control_of(threads[0].stack_pointer));
+  take_root_snapshot();
+  if (!is_default_floating_point_control(floating_point_control_of(threads[0].stack_pointer)))
+    needed_switches = Switches::Full;
   if (first_request != nullptr) serve(*first_request);
   for (;;) {
     const auto request = std::make_unique<Request>();
@@ -151,10 +218,14 @@ void start_controller(int socket, Request* first) {
 
 void return_to_controller() {
   void* abandoned = nullptr;
-  if (settings.switches_bare) heddle_switch_bare_stack(&abandoned, &controller_stack_pointer);
-  if (self().id != 0) set_thread_pointer(threads[0].control_block);
-  heddle_switch_stack(&abandoned, controller_stack_pointer);
+  switch_to_controller(&abandoned);
   __builtin_unreachable();
+}
+
+void suspend() {
+  conclusion.exit = Exit::Suspended;
+  self().frame = __heddle_frame;
+  switch_to_controller(&self().stack_pointer);
 }
 
 bool controller_forks() { return forks_executions; }

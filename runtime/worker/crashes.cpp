@@ -39,7 +39,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
     if (is_thread_pointer_fault(address_of(info->si_addr))) {
       // Between executions it is the runtime's own use of libc, which may go on.
       return_thread_pointer();
-      return require_own_registers();
+      return require_thread_pointer();
     }
   }
   if (run.passthrough) die_by_signal(signal);

@@ -11,15 +11,15 @@ void __heddle_run_harness(const HeddleThunk* thunks, size_t count) {
   rt::reach_snapshot();
   if (rt::settings.scenario == nullptr)
     rt::fatal("this is a test harness, which only the heddle command can run");
-  rt::settings.scenario->run_on({thunks, count});
+  rt::run_scenario({thunks, count});
 }
 
-void __heddle_call_begin() { rt::settings.scenario->begin_call(); }
+void __heddle_call_begin() { rt::begin_call(); }
 
-void __heddle_call_end() { rt::settings.scenario->end_call(); }
+void __heddle_call_end() { rt::end_call(); }
 
 void __heddle_call_result(const char* text, size_t size) {
-  std::string_view& result = rt::settings.scenario->current_call().text;
+  std::string_view& result = rt::current_call().text;
   // Room for the next power of two, so that a result in many pieces takes linear time.
   const auto room = [](size_t bytes) { return std::bit_ceil(bytes | 63); };
   char* letters = const_cast<char*>(result.data());
@@ -31,9 +31,9 @@ void __heddle_call_result(const char* text, size_t size) {
   result = {letters, result.size() + size};
 }
 
-void __heddle_call_threw() { rt::settings.scenario->current_call().status = heddle::CallStatus::Threw; }
+void __heddle_call_threw() { rt::current_call().status = heddle::CallStatus::Threw; }
 
-void __heddle_call_skipped() { rt::settings.scenario->current_call().status = heddle::CallStatus::Skipped; }
+void __heddle_call_skipped() { rt::current_call().status = heddle::CallStatus::Skipped; }
 
 void __heddle_quiet_begin() { rt::begin_quiet(); }
 

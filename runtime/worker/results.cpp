@@ -23,9 +23,9 @@ constexpr size_t kMaxDistinctOutputs = 8;
 
 bool is_failure(Ending ending) { return ending != Ending::Completed && ending != Ending::Blocked; }
 
-uint64_t hash_of_calls(std::span<const ScenarioRun::Call> calls) {
+uint64_t hash_of_calls(std::span<const CallState> calls) {
   uint64_t hash = 0;
-  for (const ScenarioRun::Call& call : calls) {
+  for (const CallState& call : calls) {
     hash = mix(hash, uint64_t{call.begin} << 32 | call.end);
     hash = mix(hash + static_cast<uint64_t>(call.status) * 2 + call.was_stuck, call.text);
   }
@@ -70,11 +70,11 @@ void Results::describe(Outcome& outcome) const {
     outcome.output = output.substr(output.size() - std::min(output.size(), kReportedOutput));
   }
   if (settings.scenario == nullptr) return;
-  outcome.fingerprint = settings.scenario->fingerprint();
+  outcome.fingerprint = prefix_fingerprint();
   outcome.calls.clear();
-  const std::span<const ScenarioRun::Call> calls = settings.scenario->finish();
+  const std::span<const CallState> calls = finish_calls();
   outcome.calls.reserve(calls.size());
-  for (const ScenarioRun::Call& call : calls) {
+  for (const CallState& call : calls) {
     outcome.calls.push_back(
         {call.status, call.was_stuck, call.begin, call.end, call.thread, std::string(call.text)});
   }
@@ -86,12 +86,14 @@ void Results::add_execution(uint32_t serial_order) {
   }
   response_.steps += run.steps;
   response_.events += run.events() + run.unseen_events;
+  response_.skipped_events += run.skipped_events;
   if (conclusion.exit == Exit::Pruned) return;
+  findings_.coverage().add_interleavings({choice_log, run.choice_count});
   if (!run.periodic_wait.empty()) learn_periodic_waits();
 
   uint64_t hash = uint64_t{serial_order} << 32 | static_cast<uint64_t>(conclusion.ending) << 8 |
                   ended_by_watchdog() << 2 | run.results_unreliable << 1 | allocation_was_refused();
-  if (settings.scenario != nullptr) hash = mix(hash, hash_of_calls(settings.scenario->finish()));
+  if (settings.scenario != nullptr) hash = mix(hash, hash_of_calls(finish_calls()));
   if (is_failure(conclusion.ending)) {
     hash = mix(hash, hash_of_failure());
     has_failure_ = true;

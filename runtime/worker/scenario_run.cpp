@@ -1,10 +1,12 @@
 #include "worker/scenario_run.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "kernel/confinement.h"
 #include "kernel/private_folder.h"
 #include "memory/heap.h"
+#include "schedule/choices.h"
 #include "schedule/scheduler.h"
 #include "schedule/waiting.h"
 #include "threads/lifecycle.h"
@@ -15,7 +17,50 @@
 #include "world/recorder.h"
 
 namespace heddle::rt {
+
+// The calls that one of the scenario's threads has yet to make.
+struct Lane {
+  uint32_t next = 0;
+  uint32_t end = 0;
+  ThreadId thread = 0;
+  bool has_turn = false;
+};
+
+struct ScenarioProgress {
+  std::span<const HeddleThunk> thunks;
+  std::span<CallState> calls;
+  std::span<Lane> lanes;
+  uint32_t prefix_calls = 0;
+  uint32_t position = 0;  // In the serial order.
+  uint32_t lanes_running = 0;
+  uint32_t turns_given = 0;  // And not yet used up.
+  uint32_t ticks = 0;
+  uint32_t boundary_step = 0;
+  uint32_t boundary_pauses = 0;
+  uint64_t fingerprint = 0;
+};
+
 namespace {
+
+const Request& request() { return settings.scenario->request; }
+const SerialOrder* order() { return settings.scenario->order; }
+
+ScenarioProgress& progress() {
+  if (run.scenario == nullptr) run.scenario = scratch.make<ScenarioProgress>();
+  return *run.scenario;
+}
+
+// The scenario that made the snapshot may have had another number of them.
+std::span<CallState> call_states() {
+  std::span<CallState>& calls = progress().calls;
+  if (const size_t count = settings.scenario->calls.size(); calls.size() != count) [[unlikely]] {
+    auto* resized = scratch.allocate<CallState>(count);
+    std::uninitialized_default_construct_n(resized, count);
+    std::copy_n(calls.begin(), std::min(calls.size(), count), resized);
+    calls = {resized, count};
+  }
+  return calls;
+}
 
 void stand_by() {
   sets().enabled.remove(self().id);
@@ -27,101 +72,49 @@ void call_up(ThreadId thread) {
   touch(Touch::Enable, thread);
 }
 
-}  // namespace
-
-ScenarioRun::ScenarioRun(const Request& request)
-    : request_(request), lanes_(request.scenario.threads.size()) {
-  const auto append = [&](const std::vector<ScenarioCall>& calls) {
-    for (const ScenarioCall& call : calls) script_.push_back(&call);
-  };
-  append(request.scenario.prefix);
-  std::ranges::for_each(request.scenario.threads, append);
-  append(request.scenario.suffix);
+void note_boundary() {
+  run.progress.note(true);
+  progress().boundary_step = run.steps;
+  progress().boundary_pauses = run.pauses;
 }
 
-void ScenarioRun::prepare(const SerialOrder* order) {
-  order_ = order;
-  calls_.assign(script_.size(), {});
-  position_ = lanes_running_ = turns_given_ = ticks_ = boundary_step_ = boundary_pauses_ = 0;
-  fingerprint_ = 0;
+// The class may keep a pointer to a text among them, which has to outlive the request.
+std::span<const unsigned char> arguments_of(const ScenarioCall& call) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(call.arguments.data());
+  const size_t size = call.arguments.size();
+  if (!run.in_setup) return {bytes, size};
+  return {std::copy_n(bytes, size + 1, scratch.allocate<unsigned char>(size + 1)) - size - 1, size};
 }
 
-void ScenarioRun::run_on(std::span<const HeddleThunk> thunks) {
-  thunks_ = thunks;
-  for (uint32_t index = 0; index < request_.scenario.prefix.size(); ++index) {
-    make_call(index);
-    if (calls_[index].status != CallStatus::Returned) conclude({});
+void make_call(uint32_t index) {
+  if (request().plan.pause != 0) sleep_until(deadline_after(static_cast<Time>(request().plan.pause)));
+  if (index >= request().plan.first_gap) {
+    if (request().plan.heap_gap != 0) allocate(request().plan.heap_gap);
+    for (uint32_t drawn = 0; drawn < request().plan.entropy_gap; ++drawn) process.entropy.next();
   }
-  if (request_.plan.fingerprint)
-    fingerprint_ = fingerprint_of_globals() + (is_confined() && is_isolated() ? hash_private_folder() : 0);
-  run_threads();
-  for (size_t index = script_.size() - request_.scenario.suffix.size(); index < script_.size(); ++index) {
-    make_call(index);
-  }
-  conclude({});
-}
-
-void ScenarioRun::make_call(uint32_t index) {
-  const ScenarioCall& script = *script_[index];
-  if (script.thunk >= thunks_.size()) fatal("the scenario is not for this harness");
-  if (request_.plan.pause != 0) sleep_until(deadline_after(static_cast<Time>(request_.plan.pause)));
-  if (index >= request_.plan.first_gap) {
-    if (request_.plan.heap_gap != 0) allocate(request_.plan.heap_gap);
-    for (uint32_t drawn = 0; drawn < request_.plan.entropy_gap; ++drawn) process.entropy.next();
-  }
+  const ScenarioCall& call = *settings.scenario->calls[index];
+  if (call.thunk >= progress().thunks.size()) fatal("the scenario is not for this harness");
   Thread& thread = self();
-  Call& call = calls_[index];
   thread.call = static_cast<int32_t>(index);
-  call.status = CallStatus::Unfinished;
-  call.thread = thread.id;
-  thunks_[script.thunk](reinterpret_cast<const unsigned char*>(script.arguments.data()),
-                        script.arguments.size());
-  if (call.begin == 0) begin_call();
-  if (call.end == 0) end_call();
-  if (call.status == CallStatus::Unfinished) call.status = CallStatus::Returned;
+  current_call().status = CallStatus::Unfinished;
+  current_call().thread = thread.id;
+  const std::span<const unsigned char> arguments = arguments_of(call);
+  progress().thunks[call.thunk](arguments.data(), arguments.size());
+  if (current_call().begin == 0) begin_call();
+  if (current_call().end == 0) end_call();
+  if (current_call().status == CallStatus::Unfinished) current_call().status = CallStatus::Returned;
   thread.call = -1;
 }
 
-void ScenarioRun::run_threads() {
-  uint32_t first = request_.scenario.prefix.size();
-  for (size_t index = 0; index < lanes_.size(); ++index) {
-    const auto routine = [](void* lane) -> void* {
-      settings.scenario->run_lane(*static_cast<Lane*>(lane));
-      return nullptr;
-    };
-    const uint32_t end = first + request_.scenario.threads[index].size();
-    lanes_[index] = {first, end, spawn(routine, &lanes_[index]).id};
-    if (order_ != nullptr && first < end) sets().enabled.remove(lanes_[index].thread);
-    first = end;
-  }
-  lanes_running_ = lanes_.size();
-  if (order_ != nullptr && !give_next_turn() && first > request_.scenario.prefix.size()) conclude({});
-  if (lanes_running_ > 0) stand_by();
-  for (const Lane& lane : lanes_) join(threads[lane.thread]);
-}
-
-void ScenarioRun::run_lane(Lane& lane) {
-  while (lane.next < lane.end) {
-    if (order_ != nullptr && !lane.has_turn) stand_by();
-    make_call(lane.next++);
-    if (order_ == nullptr) continue;
-
-    lane.has_turn = false;
-    // With a stuck call about, the next turn waits until that one has got as far as it can.
-    if (--turns_given_ > 0 || give_next_turn()) continue;
-    if (std::ranges::any_of(lanes_, [](const Lane& other) { return other.next < other.end; })) conclude({});
-  }
-  if (--lanes_running_ == 0) call_up(0);
-}
-
-bool ScenarioRun::give_next_turn() {
-  while (position_ < order_->size()) {
-    const uint16_t index = (*order_)[position_++];
-    if (index >= lanes_.size()) fatal("the serial order is not for this scenario");
-    Lane& lane = lanes_[index];
+bool give_next_turn() {
+  ScenarioProgress& state = progress();
+  while (state.position < order()->size()) {
+    const uint16_t index = (*order())[state.position++];
+    if (index >= state.lanes.size()) fatal("the serial order is not for this scenario");
+    Lane& lane = state.lanes[index];
     if (lane.has_turn || lane.next == lane.end) continue;
     lane.has_turn = true;
-    ++turns_given_;
+    ++state.turns_given;
     call_up(lane.thread);
     note_boundary();
     return true;
@@ -129,60 +122,140 @@ bool ScenarioRun::give_next_turn() {
   return false;
 }
 
-bool ScenarioRun::pass_over_stuck_calls() {
-  if (order_ == nullptr || lanes_running_ == 0 || !give_next_turn()) return false;
-  touch(Touch::Everything);
-  for (Call& call : calls_) call.was_stuck |= call.status == CallStatus::Unfinished;
-  return true;
+void* run_lane(void* argument) {
+  Lane& lane = *static_cast<Lane*>(argument);
+  ScenarioProgress& state = progress();
+  while (lane.next < lane.end) {
+    if (order() != nullptr && !lane.has_turn) stand_by();
+    make_call(lane.next++);
+    if (order() == nullptr) continue;
+
+    lane.has_turn = false;
+    // With a stuck call about, the next turn waits until that one has got as far as it can.
+    if (--state.turns_given > 0 || give_next_turn()) continue;
+    if (std::ranges::any_of(state.lanes, [](const Lane& other) { return other.next < other.end; }))
+      conclude({});
+  }
+  if (--state.lanes_running == 0) call_up(0);
+  return nullptr;
 }
 
-void ScenarioRun::note_boundary() {
-  run.progress.note(true);
-  boundary_step_ = run.steps;
-  boundary_pauses_ = run.pauses;
+void run_prefix() {
+  for (uint32_t index = 0;; ++index) {
+    if (run.in_setup && index == settings.scenario->setup_calls) end_setup();
+    if (index == request().scenario.prefix.size()) return;
+    ++progress().prefix_calls;
+    make_call(index);
+    if (call_states()[index].status != CallStatus::Returned) conclude({});
+  }
 }
 
-bool ScenarioRun::has_stalled() const {
-  constexpr uint64_t kLongCall = 300'000;
-  return run.pauses - boundary_pauses_ > 8 * settings.idle_limit ||
-         run.steps - boundary_step_ > std::max(kLongCall, 8 * settings.idle_limit);
+void run_threads() {
+  const EncodedScenario& scenario = request().scenario;
+  ScenarioProgress& state = progress();
+  state.lanes = {scratch.allocate<Lane>(scenario.threads.size()), scenario.threads.size()};
+  uint32_t first = scenario.prefix.size();
+  for (size_t index = 0; index < state.lanes.size(); ++index) {
+    Lane& lane = state.lanes[index];
+    const uint32_t end = first + scenario.threads[index].size();
+    lane = {first, end, spawn(run_lane, &lane).id};
+    if (order() != nullptr && first < end) sets().enabled.remove(lane.thread);
+    first = end;
+  }
+  state.lanes_running = state.lanes.size();
+  if (order() != nullptr && !give_next_turn() && first > scenario.prefix.size()) conclude({});
+  if (state.lanes_running > 0) stand_by();
+  for (const Lane& lane : state.lanes) join(threads[lane.thread]);
 }
 
-void ScenarioRun::begin_call() {
+void run_suffix() {
+  const std::span<CallState> calls = call_states().last(request().scenario.suffix.size());
+  // Alone, the main thread can show no ABA.
+  run.keeps_freed_memory = run.has_joined_all() && !settings.strategy_sees_setup;
+  SuffixCache& cache = settings.scenario->suffixes;
+  if (cache.look_up(calls, progress().ticks)) return;
+  for (const CallState& call : calls) make_call(&call - call_states().data());
+  cache.add(calls);
+}
+
+}  // namespace
+
+ScenarioRun::ScenarioRun(const Request& request)
+    : request(request), setup_calls(request.scenario.prefix.size()) {
+  const auto append = [&](const std::vector<ScenarioCall>& part) {
+    for (const ScenarioCall& call : part) calls.push_back(&call);
+  };
+  append(request.scenario.prefix);
+  std::ranges::for_each(request.scenario.threads, append);
+  append(request.scenario.suffix);
+  if (request.plan.trace) setup_calls = std::min(setup_calls, request.plan.untraced_calls);
+}
+
+void run_scenario(std::span<const HeddleThunk> thunks) {
+  progress().thunks = thunks;
+  run_prefix();
+  if (request().plan.fingerprint)
+    progress().fingerprint =
+        fingerprint_of_globals() + (is_confined() && is_isolated() ? hash_private_folder() : 0);
+  run_threads();
+  run_suffix();
+  conclude({});
+}
+
+void begin_call() {
   Thread& thread = self();
   if (thread.call_starting) return;
   record(EventKind::CallBegin, 0, kNoSite, thread.call);
   note_boundary();
   thread.call_starting = true;
-  if (thread.id == 0 || order_ != nullptr) stamp_begin(thread);
+  if (thread.id == 0 || order() != nullptr) stamp_call_begin(thread);
 }
 
-void ScenarioRun::stamp_begin(Thread& thread) {
+void stamp_call_begin(Thread& thread) {
   thread.call_starting = false;
-  calls_[thread.call].begin = ++ticks_;
+  call_states()[thread.call].begin = ++progress().ticks;
   touch(Touch::CallBegin);
 }
 
-void ScenarioRun::end_call() {
+void end_call() {
   // A call without any scheduling point still has to be ordered among the others.
   if (self().call_starting) schedule({0, kNoSite, EventKind::CallEnd});
-  current_call().end = ++ticks_;
+  current_call().end = ++progress().ticks;
   touch(Touch::CallEnd);
   record(EventKind::CallEnd, 0, kNoSite, self().call);
   note_boundary();
 }
 
-std::span<const ScenarioRun::Call> ScenarioRun::finish() {
-  for (Call& call : calls_) {
-    if (call.status != CallStatus::Unfinished) continue;
-    if (call.begin == 0) call.begin = ticks_ + 1;
-    call.end = UINT32_MAX;
-  }
-  return calls_;
+CallState& current_call() { return call_states()[self().call]; }
+
+PrefixProgress prefix_progress() {
+  if (run.scenario == nullptr) return {};
+  const uint32_t calls = progress().prefix_calls;
+  return {calls, calls > 0 && call_states()[calls - 1].status != CallStatus::Returned};
 }
 
-void stamp_call_begin(Thread& thread) { settings.scenario->stamp_begin(thread); }
-bool scenario_has_stalled() { return settings.scenario->has_stalled(); }
-bool pass_over_stuck_calls() { return settings.scenario->pass_over_stuck_calls(); }
+bool pass_over_stuck_calls() {
+  if (order() == nullptr || progress().lanes_running == 0 || !give_next_turn()) return false;
+  touch(Touch::Everything);
+  for (CallState& call : call_states()) call.was_stuck |= call.status == CallStatus::Unfinished;
+  return true;
+}
+
+bool scenario_has_stalled() {
+  constexpr uint64_t kLongCall = 300'000;
+  return run.pauses - progress().boundary_pauses > 8 * settings.idle_limit ||
+         run.steps - progress().boundary_step > std::max(kLongCall, 8 * settings.idle_limit);
+}
+
+std::span<const CallState> finish_calls() {
+  for (CallState& call : call_states()) {
+    if (call.status != CallStatus::Unfinished) continue;
+    if (call.begin == 0) call.begin = progress().ticks + 1;
+    call.end = UINT32_MAX;
+  }
+  return call_states();
+}
+
+uint64_t prefix_fingerprint() { return progress().fingerprint; }
 
 }  // namespace heddle::rt

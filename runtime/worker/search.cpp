@@ -11,12 +11,17 @@
 
 namespace heddle::rt {
 
-Search::Search(const Request& request)
-    : request_(request), results_(request.plan), strategy_(make_strategy(request.plan)) {
+Search::Search(const Request& request, bool uses_snapshots)
+    : request_(request),
+      results_(request.plan),
+      strategy_(make_strategy(request.plan)),
+      uses_snapshots_(uses_snapshots) {
   const Plan& plan = request.plan;
   const EncodedScenario& scenario = request.scenario;
   if (!scenario.prefix.empty() || !scenario.threads.empty() || !scenario.suffix.empty())
     scenario_.emplace(request);
+  if (uses_snapshots && plan.resumptions > 0 && !scenario_ && !plan.trace && is_randomised(plan.strategy))
+    resumptions_.emplace(plan);
   if (plan.milliseconds != 0) deadline_ = real_nanoseconds() + plan.milliseconds * 1'000'000;
   apply_plan_to_sites(plan);
   __heddle_records_calls = plan.trace && plan.record_calls;
@@ -26,6 +31,7 @@ Search::Search(const Request& request)
               .idle_limit = plan.idle_limit,
               .event_limit = std::min(plan.event_limit, kMaxEvents),
               .memory_limit = plan.memory_limit,
+              .worker_memory = plan.worker_memory,
               .pause = static_cast<int64_t>(plan.pause),
               .check_races = request.serial_orders.empty(),
               .disturb = plan.disturb,
@@ -41,14 +47,14 @@ Search::~Search() {
 }
 
 // Reading the clock is a system call, and costs as much as a short execution.
-bool Search::is_out_of_time() {
+bool Search::is_out_of_time(uint64_t deadline) {
   constexpr uint64_t kEventsBetweenLooks = 4096;
   const Response& response = results_.response();
-  const uint64_t events = response.events + 16 * response.executions;
-  if (deadline_ == 0 || events == 0) return false;
+  const uint64_t events = response.events_made() + 16 * response.executions;
+  if (deadline == 0 || events == 0) return false;
   if (events - events_at_last_look_ < kEventsBetweenLooks && !is_isolated()) return false;
   events_at_last_look_ = events;
-  return real_nanoseconds() >= deadline_;
+  return real_nanoseconds() >= deadline;
 }
 
 void Search::collect_strategy() {
@@ -70,41 +76,85 @@ bool Search::start_next_order() {
 }
 
 bool Search::begin_execution() {
-  const Plan& plan = request_.plan;
-  if ((plan.stop_at_failure && results_.has_failure()) || results_.is_full() || is_out_of_time())
+  if ((request_.plan.stop_at_failure && results_.has_failure()) || results_.is_full()) return false;
+  is_resumed_ = begin_resumption();
+  if (!is_resumed_ && !begin_from_start()) return false;
+  __heddle_watches_calls = results_.findings().coverage().wants_calls();
+  last_exit_.reset();
+  return true;
+}
+
+bool Search::begin_resumption() {
+  if (!resumptions_ || !resumptions_->is_due()) return false;
+  // The execution that made the snapshot may well have used up the request's time.
+  if (!is_resumed_ && deadline_ != 0)
+    deadline_of_resumptions_ = real_nanoseconds() + request_.plan.milliseconds * 1'000'000;
+  if (is_out_of_time(deadline_of_resumptions_)) {
+    events_at_last_look_ = 0;
     return false;
+  }
+  settings.resumptions = nullptr;
+  resumptions_->strategy().begin();
+  adopt_needs(resumptions_->strategy());
+  return true;
+}
+
+bool Search::begin_from_start() {
+  const Plan& plan = request_.plan;
   // Pruned executions are not counted, but a request has to end all the same.
-  if (pruned_ / kPrunedPerExecution > plan.executions) return false;
+  if (is_out_of_time(deadline_) || pruned_ / kPrunedPerExecution > plan.executions) return false;
   const bool is_serial = !request_.serial_orders.empty();
   if (!is_serial && plan.events != 0 && results_.response().events >= plan.events) return false;
   for (;;) {
     if (executions_of_order_ < plan.executions && order_has_options_ && strategy_->begin()) break;
     if (!start_next_order()) return false;
   }
-  const StrategyNeeds needs = strategy_->needs();
+  adopt_needs(*strategy_);
+  const bool traces_setup =
+      plan.trace && (plan.untraced_calls == 0 || settings.strategy_sees_setup || !scenario_);
+  settings.saves_setup = uses_snapshots_ && !settings.strategy_sees_setup && !traces_setup;
+  if (plan.trace) {
+    Recorder* recorder = &recorder_.emplace(plan.trace_limit);
+    settings.recorder = traces_setup ? recorder : nullptr;
+    settings.recorder_after_setup = traces_setup ? nullptr : recorder;
+  }
+  if (scenario_) scenario_->order = is_serial ? &request_.serial_orders[order_] : nullptr;
+  if (resumptions_) {
+    resumptions_->begin_search_for_place();
+    settings.resumptions = resumptions_->has_any_left() ? &*resumptions_ : nullptr;
+    // Its picks would go unseen.
+    if (settings.resumptions != nullptr) settings.walk = nullptr;
+  }
+  return true;
+}
+
+void Search::adopt_needs(Strategy& strategy) {
+  const StrategyNeeds needs = strategy.needs();
   settings.strategy = needs.picker;
   settings.walk = needs.walk;
   settings.conflicts = needs.conflicts;
   settings.disturb |= needs.is_always_disturbed;
-  if (plan.trace) settings.recorder = &recorder_.emplace(plan.trace_limit);
-  if (scenario_) scenario_->prepare(is_serial ? &request_.serial_orders[order_] : nullptr);
-  __heddle_watches_calls = results_.findings().coverage().wants_calls();
-  last_exit_.reset();
-  return true;
+  settings.strategy_sees_setup = needs.sees_setup;
 }
 
 void Search::end_execution() {
   if (conclusion.exit == Exit::NeedsIsolation) isolation_cause_ = conclusion.message;
   if (conclusion.exit == Exit::Ended || conclusion.exit == Exit::Pruned) {
-    strategy_->end();
+    (is_resumed_ ? resumptions_->strategy() : *strategy_).end();
+    if (resumptions_) resumptions_->note_end(is_resumed_);
     results_.add_execution(order_);
-    ++(conclusion.exit == Exit::Ended ? executions_of_order_ : pruned_);
+    if (is_resumed_) {
+      ++results_.response().resumptions;
+    } else {
+      ++(conclusion.exit == Exit::Ended ? executions_of_order_ : pruned_);
+    }
     // A serial order without any choice would only repeat itself.
     order_has_options_ = run.picks > 0 || request_.serial_orders.empty();
     if (recorder_) keep_trace();
     // This fork may have loaded libraries that its worker never sees.
     if (request_.plan.site_tables && is_isolated()) results_.response().site_tables = copy_site_tables();
   }
+  is_first_ = false;
   last_exit_ = conclusion.exit;
 }
 

@@ -1,154 +1,229 @@
 #include "worker/snapshot.h"
 
 #include <sys/auxv.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "memory/heap.h"
 #include "schedule/context.h"
+#include "worker/saved_memory.h"
+#include "world/frozen_shadow.h"
 #include "world/output.h"
+#include "world/shadow.h"
 
 extern "C" void* __libc_stack_end;
 
 namespace heddle::rt {
 namespace {
 
-constexpr size_t kMaxRegions = 16384;
-constexpr size_t kMaxSavedBytes = size_t{64} << 30;
+// More than these cost more to copy for each execution than to protect once.
 constexpr size_t kManyPages = 32;
 
-struct SavedRange {
-  void* place;
-  const void* copy;
-  size_t size;
+struct RootSnapshot {
+  SavedMemory memory;
+  bool is_restorable = false;
+  char* full_copy = nullptr;
 };
 
-Range regions[kMaxRegions];
-size_t region_count;
-bool is_protected;
+struct InnerSnapshot {
+  SavedMemory hidden;          // The runtime's state, and the stacks.
+  SavedMemory visible;         // What one thread can see of another's work.
+  size_t first_root_page = 0;  // From there on, the root's copies are as they were at this snapshot too.
+  MappedArray<uintptr_t> arena_tops;
+  uint32_t stale_tick = 0;
+  bool exists = false;
+  bool has_protected_root = false;
+};
 
-// The first few are always restored: the main thread's stacks and thread-locals. The others are written
-// pages.
-SavedRange* saved_ranges;
-size_t saved_count;
-size_t fixed_count;
-char* saved_bytes;
-size_t saved_size;
-size_t fixed_size;
-
-constinit Thread saved_main_thread;
-constinit ProcessState saved_process;
-char* full_copy;
-
-void save(Range range) {
-  // At the same offset in a cache line, which makes the copy faster.
-  char* copy = saved_bytes + round_up(saved_size, 64) + range.start % 64;
-  std::memcpy(copy, pointer_to<void>(range.start), range.size());
-  saved_ranges[saved_count++] = {pointer_to<void>(range.start), copy, range.size()};
-  saved_size = copy + range.size() - saved_bytes;
-}
-
-void add_regions(std::span<const Range> ranges) {
-  for (const Range range : ranges) {
-    if (range.size() > 0) regions[region_count++] = range;
-  }
-}
+constinit RootSnapshot root;
+constinit InnerSnapshot inner;
 
 // They lie on the process's first stack, below the name of its file. getopt and setenv write to them.
 Range arguments_and_environment() { return {address_of(__libc_stack_end), getauxval(AT_EXECFN)}; }
 
-Range pages_of(Range range) { return {round_down(range.start, kPageSize), round_up(range.end, kPageSize)}; }
+void save_stacks(SavedMemory& memory, const Thread& thread) {
+  memory.save({address_of(thread.stack_pointer), layout::stack_top(thread.id)});
+  memory.save({layout::shadow_stack(thread.id), address_of(thread.frame + 1)});
+}
 
-void set_protection(Range range, int protection) {
-  if (kernel(SYS_mprotect, pages_of(range).start, pages_of(range).size(), protection) != 0) {
-    fatal("cannot change the protection of memory; raise vm.max_map_count");
+bool is_on_own_stack(const Thread& thread) {
+  return layout::in_slot(thread.id, address_of(thread.stack_pointer));
+}
+
+// One that has just finished still has to hand over to the next.
+bool will_run(const Thread& thread) { return !thread.finished || &thread == run.current; }
+
+void save_world(SavedMemory& memory) {
+  memory.save(bytes_of(&world.common));
+  memory.save(bytes_of(threads, run.slots_used));
+  for (const Thread& thread : std::span(threads, run.slots_used)) {
+    if (thread.has_extras) memory.save(bytes_of(&thread_extras[thread.id]));
   }
 }
 
-void protect_regions(int protection) {
-  for (const Range region : std::span(regions, region_count)) set_protection(region, protection);
+void save_clocks(SavedMemory& memory) {
+  for (uint32_t row = 0; row < 2 * run.slots_used; ++row)
+    memory.save(bytes_of(clock_pool.row(row), clock_pool.width));
+  memory.save({address_of(clock_pool.bottom()), address_of(clock_pool.top)});
+}
+
+void save_or_watch(SavedMemory& memory, Range range) {
+  if (range.size() <= kManyPages * kPageSize) return memory.save(range);
+  const Range pages{round_up(range.start, kPageSize), round_down(range.end, kPageSize)};
+  memory.save({range.start, pages.start});
+  memory.watch(pages);
+  memory.save({pages.end, range.end});
+}
+
+bool heap_is_large() {
+  for (uint32_t rank = 0; rank < world.common.heap.used_arena_count; ++rank) {
+    if (ranges_beyond(rank, 0).front().size() > kManyPages * kPageSize) return true;
+  }
+  return false;
+}
+
+void save_visible_memory(SavedMemory& memory) {
+  memory.clear();
+  memory.save(thread_locals_of(threads[0]));
+  inner.arena_tops.clear();
+  for (uint32_t rank = 0; rank < world.common.heap.used_arena_count; ++rank) {
+    inner.arena_tops.add() = world.arenas[world.used_arenas[rank]].top;
+    for (const Range range : ranges_beyond(rank, 0)) save_or_watch(memory, range);
+  }
+  memory.protect();
+  inner.first_root_page = root.memory.page_count();
+  if (inner.first_root_page > kManyPages) {
+    root.memory.protect();
+    inner.has_protected_root = true;
+  } else {
+    for (size_t page = 0; page < inner.first_root_page; ++page) memory.save(root.memory.page(page));
+  }
 }
 
 }  // namespace
 
-void take_snapshot() {
-  saved_ranges = reinterpret_cast<SavedRange*>(reserve(kMaxSavedBytes / kPageSize * sizeof(SavedRange)));
-  saved_bytes = reserve(kMaxSavedBytes);
-  saved_count = saved_size = region_count = 0;
+void take_root_snapshot() {
+  root = {};
+  root.memory.start();
+  inner.hidden.start();
+  inner.visible.start();
+  inner.arena_tops.start(kMaxThreads);
   freeze_heap();
-  for (uint32_t thread = 0; thread < host_count(); ++thread) add_regions(frozen_ranges(thread));
-  for (const Module& module : modules()) {
-    if (!module.is_runtime) add_regions(module.data);
-  }
-
+  freeze_output();
   Thread& main = threads[0];
   main.frame = __heddle_frame;
-  saved_main_thread = main;
-  saved_process = process;
-  if (snapshot_is_restorable()) add_regions(std::array{arguments_and_environment()});
-  const uintptr_t control_block = address_of(main.control_block);
-  save({control_block - thread_local_bytes(), control_block});
-  if (snapshot_is_restorable()) save({address_of(main.stack_pointer), address_of(main.frame + 1)});
-  if (main.has_extras) save({address_of(&thread_extras[0]), address_of(&thread_extras[1])});
-  fixed_count = saved_count;
-  fixed_size = saved_size;
-  freeze_output();
-}
+  root.is_restorable = is_on_own_stack(main);
 
-bool snapshot_is_restorable() { return layout::in_slot(0, address_of(saved_main_thread.stack_pointer)); }
-
-void restore_snapshot() {
-  for (const SavedRange& range : std::span(saved_ranges, saved_count)) {
-    std::memcpy(range.place, range.copy, range.size);
+  for (uint32_t thread = 0; thread < host_count(); ++thread) {
+    for (const Range range : frozen_ranges(thread)) root.memory.watch(range);
   }
-  reset_heap();
-  reset_output();
-  run.last_tick = std::max(run.last_tick, threads[0].tick);
-  threads[0] = saved_main_thread;
-  process = saved_process;
-  __heddle_frame = saved_main_thread.frame;
+  for (const Module& module : modules()) {
+    if (module.is_runtime) continue;
+    for (const Range range : module.data) root.memory.watch(range);
+  }
+  save_world(root.memory);
+  root.memory.save(thread_locals_of(main));
+  if (root.is_restorable) {
+    root.memory.watch(arguments_and_environment());
+    save_stacks(root.memory, main);
+  }
+  protect_root_snapshot();
 }
 
-void unprotect_snapshot() {
-  if (is_protected) protect_regions(PROT_READ | PROT_WRITE);
-  is_protected = false;
+bool take_inner_snapshot() {
+  const std::span<const Thread> all(threads, run.slots_used);
+  if (std::ranges::any_of(all,
+                          [](const Thread& thread) { return will_run(thread) && !is_on_own_stack(thread); }))
+    return false;
+  SavedMemory& memory = inner.hidden;
+  memory.clear();
+  world.common.heap.is_watched = heap_is_large();
+  save_world(memory);
+  for (const ThreadSet* set : {&sets().enabled, &sets().spinning, &sets().wakeable, &sets().timed})
+    memory.save(set->bytes_in_use());
+  memory.save(scratch.used());
+  save_clocks(memory);
+  for (const Range range : unfrozen_output()) memory.save(range);
+  for (const Thread& thread : all) {
+    if (!will_run(thread)) continue;
+    save_stacks(memory, thread);
+    if (thread.id != 0 && settings.switches != Switches::Bare) memory.save(thread_locals_of(thread));
+  }
+  save_visible_memory(inner.visible);
+  freeze_shadow();
+  known_atomics.forget_all();
+  inner.stale_tick = stale_tick;
+  return inner.exists = true;
 }
 
-void protect_snapshot() {
-  saved_count = fixed_count;
-  saved_size = fixed_size;
-  full_copy = nullptr;
-  is_protected = true;
-  protect_regions(PROT_READ);
+bool root_is_restorable() { return root.is_restorable; }
+bool has_inner_snapshot() { return inner.exists; }
+
+void restore_root_snapshot() {
+  forget_accesses(latest_tick());
+  if (std::exchange(inner.exists, false)) {
+    inner.hidden.clear();
+    inner.visible.clear();
+    drop_frozen_shadow();
+  }
+  trim_heap({});
+  if (!std::exchange(inner.has_protected_root, false)) return root.memory.restore();
+  root.memory.unprotect();
+  root.memory.restore();
+  protect_root_snapshot();
 }
 
-void cool_snapshot() {
-  if (saved_count > kManyPages) protect_snapshot();
+void restore_inner_snapshot() {
+  forget_accesses(latest_tick());
+  trim_heap(inner.arena_tops);
+  root.memory.restore_pages(inner.first_root_page);
+  inner.visible.restore();
+  inner.hidden.restore();
+  resume_world(inner.stale_tick);
+  restore_shadow();
+}
+
+uint64_t hash_of_changes() {
+  const HeapState& heap = world.common.heap;
+  uint64_t sum = mix(mix(heap.quarantined_bytes, static_cast<uint64_t>(heap.refused)),
+                     std::string_view(reinterpret_cast<const char*>(&process), sizeof process));
+  sum += inner.visible.hash_of_changes() + root.memory.hash_of_changed_pages(inner.first_root_page);
+  for (uint32_t rank = 0; rank < heap.used_arena_count; ++rank) {
+    // The line at the start has been saved, and the one at the end is padding.
+    const uintptr_t earlier_top = rank < inner.arena_tops.size() ? inner.arena_tops.begin()[rank] : 0;
+    sum += hash_of_additions(ranges_beyond(rank, earlier_top).front());
+  }
+  return sum;
+}
+
+void unprotect_snapshots() {
+  root.memory.unprotect();
+  inner.visible.unprotect();
+}
+
+void protect_root_snapshot() {
+  root.memory.forget_pages();
+  root.full_copy = nullptr;
+  root.memory.protect();
+}
+
+void cool_root_snapshot() {
+  if (root.memory.page_count() > kManyPages) protect_root_snapshot();
 }
 
 bool note_first_write(uintptr_t address) {
-  if (!is_protected) return false;
-  const Range page = pages_of({address, address + 1});
-  bool is_ours = false;
-  for (const Range region : std::span(regions, region_count)) {
-    if (!pages_of(region).contains(address)) continue;
-    save({std::max(page.start, region.start), std::min(page.end, region.end)});
-    is_ours = true;
-  }
-  if (is_ours) set_protection(page, PROT_READ | PROT_WRITE);
-  return is_ours;
+  return root.memory.note_first_write(address) || inner.visible.note_first_write(address);
 }
 
 bool matches_full_copy() {
-  const bool is_first = full_copy == nullptr;
-  if (is_first) full_copy = reserve(kMaxSavedBytes);
-  char* copy = full_copy;
-  for (const Range region : std::span(regions, region_count)) {
-    if (is_first) std::memcpy(copy, pointer_to<void>(region.start), region.size());
-    if (std::memcmp(copy, pointer_to<void>(region.start), region.size()) != 0) return false;
-    copy += region.size();
+  const bool is_first = root.full_copy == nullptr;
+  if (is_first) root.full_copy = reserve(size_t{64} << 30);
+  char* copy = root.full_copy;
+  for (const Range range : root.memory.watched()) {
+    if (is_first) std::memcpy(copy, pointer_to<void>(range.start), range.size());
+    if (std::memcmp(copy, pointer_to<void>(range.start), range.size()) != 0) return false;
+    copy += range.size();
   }
   return true;
 }

@@ -47,6 +47,8 @@ void start_on_own_stack() {
 // The library is linked with -z initfirst, so this runs before any other constructor can call malloc.
 [[gnu::constructor]] void start_runtime(int /*count*/, char** /*words*/, char** environment) {
   start_own_memory();
+  scratch.start();
+  clock_pool.start();
   start_heap();
   start_shadow();
   start_sites();

@@ -82,7 +82,7 @@ void symbolise(Response& response, uintptr_t native_frame) {
   const long child = kernel(SYS_clone, 0, 0, 0, 0, 0);
   if (child == 0) {
     const Passthrough passthrough;
-    unprotect_snapshot();
+    unprotect_snapshots();
     kernel(SYS_alarm, kSymboliserSeconds);
     // It closes every descriptor up to this limit before it starts llvm-symbolizer.
     const rlimit few_descriptors{1024, 1024};

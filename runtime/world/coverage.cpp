@@ -29,12 +29,26 @@ bool has_marker(uintptr_t function) {
 
 }  // namespace
 
-Coverage::Coverage(const Plan& plan, Response& response) : plan_(plan), response_(response) {}
+Coverage::Coverage(const Plan& plan, Response& response)
+    : wants_sites_(plan.coverage || plan.thread_coverage),
+      wants_threads_(plan.thread_coverage),
+      is_systematic_(plan.strategy == StrategyKind::Dpor || plan.strategy == StrategyKind::Bounded),
+      response_(response) {}
+
+void Coverage::adopt(const Coverage& setup) {
+  if (!wants_sites_) return;
+  sites_ = setup.sites_;
+  watches_ = setup.watches_;
+  targets_ = setup.targets_;
+  response_.covered = setup.response_.covered;
+  response_.site_threads = setup.response_.site_threads;
+  response_.unseen_calls = setup.response_.unseen_calls;
+}
 
 bool Coverage::add(SiteId site) {
   const auto [index, is_new] = sites_.insert(site);
   if (is_new) response_.covered.push_back(site);
-  if (!plan_.thread_coverage) return true;
+  if (!wants_threads_) return true;
   if (is_new) watches_.push_back({response_.executions, 0});
 
   Watch& watch = watches_[index];
@@ -64,8 +78,15 @@ void Coverage::add_call(uintptr_t target, SiteId site) {
 
 // A systematic search may claim to have covered everything, and so must know of every such call.
 bool Coverage::wants_calls() const {
-  const bool is_systematic = plan_.strategy == StrategyKind::Dpor || plan_.strategy == StrategyKind::Bounded;
-  return plan_.thread_coverage && (is_systematic || response_.executions < kWatchedExecutions);
+  return wants_threads_ && (is_systematic_ || response_.executions < kWatchedExecutions);
+}
+
+void Coverage::add_interleavings(std::span<const Choice> choices) {
+  if (!wants_threads_ || response_.executions >= kWatchedExecutions) return;
+  for (size_t at = 1; at < choices.size(); ++at) {
+    const uint64_t pair = uint64_t{choices[at - 1].place} << 32 | choices[at].place;
+    if (interleavings_.insert(pair).is_new) response_.interleavings.push_back(pair);
+  }
 }
 
 }  // namespace heddle::rt

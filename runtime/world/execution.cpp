@@ -6,15 +6,11 @@
 #include "world/access_shape.h"
 #include "world/layout.h"
 #include "world/shadow.h"
+#include "world/sync.h"
 
 namespace heddle::rt {
-namespace {
 
-alignas(ThreadSets) char thread_sets_storage[sizeof(ThreadSets)];
-
-}  // namespace
-
-ThreadSets& sets() { return *reinterpret_cast<ThreadSets*>(thread_sets_storage); }
+constinit ClockPool& clock_pool = world.common.clock_pool;
 
 std::span<const SiteId> callers_of(const Thread& thread, SiteId site) {
   const SiteId* bottom = pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1;
@@ -32,24 +28,29 @@ std::span<const SiteId> stack_of(const Thread& thread, SiteId site) {
   return site == kNoSite ? std::span(stack + 1, kept) : std::span(stack, kept + 1);
 }
 
-void reset_execution() {
-  uint32_t last_tick = std::max({run.last_tick, threads[0].tick, self().tick});
-  if (run.threads_alive > 1) {
-    for (uint32_t id = 1; id < run.slots_used; ++id) last_tick = std::max(last_tick, threads[id].tick);
+uint32_t latest_tick() {
+  uint32_t latest = std::max(run.last_tick, threads[0].tick);
+  if (run.threads_alive > 1 || threads[0].finished) {
+    for (uint32_t id = 1; id < run.slots_used; ++id) latest = std::max(latest, threads[id].tick);
   }
-  const uint32_t first_tick = forget_accesses(last_tick);
+  return latest;
+}
+
+void reset_execution() {
+  forget_accesses(latest_tick());
+  if (ticks_run_out()) restart_ticks();
   scratch.reset();
   clock_pool.reset();
-  run = {.walk = settings.walk};
+  run = {.current = &threads[0], .in_setup = !settings.strategy_sees_setup};
   if (settings.obstruction_free) watch_every_step();
-  new (thread_sets_storage) ThreadSets;
+  new (&world.sets) ThreadSets;
   sets().enabled.add(0);
 
   Thread& main = threads[0];
   main.clock = VectorClock::known_by(0);
   main.acquirable = VectorClock::acquirable_by(0);
   main.clock.set_first_eight(stale_tick);
-  main.clock.set(0, main.tick = first_tick);
+  main.clock.set(0, main.tick = stale_tick + 1);
   main.shapes = shapes_for(0);
   main.spin = {};
   main.children = 0;
@@ -59,6 +60,22 @@ void reset_execution() {
     thread_extras[0].released_by_fence = {};
     thread_extras[0].last_throw = nullptr;
     thread_extras[0].time_outs = {};
+  }
+}
+
+void resume_world(uint32_t stale_then) {
+  const uint32_t shift = stale_tick - stale_then;
+  const auto advance = [shift](uint32_t* first, size_t count) {
+    for (Ticks& ticks : std::span(reinterpret_cast<Ticks*>(first), count / ClockPool::kStep))
+      ticks += static_cast<int32_t>(shift);
+  };
+  run.last_tick += shift;
+  for (Thread& thread : std::span(threads, run.slots_used)) thread.tick += shift;
+  for (uint32_t row = 0; row < 2 * run.slots_used; ++row) advance(clock_pool.row(row), clock_pool.width);
+  advance(clock_pool.bottom(), clock_pool.top - clock_pool.bottom());
+  for (Sync* sync = run.newest_sync; sync != nullptr; sync = sync->older) {
+    sync->released_tick += shift;
+    for (uint32_t& tick : sync->accesses.ticks) tick += shift;
   }
 }
 

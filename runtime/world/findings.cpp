@@ -16,6 +16,16 @@ RaceAccess describe_access(const SiteAccess& access) {
 
 }  // namespace
 
+void Findings::adopt(const Findings& setup) {
+  coverage_.adopt(setup.coverage_);
+  race_ids_ = setup.race_ids_;
+  race_last_seen_ = setup.race_last_seen_;
+  points_ = setup.points_;
+  response_.races = setup.response_.races;
+  response_.new_points = setup.response_.new_points;
+  response_.ignored_accesses = setup.response_.ignored_accesses;
+}
+
 void Findings::want_point(SiteIdentity identity) {
   if (points_.insert(identity).is_new) response_.new_points.push_back(identity);
 }

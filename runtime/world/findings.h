@@ -14,6 +14,12 @@ namespace heddle::rt {
 class Findings {
  public:
   explicit Findings(const Plan& plan) : coverage_(plan, response_) {}
+  Findings(const Findings&) = delete;
+  Findings& operator=(const Findings&) = delete;
+
+  // Before the first execution: takes over what another request has found in the set-up that this one skips.
+  void adopt(const Findings& setup);
+  bool can_adopt(const Findings& setup) const { return coverage_.can_adopt(setup.coverage_); }
 
   void want_point(SiteIdentity identity);
   void add_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t address);

@@ -12,11 +12,11 @@ namespace {
 constexpr size_t kKeptOutput = size_t{256} << 10;
 
 // The frozen part, and then up to twice what is kept of the rest.
-char output_bytes[5 * kKeptOutput];
-size_t output_size;
+alignas(64) char output_bytes[5 * kKeptOutput];
+constexpr size_t& output_size = world.common.output_size;
 size_t frozen_output_size;
 // With a buffer of ours, printf needs neither malloc nor a system call.
-char stdout_buffer[8192];
+alignas(64) char stdout_buffer[8192];
 
 void drain_stdout() {
   if (!is_captured(1) || stdout->_IO_write_ptr <= stdout->_IO_write_base) return;
@@ -53,6 +53,10 @@ void freeze_output() {
   frozen_output_size = output_size;
 }
 
-void reset_output() { output_size = frozen_output_size; }
+std::array<Range, 2> unfrozen_output() {
+  const bool is_ours = stdout->_IO_write_base == stdout_buffer;
+  return {bytes_of(output_bytes + frozen_output_size, output_size - frozen_output_size),
+          bytes_of(stdout_buffer, is_ours ? stdout->_IO_write_ptr - stdout_buffer : 0)};
+}
 
 }  // namespace heddle::rt

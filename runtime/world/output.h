@@ -1,7 +1,10 @@
 // What the program prints in one execution.
 #pragma once
 
+#include <array>
 #include <string_view>
+
+#include "base/system.h"
 
 namespace heddle::rt {
 
@@ -13,6 +16,7 @@ std::string_view captured_output();
 
 // What has been printed so far is the start of every execution's output.
 void freeze_output();
-void reset_output();
+// Where the rest lies, for a snapshot to save.
+std::array<Range, 2> unfrozen_output();
 
 }  // namespace heddle::rt

@@ -2,6 +2,9 @@
 //
 // Ticks keep rising from one execution to the next, so whatever an earlier one left here is recognisably old
 // and nothing has to be cleared between them.
+//
+// Cells come in chunks. While all cells of a chunk are alike, as after a memset or a loop that fills an
+// array, one stands for them all.
 #pragma once
 
 #include <algorithm>
@@ -75,35 +78,51 @@ struct SiteAccess : Access {
   bool is_atomic;
 };
 
-inline constexpr unsigned kChunkBits = 22;
+inline constexpr size_t kChunkBytes = 2048;  // Of the program's memory.
+inline constexpr size_t kCellsPerChunk = kChunkBytes / 8;
 
 // A tick up to this one belongs to an earlier execution.
 inline constinit uint32_t stale_tick = 0;
-inline constinit Cell** shadow_chunks = nullptr;
+// By the index of a chunk: its cells, if it has its own and they are ready for use.
+inline constinit Cell** ready_cells = nullptr;
 
 void start_shadow();
-HEDDLE_SELDOM Cell* add_shadow_chunk(size_t index);
+HEDDLE_SELDOM Cell* make_cells_ready(size_t index);
 
 // A wild pointer must fault in the program's access, not here.
-inline size_t chunk_index_of(uintptr_t address) { return (address & (kAddressLimit - 1)) >> kChunkBits; }
-inline size_t cell_index_of(uintptr_t address) { return (address & ((1U << kChunkBits) - 1)) / 8; }
+inline size_t chunk_index_of(uintptr_t address) { return (address & (kAddressLimit - 1)) / kChunkBytes; }
+inline size_t cell_index_of(uintptr_t address) { return address % kChunkBytes / 8; }
 
 inline Cell* existing_cell_of(uintptr_t address) {
-  Cell* chunk = shadow_chunks[chunk_index_of(address)];
-  return chunk == nullptr ? nullptr : &chunk[cell_index_of(address)];
+  Cell* cells = ready_cells[chunk_index_of(address)];
+  return cells == nullptr ? nullptr : &cells[cell_index_of(address)];
 }
 
+// The reference is good until a cell of another chunk is asked for.
 inline Cell& cell_of(uintptr_t address) {
-  Cell* chunk = shadow_chunks[chunk_index_of(address)];
-  if (chunk == nullptr) [[unlikely]] {
-    chunk = add_shadow_chunk(chunk_index_of(address));
+  Cell* cells = ready_cells[chunk_index_of(address)];
+  if (cells == nullptr) [[unlikely]] {
+    cells = make_cells_ready(chunk_index_of(address));
   }
-  return chunk[cell_index_of(address)];
+  return cells[cell_index_of(address)];
 }
 
-// Makes every access so far old. Returns the first tick of the next execution.
-uint32_t forget_accesses(uint32_t last_tick);
+// The cell that stands for all of this chunk's, or null if they may differ.
+Cell* common_cell_of(uintptr_t address);
+// Lets one cell stand for all of this chunk's again, if they are alike.
+void merge_chunk(uintptr_t address);
+// The first address from `start` on whose chunk has ever been used, or else `end`.
+uintptr_t next_shadowed(uintptr_t start, uintptr_t end);
+
+// Makes every access up to this tick old.
+void forget_accesses(uint32_t last_tick);
 // For memory that starts a new life within one execution.
 void forget_range(uintptr_t start, size_t size);
+
+// Ticks have 31 bits. This leaves room for the longest execution, and for this many ticks of executions that
+// resume it.
+inline constexpr uint32_t kTicksOfResumptions = 1U << 29;
+inline bool ticks_run_out() { return stale_tick > kTicksOfResumptions; }
+void restart_ticks();
 
 }  // namespace heddle::rt

@@ -12,7 +12,8 @@ namespace heddle::rt {
 
 struct Sync {
   uintptr_t address = 0;
-  Sync* next = nullptr;  // In the same granule.
+  Sync* next = nullptr;   // In the same granule.
+  Sync* older = nullptr;  // In the same execution.
   VectorClock released;
   Thread* first_waiter = nullptr;  // In order of arrival.
   Thread* last_waiter = nullptr;
@@ -39,6 +40,7 @@ HEDDLE_SELDOM inline Sync& add_sync(Cell& cell, uintptr_t address) {
   Sync* sync = scratch.make<Sync>();
   sync->address = address;
   sync->next = cell.syncs;
+  sync->older = std::exchange(run.newest_sync, sync);
   return *(cell.syncs = sync);
 }
 

@@ -121,19 +121,4 @@ struct alignas(64) Thread {
   void* value = nullptr;  // Its argument, and then its result.
 };
 
-inline constinit Thread threads[kMaxThreads];
-inline constinit ThreadExtras thread_extras[kMaxThreads];
-
-inline ThreadExtras& extras_of(Thread& thread) {
-  if (!thread.has_extras) {
-    thread_extras[thread.id] = {};
-    thread.has_extras = true;
-  }
-  return thread_extras[thread.id];
-}
-
-inline bool is_cancelled(Thread& thread) {
-  return thread.has_extras && extras_of(thread).cancel_requested && !extras_of(thread).cancel_disabled;
-}
-
 }  // namespace heddle::rt

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "base/arch/x86_64/machine.h"
+#include "base/system.h"
 #include "heddle/abi/protocol.h"
 
 namespace heddle::rt {
@@ -13,7 +14,7 @@ namespace heddle::rt {
 class ThreadSet {
  public:
   // Leaves the words beyond the first as they are: sets are made and cleared all the time.
-  ThreadSet() { words_[0] = 0; }
+  constexpr ThreadSet() { std::fill_n(words_, std::is_constant_evaluated() ? std::size(words_) : 1, 0); }
   ThreadSet(const ThreadSet& other) { *this = other; }
 
   ThreadSet& operator=(const ThreadSet& other) {
@@ -102,6 +103,8 @@ class ThreadSet {
       }
     }
   }
+
+  Range bytes_in_use() const { return {address_of(this), address_of(words_ + size_)}; }
 
   // All of the set, for as long as there are at most 64 threads.
   uint64_t& first_word() { return words_[0]; }

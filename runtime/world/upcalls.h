@@ -11,11 +11,14 @@ struct Conclusion;
 
 [[noreturn]] void conclude(const Conclusion& how);
 
-// Every execution starts here. The first call takes the snapshot and, in a worker, returns once for each
-// execution; later calls do nothing. Must come before a second thread and before any change to the kernel's
-// state.
+// The first call takes the root snapshot and, in a worker, returns for each execution that starts there;
+// later calls do nothing. Must come before a second thread and before any change to the kernel's state.
 void reach_snapshot();
 bool snapshot_is_reached();
+// For an inner snapshot. Returns once for each execution that goes on from here, with its own Settings.
+void suspend();
+// Before each choice of a thread, for Settings::resumptions.
+void offer_deep_snapshot();
 // Before a change that restoring memory cannot undo. `cause` names it.
 void require_isolation(const char* cause);
 // Returns, or starts the execution over, once there are this many.

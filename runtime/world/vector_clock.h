@@ -19,31 +19,29 @@ using Ticks = WideLanes;
 // Memory that has only ever held ticks.
 struct ClockPool {
   static constexpr uint32_t kStep = 8;  // Widths are multiples of this.
+  static constexpr size_t kBytes = size_t{256} << 30;
   static constexpr size_t kRowLength = kMaxThreads + 16;
 
   uint32_t* rows = nullptr;  // Two for each thread, and after them the clocks that last for one execution.
   uint32_t* top = nullptr;
-  uint32_t* highest_top = nullptr;
   uint32_t width = kStep;
 
-  void start() { highest_top = rows = reinterpret_cast<uint32_t*>(reserve(size_t{256} << 30)); }
+  void start() { rows = reinterpret_cast<uint32_t*>(reserve(kBytes)); }
   uint32_t* row(size_t index) const { return rows + index * kRowLength; }
   uint32_t* take(uint32_t count) { return std::exchange(top, top + count); }
 
+  uint32_t* bottom() const { return row(size_t{2} * kMaxThreads); }
+
   void reset() {
-    highest_top = top > highest_top ? top : highest_top;
-    top = row(size_t{2} * kMaxThreads);
+    top = bottom();
     width = kStep;
   }
 
   // For when the ticks start again from 0.
-  void forget() {
-    reset();
-    wipe(rows, (highest_top - rows) * sizeof *rows);
-  }
+  void forget() const { wipe(rows, kBytes); }
 };
 
-inline constinit ClockPool clock_pool;
+extern ClockPool& clock_pool;  // That of the World.
 
 class VectorClock {
  public:

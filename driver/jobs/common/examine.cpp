@@ -143,7 +143,7 @@ void run_and_judge(const ClassUnderTest& subject, const Scenario& scenario, Test
 }  // namespace
 
 uint64_t work_of(const Response& response) {
-  return kWorkPerRequest + (kWorkPerExecution * response.executions) + response.events +
+  return kWorkPerRequest + (kWorkPerExecution * response.executions) + response.events_made() +
          (4 * response.steps) + (4 * response.trace.events.size());
 }
 

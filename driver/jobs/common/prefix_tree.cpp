@@ -74,6 +74,7 @@ Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state
   request.plan.fingerprint = true;
   request.plan.trace = !constructs;
   request.plan.trace_limit = kProbeTraceLimit;
+  if (whole == nullptr) request.plan.untraced_calls = index;
   Response own;
   const Response& response = (whole != nullptr ? *whole : own) = worker.run(request);
 

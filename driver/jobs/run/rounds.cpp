@@ -11,6 +11,7 @@ constexpr uint64_t kFirstEventLimit = 4'000'000;
 constexpr double kRequestSeconds = 0.25;
 constexpr uint64_t kRequestEvents = 20'000'000;
 constexpr uint64_t kExecutionEvents = 100;
+constexpr uint64_t kEventsWorthResuming = 50'000;
 constexpr uint64_t kForkEvents = 50'000;
 constexpr uint64_t kExecutionsOfPrediction = 1000;
 
@@ -74,6 +75,12 @@ std::vector<Request> Rounds::next() {
     if (budget.timed())
       plan.milliseconds =
           static_cast<uint64_t>(std::clamp(budget.seconds_left(), 0.001, kRequestSeconds) * 1000);
+    if (!in_tree_ && executions_ > 0 && work_ / executions_ >= kEventsWorthResuming) {
+      // A budget in executions is not to be spent on the end of a single one.
+      plan.resumptions =
+          options_.executions ? std::min(plan.executions, left / workers_left) : kRequestEvents;
+      left -= options_.executions ? plan.resumptions : 0;
+    }
     plan.continuation = parts[part].continuation;
     if (in_tree_) {
       if (options_.strategy == Strategy::Auto) plan.strategy = StrategyKind::Dpor;
@@ -91,9 +98,9 @@ void Rounds::record(const Responses& responses, bool complete) {
   for (size_t task = 0; task < responses.size(); ++task) {
     const std::optional<Response>& response = responses[task];
     if (!response) continue;
-    executions_ += response->executions;
+    executions_ += response->executions - response->resumptions;
     steps_ += response->steps;
-    work_ += response->events +
+    work_ += response->events_made() +
              (response->isolated_by.empty() && !base_.isolate ? 0 : response->executions * kForkEvents);
     points_grew |= add_points(base_.points, response->new_points);
     (in_tree_ ? tree_parts_ : sampling_parts_)[parts_of_round_[task]] = {response->continuation,

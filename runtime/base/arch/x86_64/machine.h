@@ -58,6 +58,16 @@ inline bool overlap(Lanes one, Lanes other) {
   return __builtin_ia32_ptestz128((Words)one, (Words)other) == 0;
 }
 
+struct alignas(64) [[gnu::may_alias]] CacheLine {
+  WideLanes halves[2];
+
+  bool operator==(const CacheLine& other) const {
+    using Words = long long __attribute__((vector_size(32)));
+    const auto differences = (Words)((halves[0] ^ other.halves[0]) | (halves[1] ^ other.halves[1]));
+    return __builtin_ia32_ptestz256(differences, differences) != 0;
+  }
+};
+
 // By the low three bits of each index.
 inline Lanes select_lanes(WideLanes values, Lanes indices) {
   const WideLanes chosen = __builtin_ia32_permvarsi256(

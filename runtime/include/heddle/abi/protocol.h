@@ -101,6 +101,8 @@ struct Plan {
   // Stop after the execution that passes this much time. 0: never, which keeps the Response deterministic.
   uint64_t milliseconds = 0;
   uint64_t events = 0;  // Likewise, once the executions have made this many. Serial orders ignore it.
+  // Randomised strategies: up to so many further executions may start from a snapshot deep inside a long one.
+  uint64_t resumptions = 0;
   bool stop_at_failure = false;  // Any Ending but Completed and Blocked.
   uint32_t bound = 2;
   // Response::continuation of the request that this one carries on from, with the same strategy and points.
@@ -123,6 +125,7 @@ struct Plan {
   uint32_t idle_limit = 2000;
   uint64_t event_limit = kMaxEvents;
   uint64_t memory_limit = uint64_t{4} << 30;  // Live heap bytes; beyond it malloc fails.
+  uint64_t worker_memory = UINT64_MAX;        // The heap, its shadow and all else; see Limit::Memory.
   uint32_t stall_seconds = 10;                // Processor time without a single event.
 
   // A scenario sleeps for this many nanoseconds before each call, and each reading of the clock takes as
@@ -138,14 +141,17 @@ struct Plan {
   bool trust_sleeps = false;      // No sleep is cut short by choice.
   bool obstruction_free = false;  // A scenario's call may not wait for another thread.
   bool isolate = false;           // A fork for each execution, even if the program does not need one.
+  bool from_start = false;        // No execution skips its set-up or a scenario's suffix.
   bool verify_restore = false;    // Compare all memory with a full copy after each restore.
 
   bool trace = false;  // Record the last execution.
   // The trace gets Trace::calls, and leaves out the plain accesses that are not scheduling points.
   bool record_calls = false;
   uint64_t trace_limit = 2'000'000;
+  // The trace may leave out so many calls of a scenario's prefix.
+  uint32_t untraced_calls = 0;
   bool coverage = false;
-  bool thread_coverage = false;  // Fill Response::covered, site_threads and unseen_calls.
+  bool thread_coverage = false;  // Fill Response::covered, site_threads, unseen_calls and interleavings.
   bool fingerprint = false;      // Fill Outcome::fingerprint.
   bool site_tables = false;
 
@@ -153,7 +159,8 @@ struct Plan {
     visit(strategy, seed, executions, milliseconds, events, stop_at_failure, bound, continuation, part, parts,
           points, focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
-          footsteps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage);
+          footsteps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
+          resumptions, worker_memory, from_start, untraced_calls);
   }
 };
 
@@ -205,7 +212,7 @@ enum class Ending : uint8_t {
   Uncontrolled,  // The program did something that the scheduler cannot control; the message names it.
 };
 
-enum class Limit : uint8_t { None, Events, Threads, Stall, Killed };
+enum class Limit : uint8_t { None, Events, Threads, Stall, Killed, Memory };
 
 enum class CallStatus : uint8_t { NotMade, Unfinished, Returned, Threw, Skipped };
 
@@ -323,6 +330,9 @@ struct Response {
   uint64_t executions = 0;
   uint64_t steps = 0;
   uint64_t events = 0;
+  uint64_t skipped_events =
+      0;                     // Those of them that an earlier execution of this request made in their place.
+  uint64_t resumptions = 0;  // Of the executions; see Plan::resumptions.
   std::vector<Outcome> outcomes;  // In order of first appearance.
   std::vector<Race> races;
   // What Plan::points lacked: sites that raced (reported or not), and kUnlockPoint.
@@ -339,14 +349,17 @@ struct Response {
   std::vector<SiteId> covered;           // The accesses and intercepted calls that ran.
   std::vector<SiteThread> site_threads;  // From a sample of the executions, as is the next.
   std::vector<UnseenCall> unseen_calls;
-  bool ignored_accesses = false;         // An annotation of the program's kept some from the race check.
+  std::vector<uint64_t> interleavings;  // Likewise: each is two sites at which successive switches were made.
+  bool ignored_accesses = false;        // An annotation of the program's kept some from the race check.
   std::vector<std::string> site_tables;  // As in sites.h, in order of registration.
 
   void fields(auto& visit) {
     visit(executions, steps, events, outcomes, races, new_points, finished, exhaustive, continuation,
           divergence, isolated_by, trace, covered, site_threads, unseen_calls, ignored_accesses,
-          used_private_folder, site_tables);
+          used_private_folder, site_tables, skipped_events, resumptions, interleavings);
   }
+
+  uint64_t events_made() const { return events - skipped_events; }
 };
 
 }  // namespace heddle

@@ -1,0 +1,22 @@
+// The memory that a worker uses on an execution's behalf, which Plan::worker_memory bounds.
+#pragma once
+
+#include <cstddef>
+
+namespace heddle::rt {
+
+// In bytes. The heap and the schedule are counted in the World.
+struct Footprint {
+  size_t shadow = 0;
+  size_t saved_cells = 0;
+  size_t saved_memory = 0;
+  size_t trace = 0;
+};
+
+inline constinit Footprint footprint;
+
+bool has_room_for(size_t bytes);
+// Ends the execution if there is none.
+void require_room_for(size_t bytes);
+
+}  // namespace heddle::rt
