@@ -20,7 +20,7 @@ target_compile_options(heddle_rt PRIVATE
   $<$<COMPILE_LANGUAGE:C>:-fexceptions>
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
 target_link_options(heddle_rt PRIVATE -nostdlib++
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic-functions,-z,initfirst,-z,now,-z,defs)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,initfirst,-z,now,-z,defs)
 
 # The names of the system calls, for messages.
 find_file(HEDDLE_SYSTEM_CALL_HEADER asm/unistd_64.h REQUIRED)

@@ -1,8 +1,10 @@
 #include "config/search_options.h"
 
 #include <llvm/Support/Threading.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -25,7 +27,16 @@ bool SearchOptions::ignores(FindingKind kind) const { return std::ranges::count(
 
 uint32_t available_cores() { return llvm::hardware_concurrency().compute_thread_count(); }
 
-uint32_t default_memory_megabytes() { return 4096; }
+uint32_t default_memory_megabytes() {
+  uint64_t bytes =
+      static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  for (const char* of_container :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (uint64_t limit = 0; std::ifstream(of_container) >> limit) bytes = std::min(bytes, limit);
+  }
+  const uint64_t plenty = uint64_t{1024} * std::max(available_cores(), 8U);
+  return static_cast<uint32_t>(std::min((bytes >> 20) / 2, plenty));
+}
 
 OptionTable search_option_table(SearchOptions& options) {
   using enum Option::Arity;
@@ -53,8 +64,8 @@ OptionTable search_option_table(SearchOptions& options) {
                     options.trust_sleeps),
       switch_option("isolate", "Fork for every execution", options.isolate),
       switch_option("from-start", "Make every execution in full, without snapshots", options.from_start),
-      number_option("memory", "Megabytes of heap for one execution (default 4096)", options.memory_megabytes,
-                    1),
+      number_option("memory", "Megabytes for the whole search (default: up to half of the machine's)",
+                    options.memory_megabytes, 1),
       allow_folder,
   };
 }

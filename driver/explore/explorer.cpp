@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "explore/follow_up.h"
+#include "explore/memory_shares.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/random.h"
@@ -58,7 +59,8 @@ Explorer::Explorer(Program program, const SearchOptions& options, Budget& budget
       spare_worker_(program_, nullptr) {
   if (inspect_program(program_.path) == ProgramKind::Uninstrumented)
     throw Error(not_instrumented_message(program_.path));
-  end_workers();
+  limit_memory(options);
+  make_workers();
   Request request;
   request.plan.executions = 0;
   request.plan.site_tables = true;
@@ -72,14 +74,18 @@ Explorer::Explorer(const Explorer& other, std::string argument)
       budget_(other.budget_),
       spare_worker_(program_, nullptr),
       sites_(other.sites_) {
-  end_workers();
+  make_workers();
 }
 
 Explorer::~Explorer() = default;
 
 void Explorer::end_workers() {
-  workers_.clear();
   spare_worker_.end();
+  workers_.clear();
+  make_workers();  // Which ends the pool's threads too.
+}
+
+void Explorer::make_workers() {
   pool_ = std::make_unique<Pool>(llvm::hardware_concurrency(options_.jobs));
   for (uint32_t job = 0; job < options_.jobs; ++job)
     workers_.push_back(std::make_unique<Worker>(program_, &budget_));
@@ -93,7 +99,7 @@ Plan Explorer::plan(uint64_t index) const {
   plan.trust_sleeps = options_.trust_sleeps;
   plan.isolate = options_.isolate;
   plan.from_start = options_.from_start;
-  plan.memory_limit = uint64_t{options_.memory_megabytes} << 20;
+  plan.memory_limit = most_heap_bytes(options_);
   return plan;
 }
 
@@ -156,6 +162,7 @@ Request replay_of(Request found_by, std::vector<Choice> choices) {
   plan.seed = Plan().seed;
   plan.executions = 1;
   plan.milliseconds = plan.events = plan.resumptions = 0;
+  plan.most_repeats = 0;
   plan.part = 0;
   plan.parts = 1;
   plan.continuation.clear();

@@ -73,6 +73,8 @@ class Explorer {
   ExecutionPtr trace(Request request) const;
 
  private:
+  void make_workers();
+
   Program program_;
   SearchOptions options_;
   Budget& budget_;

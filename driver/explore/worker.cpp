@@ -2,10 +2,12 @@
 
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
 #include "explore/follow_up.h"
+#include "explore/memory_shares.h"
 #include "explore/worker_process.h"
 #include "heddle/abi/wire.h"
 #include "support/error.h"
@@ -41,19 +43,30 @@ Worker::~Worker() = default;
 
 void Worker::end() { process_.reset(); }
 
-Response Worker::run(const Request& request) {
-  std::optional<Request> isolated;
+Response Worker::run(Request request) {
+  if (request.plan.trace) request.plan.trace_limit = std::min(request.plan.trace_limit, most_traced_events());
+  for (;;) {
+    const MemoryShare share;
+    request.plan.worker_memory = share.bytes();
+    Response response = run_until_answered(request);
+    const bool lacks_memory = std::ranges::count(response.outcomes, Limit::Memory, &Outcome::limit) > 0;
+    const bool gets_more = lacks_memory && share.ask_for_more();
+    if (share.has_grown()) end();
+    if (gets_more) continue;
+    if (budget_ != nullptr) budget_->count_executions(response.executions, response.steps);
+    return response;
+  }
+}
+
+Response Worker::run_until_answered(Request& request) {
   for (int deaths = 1;; ++deaths) {
-    if (std::optional<Response> response = exchange(isolated ? *isolated : request)) {
-      if (budget_ != nullptr) budget_->count_executions(response->executions, response->steps);
-      return std::move(*response);
-    }
+    if (std::optional<Response> response = exchange(request)) return std::move(*response);
     const std::unique_ptr<WorkerProcess> dead = std::move(process_);
     if (deaths == kMostDeaths) {
       throw Error(concat("cannot keep ", display_path(program_.path), " running: ", how_it_ended(*dead)));
     }
     // A kill from outside is no reason to give up the fast path.
-    if (deaths > 2 || !was_killed(*dead)) isolated.emplace(request).plan.isolate = true;
+    if (deaths > 2 || !was_killed(*dead)) request.plan.isolate = true;
   }
 }
 

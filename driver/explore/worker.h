@@ -28,9 +28,10 @@ class Worker {
   Worker(Program program, Budget* budget);
   ~Worker();
 
-  // If the process dies it is restarted, and the request is made again with Plan::isolate.
+  // If the process dies it is restarted, and the request is made again with Plan::isolate. It is also made
+  // again if it needs a larger share of the job's memory.
   // Throws Stopped, or Error if the program cannot be run or is not instrumented.
-  Response run(const Request& request);
+  Response run(Request request);
 
   // The next request starts another process.
   void end();
@@ -39,6 +40,7 @@ class Worker {
 
  private:
   bool start();
+  Response run_until_answered(Request& request);
   std::optional<Response> exchange(const Request& request);
   void stop_if_due() const;
 

@@ -4,16 +4,25 @@
 
 namespace heddle {
 
-void describe_time_outs(const SearchOptions& options, uint64_t executions_set_aside, Scope& scope) {
-  if (executions_set_aside > 0) {
-    scope.notes.push_back(
-        concat("Set aside: ", counted(executions_set_aside, "execution"),
-               " in which a thread failed a check after its own long wait had been cut short. "
-               "--watchdogs reports these."));
-  }
+bool SetAside::add(const Outcome& outcome) {
+  if (!is_watchdog(outcome) || options_.watchdogs) return false;
+  executions_ += outcome.count;
+  return true;
+}
+
+std::string SetAside::note() const {
+  if (executions_ == 0) return "";
+  return concat("Set aside: ", counted(executions_, "execution"),
+                " in which a thread failed a check after its own long wait had been cut short. "
+                "--watchdogs reports these.");
+}
+
+std::vector<std::string> time_out_notes(const SetAside& set_aside, const SearchOptions& options) {
+  std::vector<std::string> notes;
+  if (set_aside.executions() > 0) notes.push_back(set_aside.note());
   if (options.trust_sleeps)
-    scope.notes.emplace_back(
-        "Because of --trust-sleeps, no sleep was cut short while other threads could run.");
+    notes.emplace_back("Because of --trust-sleeps, no sleep was cut short while other threads could run.");
+  return notes;
 }
 
 }  // namespace heddle

@@ -14,6 +14,7 @@ namespace heddle::rt {
 namespace {
 
 constexpr size_t kOwnMemoryBytes = size_t{64} << 30;
+constexpr size_t kLargeBlockBytes = size_t{4} << 20;
 
 struct alignas(16) OwnBlock {
   OwnBlock* next_free;
@@ -71,6 +72,13 @@ void* operator new(size_t size) {
 void operator delete(void* pointer) noexcept {
   if (pointer == nullptr) return;
   OwnBlock* block = static_cast<OwnBlock*>(pointer) - 1;
+  // A long trace must not stay resident.
+  if (const size_t bytes = size_t{1} << block->size_class; bytes >= heddle::rt::kLargeBlockBytes) {
+    using namespace heddle::rt;
+    const uintptr_t first_page = round_up(address_of(pointer), kPageSize);
+    kernel(SYS_madvise, first_page, round_down(address_of(block) + bytes, kPageSize) - first_page,
+           MADV_REMOVE);
+  }
   block->next_free = own_heap->free[block->size_class];
   own_heap->free[block->size_class] = block;
 }

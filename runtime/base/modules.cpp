@@ -20,6 +20,14 @@ size_t module_count;
 const Module* instrumented_table[kMaxModules];
 size_t instrumented_count;
 
+bool is_system_library(std::string_view path) {
+  constexpr std::string_view kNames[] = {"libc.",    "libm.",      "libmvec.",   "libpthread.", "libdl.",
+                                         "librt.",   "libstdc++.", "libc++.",    "libc++abi.",  "libgcc_s.",
+                                         "ld-linux", "libunwind.", "libatomic.", "linux-vdso."};
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return std::ranges::any_of(kNames, [&](std::string_view known) { return name.starts_with(known); });
+}
+
 // A module is instrumented if it needs the runtime.
 void read_dynamic_section(Module& module, uintptr_t bias, const ElfW(Dyn) * entries) {
   uintptr_t strings = 0;
@@ -42,6 +50,7 @@ int add_module(dl_phdr_info* info, size_t /*size*/, void* /*unused*/) {
   if (module_count == kMaxModules) fatal("the program has more than 2048 shared libraries");
   Module& module = module_table[module_count++] = {};
   module.path = info->dlpi_name;
+  module.is_system_library = is_system_library(module.path);
   const std::span headers(info->dlpi_phdr, info->dlpi_phnum);
   const auto range_of = [&](const ElfW(Phdr) & header) {
     return Range{info->dlpi_addr + header.p_vaddr, info->dlpi_addr + header.p_vaddr + header.p_memsz};

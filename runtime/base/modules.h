@@ -20,6 +20,7 @@ struct Module {
   std::span<void (*const)()> finalisers;
   bool is_runtime = false;
   bool is_instrumented = false;
+  bool is_system_library = false;  // Of C or C++.
 };
 
 // Asks the dynamic linker again. modules() stays as it is until the next call.

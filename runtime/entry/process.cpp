@@ -25,8 +25,11 @@ void start_unwinder() {
 }
 
 HEDDLE_INTERCEPT(int, __cxa_atexit, void (*function)(void*), void* argument, void* module) {
-  if (!run.passthrough)
-    process.finalisers = make_in_heap(Finaliser{function, argument, module, process.finalisers});
+  if (run.passthrough) return 0;
+  const Module* owner = module_at(address_of(module));
+  Finaliser*& list = is_worker() && owner != nullptr && owner->is_system_library ? process.system_finalisers
+                                                                                 : process.finalisers;
+  list = make_in_heap(Finaliser{function, argument, module, list});
   return 0;
 }
 HEDDLE_INTERCEPT(void, __cxa_finalize, void* module) { run_process_finalisers(module); }

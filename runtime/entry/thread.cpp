@@ -24,7 +24,8 @@ namespace {
 
 // Polls, since a timed join is too rare to earn a wait queue for every thread.
 [[gnu::always_inline]] inline int join_until(pthread_t handle, void** result, Time deadline, int error) {
-  return with_thread(handle, [&](Thread& thread) {
+  // Inline, because each return after a switch is mispredicted.
+  return with_thread(handle, [&](Thread& thread) __attribute__((always_inline)) {
     if (&thread == run.current) return EDEADLK;
     if (thread.detached || thread.joined || thread.joiner != kNoThread) return EINVAL;
     while (deadline != kNever && !thread.finished) {

@@ -37,7 +37,7 @@ struct BlockHeader {
 inline bool in_heap(uintptr_t address) { return address - layout::kHeap < layout::kHeapBytes; }
 
 inline uint8_t* granule_state(uintptr_t address) {
-  return pointer_to<uint8_t>(layout::kHeapMap + (address - layout::kHeap) / 8);
+  return pointer_to<uint8_t>(layout::kHeapMap - layout::kHeap / 8 + address / 8);
 }
 
 inline BlockHeader* header_of(uintptr_t block) { return pointer_to<BlockHeader>(block) - 1; }

@@ -93,6 +93,12 @@ void check_chunk(uintptr_t start, const AccessShape& shape, auto check) {
   merge_chunk(start);
 }
 
+HEDDLE_SELDOM void check_freed_granule(Cell& cell, uintptr_t granule, SiteId site) {
+  for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next)
+    touch(Touch::Write, sync->address);
+  check_plain(cell, granule, shape_of(0, 8, true), site);
+}
+
 // A copy with a wild size is about to crash, and must not fill the shadow memory first.
 uintptr_t end_of_copy(uintptr_t address, size_t size) {
   if (size <= layout::kMegabyte) return address + size;
@@ -117,7 +123,10 @@ bool covers_chunk(uintptr_t address, uintptr_t end) {
       continue;
     }
     const size_t part = std::min(8 - address % 8, end - address);
-    check_plain(cell_of(address), address, shape_of(address, part, writes), site).remember(site);
+    Cell& cell = cell_of(address);
+    const AccessShape& shape = shape_of(address, part, writes);
+    if (!run.races_among_few || !check_at_home(cell, shape, site))
+      check_plain(cell, address, shape, site).remember(site);
     address += part;
   }
 }
@@ -132,21 +141,20 @@ bool covers_chunk(uintptr_t address, uintptr_t end) {
 }
 
 void check_deallocation(uintptr_t address, size_t size, SiteId site) {
-  const AccessShape& shape = shape_of(0, 8, true);
-  const auto check = [&](Cell& cell, uintptr_t granule) {
-    for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next)
-      touch(Touch::Write, sync->address);
-    check_plain(cell, granule, shape, site);
+  const auto check = [site](Cell& cell, uintptr_t granule) __attribute__((always_inline)) {
+    if (CellCheck(cell, kAccessShapes[0][0]).has_unordered() || syncs_in(cell) != nullptr) [[unlikely]] {
+      check_freed_granule(cell, granule, site);
+    }
   };
   const uintptr_t end = address + size;
   while (address < end) {
     if (!covers_chunk(address, end)) {
-      check(cell_of(address), address);
-      address += 8;
+      const uintptr_t stop = std::min(end, round_down(address, kChunkBytes) + kChunkBytes);
+      for (Cell* cell = &cell_of(address); address < stop; address += 8) check(*cell++, address);
     } else if (const uintptr_t used = next_shadowed(address, end); used != address) {
       address = used;
     } else {
-      check_chunk(address, shape, check);
+      check_chunk(address, shape_of(0, 8, true), check);
       address += kChunkBytes;
     }
   }

@@ -33,6 +33,7 @@ class CellCheck {
   [[gnu::always_inline]] unsigned races() const {
     return lanes_of(is_unordered_ & has_any(shape_.conflicting));
   }
+  [[gnu::always_inline]] bool has_unordered() const { return lanes_of(is_unordered_) != 0; }
   [[gnu::always_inline]] unsigned conflicts() const {
     return lanes_of(is_live_ & has_any(shape_.conflicting));
   }

@@ -11,7 +11,7 @@ namespace {
 constexpr uint8_t kMaxSpuriousEvents = 4;
 
 void choose_reuse() {
-  const bool at_once = choose(ChoiceKind::Reuse, run.keeps_freed_memory ? 1 : 2) != 0;
+  const bool at_once = choose(ChoiceKind::Reuse, run.is_alone_in_suffix ? 1 : 2) != 0;
   world.common.heap.reuse = at_once ? Reuse::AtOnce : Reuse::Late;
 }
 
@@ -28,7 +28,7 @@ void choose_postponed_reuse() {
 
 void start_choices() { choice_log = reinterpret_cast<Choice*>(reserve(2 * kMaxEvents * sizeof(Choice))); }
 
-[[gnu::noinline]] void end_setup() {
+[[gnu::always_inline]] void end_setup() {
   run.setup_events = run.events();
   if (settings.saves_setup) {
     suspend();

@@ -79,7 +79,7 @@ void update_spinning(Thread& thread) {
 
 [[gnu::always_inline]] inline ThreadId pick_thread(const Thread& current, const ThreadSet& preferred) {
   const ThreadId by_default = preferred.from(current.id);
-  if (settings.strategy == nullptr || run.threads_created == 0) return by_default;
+  if (settings.strategy == nullptr || run.threads_created == 0 || run.is_alone_in_suffix) return by_default;
   const bool has_options = sets().enabled.count() > 1;
   if (run.in_setup) {
     if (!has_options) return by_default;
@@ -117,7 +117,23 @@ void update_spinning(Thread& thread) {
   hand_over(thread, pick_thread(thread, preferred));
 }
 
+// What pick_thread does, in registers. Threads are counted from this one, so that the default is the first.
+[[gnu::always_inline]] inline void walk(Thread& thread, uint64_t enabled, SiteId site) {
+  ++run.picks;
+  const unsigned id = thread.id;
+  const uint64_t choices = std::rotr(enabled, static_cast<int>(id));
+  const bool could_go_on = (choices & 1) != 0;
+  const unsigned rank = run.walk->pick_rank(std::popcount(choices), thread.just_started & could_go_on);
+  const unsigned chosen = (nth_bit(choices, rank) + id) % 64;
+  log_choice(ChoiceKind::Thread, chosen, site, rank != 0, could_go_on);
+  hand_over(thread, chosen);
+}
+
 [[gnu::noinline]] void schedule_by_strategy(Thread& thread) {
+  if (run.in_setup && settings.strategy != nullptr && sets().enabled.count() > 1) [[unlikely]] {
+    end_setup();
+    if (run.walk != nullptr) return walk(thread, sets().enabled.first_word(), thread.pending.site);
+  }
   hand_over(thread, pick_thread(thread, sets().enabled));
 }
 
@@ -138,15 +154,7 @@ void update_spinning(Thread& thread) {
   if (run.walk == nullptr) return schedule_by_strategy(thread);
   if ((enabled & (enabled - 1)) == 0) return hand_over(thread, std::countr_zero(enabled));
 
-  // What pick_thread does, in registers. Threads are counted from this one, so that the default is the first.
-  ++run.picks;
-  const unsigned id = thread.id;
-  const uint64_t choices = std::rotr(enabled, static_cast<int>(id));
-  const bool could_go_on = (choices & 1) != 0;
-  const unsigned rank = run.walk->pick_rank(std::popcount(choices), thread.just_started & could_go_on);
-  const unsigned chosen = (nth_bit(choices, rank) + id) % 64;
-  log_choice(ChoiceKind::Thread, chosen, operation.site, rank != 0, could_go_on);
-  hand_over(thread, chosen);
+  walk(thread, enabled, operation.site);
 }
 
 void yield(SiteId site) {

@@ -45,9 +45,9 @@ ThreadId find_free_slot() {
        {.limit = Limit::Threads});
 }
 
-void run_thread_finalisers(Thread& thread) {
-  while (const Finaliser* finaliser = extras_of(thread).finalisers) {
-    extras_of(thread).finalisers = finaliser->next;
+void run_finalisers(Finaliser*& list) {
+  while (const Finaliser* finaliser = list) {
+    list = finaliser->next;
     finaliser->function(finaliser->argument);
   }
 }
@@ -64,6 +64,7 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
   ++run.threads_created;
   ++run.threads_alive;
   run.races_possible = settings.check_races;
+  run.is_alone_in_suffix = false;
   run.progress.note(true);
   if (id >= 64) watch_every_step();
 
@@ -118,7 +119,7 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
 void finish_thread(void* result) {
   Thread& thread = self();
   if (thread.has_extras) {
-    run_thread_finalisers(thread);
+    run_finalisers(extras_of(thread).finalisers);
     destroy_key_values(thread);
   }
   if (run.threads_alive == 1) exit_program(0);
@@ -154,8 +155,10 @@ void run_process_finalisers(const void* module) {
 
 void exit_program(int status) {
   if (run.threads_alive > 1) schedule({0, caller_site(), EventKind::Exit});
-  if (self().has_extras) run_thread_finalisers(self());
+  if (self().has_extras) run_finalisers(extras_of(self()).finalisers);
   run_process_finalisers(nullptr);
+  // All that they could show is the end of the program's output.
+  if (status != 0 || is_isolated() || settings.recorder != nullptr) run_finalisers(process.system_finalisers);
   if (!is_worker()) {
     next_definition<void(int)>("exit")(status);
   } else {

@@ -1,7 +1,9 @@
 // Framed records over a descriptor.
 #pragma once
 
+#include <memory>
 #include <string>
+#include <utility>
 
 #include "base/system.h"
 #include "heddle/abi/wire.h"
@@ -20,10 +22,34 @@ bool receive_record(int descriptor, Record& record) {
   return true;
 }
 
-// Nobody is left to work for if it fails.
+// Gathers small pieces, and sends a trace without a copy of it.
+class Sender {
+ public:
+  explicit Sender(int descriptor) : descriptor_(descriptor) {}
+
+  [[gnu::always_inline]] void add(std::string_view piece) {
+    if (piece.size() > sizeof buffer_ - size_) return send(piece);
+    size_ += piece.copy(buffer_ + size_, piece.size());
+  }
+
+  // What has been gathered, and then this. Nobody is left to work for if it fails.
+  [[gnu::noinline]] void send(std::string_view piece = {}) {
+    if (!write_all(descriptor_, {buffer_, std::exchange(size_, 0)}) || !write_all(descriptor_, piece))
+      exit_process(0);
+  }
+
+ private:
+  int descriptor_;
+  size_t size_ = 0;
+  char buffer_[64 << 10];
+};
+
 template <class Record>
 void send_record(int descriptor, const Record& record) {
-  if (!write_all(descriptor, wire::frame(record))) exit_process(0);
+  // Not on the stack, which may be the program's or a signal handler's.
+  const auto sender = std::make_unique<Sender>(descriptor);
+  wire::Writer([&sender](std::string_view piece) { sender->add(piece); })(wire::size_of(record), record);
+  sender->send();
 }
 
 }  // namespace heddle::rt

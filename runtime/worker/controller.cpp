@@ -33,8 +33,8 @@ InnerPlace inner_place = InnerPlace::None;
 SavedSetup* saved_setup;  // If other requests may start from it.
 bool is_at_root = true;
 
-// Until the execution ends or is suspended.
-void run_program() {
+// Until the execution ends or is suspended. Inline, because each return after a switch is mispredicted.
+[[gnu::always_inline]] inline void run_program() {
   const Switches switches = settings.switches;
   const Thread& thread = self();
   __heddle_frame = thread.frame;
@@ -103,9 +103,13 @@ void restore_for(const Search& search, const Plan& plan) {
   reset_execution();
 }
 
-void execute(Search& search, const Plan& plan) {
+[[gnu::always_inline]] inline void execute(Search& search, const Plan& plan) {
   is_at_root = false;
-  for (run_program(); conclusion.exit == Exit::Suspended; run_program()) take_snapshot_for(search, plan);
+  for (;;) {
+    run_program();
+    if (conclusion.exit != Exit::Suspended) break;
+    take_snapshot_for(search, plan);
+  }
   // The search loop may use the thread pointer as it likes.
   settings.switches = Switches::Full;
   search.end_execution();
@@ -222,7 +226,7 @@ void return_to_controller() {
   __builtin_unreachable();
 }
 
-void suspend() {
+[[gnu::always_inline]] void suspend() {
   conclusion.exit = Exit::Suspended;
   self().frame = __heddle_frame;
   switch_to_controller(&self().stack_pointer);

@@ -110,6 +110,9 @@ void Results::add_execution(uint32_t serial_order) {
     fewest_preemptions_[index] = run.preemptions;
     describe(outcome);
   }
+  lacks_memory_ |= conclusion.limit == Limit::Memory;
+  const size_t discoveries = response_.outcomes.size() + response_.races.size() + response_.covered.size();
+  repeats_ = std::exchange(discoveries_, discoveries) == discoveries ? repeats_ + 1 : 0;
   ++response_.executions;
 }
 

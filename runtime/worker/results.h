@@ -18,8 +18,10 @@ class Results {
   void add_lost_execution(int wait_status, uint32_t serial_order);
 
   bool has_failure() const { return has_failure_; }
-  // Beyond this many distinct outcomes the request ends early.
-  bool is_full() const { return response_.outcomes.size() >= 20'000; }
+  // Executions since the last that showed a new outcome, race or site.
+  uint64_t repeats() const { return repeats_; }
+  // Then the request ends early. One that lacks memory is made again with more.
+  bool is_full() const { return response_.outcomes.size() >= 20'000 || lacks_memory_; }
   Findings& findings() { return findings_; }
   Response& response() { return response_; }
 
@@ -33,7 +35,10 @@ class Results {
   std::vector<uint32_t> fewest_preemptions_;
   size_t races_with_choices_ = 0;
   IndexMap outputs_;
+  size_t discoveries_ = 0;
+  uint64_t repeats_ = 0;
   bool has_failure_ = false;
+  bool lacks_memory_ = false;
 };
 
 }  // namespace heddle::rt

@@ -170,8 +170,7 @@ void run_threads() {
 
 void run_suffix() {
   const std::span<CallState> calls = call_states().last(request().scenario.suffix.size());
-  // Alone, the main thread can show no ABA.
-  run.keeps_freed_memory = run.has_joined_all() && !settings.strategy_sees_setup;
+  run.is_alone_in_suffix = run.has_joined_all() && !settings.strategy_sees_setup;
   SuffixCache& cache = settings.scenario->suffixes;
   if (cache.look_up(calls, progress().ticks)) return;
   for (const CallState& call : calls) make_call(&call - call_states().data());

@@ -105,6 +105,8 @@ bool Search::begin_from_start() {
   if (is_out_of_time(deadline_) || pruned_ / kPrunedPerExecution > plan.executions) return false;
   const bool is_serial = !request_.serial_orders.empty();
   if (!is_serial && plan.events != 0 && results_.response().events >= plan.events) return false;
+  if (plan.most_repeats != 0 && results_.repeats() >= plan.most_repeats && is_randomised(plan.strategy))
+    return false;
   for (;;) {
     if (executions_of_order_ < plan.executions && order_has_options_ && strategy_->begin()) break;
     if (!start_next_order()) return false;

@@ -9,7 +9,9 @@
 #include "schedule/context.h"
 #include "worker/saved_memory.h"
 #include "world/frozen_shadow.h"
+#include "world/known_atomics.h"
 #include "world/output.h"
+#include "world/saved_ticks.h"
 #include "world/shadow.h"
 
 extern "C" void* __libc_stack_end;
@@ -31,7 +33,7 @@ struct InnerSnapshot {
   SavedMemory visible;         // What one thread can see of another's work.
   size_t first_root_page = 0;  // From there on, the root's copies are as they were at this snapshot too.
   MappedArray<uintptr_t> arena_tops;
-  uint32_t stale_tick = 0;
+  SavedTicks ticks;
   bool exists = false;
   bool has_protected_root = false;
 };
@@ -44,7 +46,8 @@ Range arguments_and_environment() { return {address_of(__libc_stack_end), getaux
 
 void save_stacks(SavedMemory& memory, const Thread& thread) {
   memory.save({address_of(thread.stack_pointer), layout::stack_top(thread.id)});
-  memory.save({layout::shadow_stack(thread.id), address_of(thread.frame + 1)});
+  if (thread.frame != pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1)
+    memory.save({layout::shadow_stack(thread.id), address_of(thread.frame + 1)});
 }
 
 bool is_on_own_stack(const Thread& thread) {
@@ -60,12 +63,6 @@ void save_world(SavedMemory& memory) {
   for (const Thread& thread : std::span(threads, run.slots_used)) {
     if (thread.has_extras) memory.save(bytes_of(&thread_extras[thread.id]));
   }
-}
-
-void save_clocks(SavedMemory& memory) {
-  for (uint32_t row = 0; row < 2 * run.slots_used; ++row)
-    memory.save(bytes_of(clock_pool.row(row), clock_pool.width));
-  memory.save({address_of(clock_pool.bottom()), address_of(clock_pool.top)});
 }
 
 void save_or_watch(SavedMemory& memory, Range range) {
@@ -108,6 +105,7 @@ void take_root_snapshot() {
   root.memory.start();
   inner.hidden.start();
   inner.visible.start();
+  inner.ticks.start();
   inner.arena_tops.start(kMaxThreads);
   freeze_heap();
   freeze_output();
@@ -143,7 +141,6 @@ bool take_inner_snapshot() {
   for (const ThreadSet* set : {&sets().enabled, &sets().spinning, &sets().wakeable, &sets().timed})
     memory.save(set->bytes_in_use());
   memory.save(scratch.used());
-  save_clocks(memory);
   for (const Range range : unfrozen_output()) memory.save(range);
   for (const Thread& thread : all) {
     if (!will_run(thread)) continue;
@@ -153,7 +150,7 @@ bool take_inner_snapshot() {
   save_visible_memory(inner.visible);
   freeze_shadow();
   known_atomics.forget_all();
-  inner.stale_tick = stale_tick;
+  inner.ticks.save();
   return inner.exists = true;
 }
 
@@ -180,7 +177,7 @@ void restore_inner_snapshot() {
   root.memory.restore_pages(inner.first_root_page);
   inner.visible.restore();
   inner.hidden.restore();
-  resume_world(inner.stale_tick);
+  inner.ticks.restore();
   restore_shadow();
 }
 

@@ -1,8 +1,6 @@
 #include "world/coverage.h"
 
-#include <algorithm>
 #include <cstring>
-#include <string_view>
 
 #include "base/modules.h"
 #include "world/execution.h"
@@ -12,15 +10,6 @@ namespace {
 
 // A watched site takes the slow path, so one that stays with a single thread is not watched for long.
 constexpr uint64_t kWatchedExecutions = 16;
-
-// The runtime itself stands in for what these do to shared memory.
-bool is_system_library(std::string_view path) {
-  constexpr std::string_view kNames[] = {"libc.",    "libm.",      "libmvec.",   "libpthread.", "libdl.",
-                                         "librt.",   "libstdc++.", "libc++.",    "libc++abi.",  "libgcc_s.",
-                                         "ld-linux", "libunwind.", "libatomic.", "linux-vdso."};
-  const std::string_view name = path.substr(path.rfind('/') + 1);
-  return std::ranges::any_of(kNames, [&](std::string_view known) { return name.starts_with(known); });
-}
 
 bool has_marker(uintptr_t function) {
   return std::memcmp(pointer_to<void>(function - sizeof kInstrumentedMarker), kInstrumentedMarker,
@@ -70,8 +59,8 @@ void Coverage::add_call(uintptr_t target, SiteId site) {
   // The call is about to crash.
   if (module == nullptr || !module->code.contains(target)) return;
   if (const uintptr_t beyond = target_of_linker_stub(target)) return add_call(beyond, site);
-  if (module->is_runtime || is_system_library(module->path) ||
-      (module->is_instrumented && has_marker(target)))
+  // The runtime itself stands in for what the system's libraries do to shared memory.
+  if (module->is_runtime || module->is_system_library || (module->is_instrumented && has_marker(target)))
     return;
   response_.unseen_calls.push_back({site, module->is_instrumented ? "" : module->path});
 }

@@ -6,7 +6,6 @@
 #include "world/access_shape.h"
 #include "world/layout.h"
 #include "world/shadow.h"
-#include "world/sync.h"
 
 namespace heddle::rt {
 
@@ -60,22 +59,6 @@ void reset_execution() {
     thread_extras[0].released_by_fence = {};
     thread_extras[0].last_throw = nullptr;
     thread_extras[0].time_outs = {};
-  }
-}
-
-void resume_world(uint32_t stale_then) {
-  const uint32_t shift = stale_tick - stale_then;
-  const auto advance = [shift](uint32_t* first, size_t count) {
-    for (Ticks& ticks : std::span(reinterpret_cast<Ticks*>(first), count / ClockPool::kStep))
-      ticks += static_cast<int32_t>(shift);
-  };
-  run.last_tick += shift;
-  for (Thread& thread : std::span(threads, run.slots_used)) thread.tick += shift;
-  for (uint32_t row = 0; row < 2 * run.slots_used; ++row) advance(clock_pool.row(row), clock_pool.width);
-  advance(clock_pool.bottom(), clock_pool.top - clock_pool.bottom());
-  for (Sync* sync = run.newest_sync; sync != nullptr; sync = sync->older) {
-    sync->released_tick += shift;
-    for (uint32_t& tick : sync->accesses.ticks) tick += shift;
   }
 }
 

@@ -98,8 +98,6 @@ std::span<const SiteId> callers_of(const Thread& thread, SiteId site);
 
 // Forgets all that has happened. Only the main thread may be alive.
 void reset_execution();
-// The World has been put back to when stale_tick was `stale_then`. Makes the ticks that it had then current.
-void resume_world(uint32_t stale_then);
 // The highest tick so far.
 uint32_t latest_tick();
 

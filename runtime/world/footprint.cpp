@@ -9,15 +9,15 @@ bool has_room_for(size_t bytes) {
   const size_t heap = world.common.heap.carved_bytes;
   const size_t heap_map = heap / 8;
   return bytes + heap + heap_map + scratch.used().size() + run.choice_count * sizeof(Choice) +
-             footprint.shadow + footprint.saved_cells + footprint.saved_memory + footprint.trace <=
+             footprint.shadow + footprint.saved_cells + footprint.saved_memory <=
          settings.worker_memory;
 }
 
 void require_room_for(size_t bytes) {
   if (has_room_for(bytes)) return;
   fail(Ending::LimitReached, caller_site(),
-       Text() << "the execution needs more than a worker's "
-              << static_cast<int64_t>(settings.worker_memory >> 20) << " MB; raise --memory or lower --jobs",
+       Text() << "the execution needs more than " << static_cast<int64_t>(settings.worker_memory >> 20)
+              << " MB; raise --memory",
        {.limit = Limit::Memory});
 }
 

@@ -5,12 +5,11 @@
 
 namespace heddle::rt {
 
-// In bytes. The heap and the schedule are counted in the World.
+// In bytes. The heap and the schedule are counted in the World, and the driver limits a trace.
 struct Footprint {
   size_t shadow = 0;
   size_t saved_cells = 0;
   size_t saved_memory = 0;
-  size_t trace = 0;
 };
 
 inline constinit Footprint footprint;

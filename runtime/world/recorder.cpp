@@ -7,6 +7,11 @@
 #include "world/sites.h"
 
 namespace heddle::rt {
+namespace {
+
+constexpr size_t kLongTrace = 16384;
+
+}  // namespace
 
 ContextId Recorder::context_of(SiteId site) {
   std::span<const SiteId> callers = callers_of(self(), site);
@@ -32,6 +37,8 @@ Event& Recorder::add(EventKind kind, uintptr_t address, SiteId site, uint64_t va
   const bool is_own = layout::in_slot(self().id, address);
   const Event event{address, value, 0, site, context_of(site), run.point_step, 0, self().id, kind, 0, is_own};
   show_to_debugger(event);
+  // Untouched pages cost nothing, and growing would hold two copies.
+  if (trace_.events.size() == kLongTrace) trace_.events.reserve(std::min(2 * half_limit_, kMaxEvents));
   if (trace_.events.size() < 2 * half_limit_) return trace_.events.emplace_back(event);
   return trace_.events[half_limit_ + trace_.dropped++ % half_limit_] = event;
 }

@@ -58,6 +58,8 @@ class VectorClock {
     if (clock_pool.width == ClockPool::kStep) [[likely]] {
       return ticks_of_few(threads);
     }
+    if (clock_pool.width == 2 * ClockPool::kStep)
+      return (threads & 8) == 0 ? ticks_of_few(threads) : select_lanes(blocks()[1], threads);
     const auto tick_of = [&](int lane) { return static_cast<int32_t>(ticks_[threads[lane] & 0xffff]); };
     return Lanes{tick_of(0), tick_of(1), tick_of(2), tick_of(3)};
   }

@@ -21,6 +21,7 @@ struct ProcessState {
   int64_t skipped_time = 0;  // The clock, less what the steps add.
   Random entropy;
   Finaliser* finalisers = nullptr;
+  Finaliser* system_finalisers = nullptr;  // In a worker, those of the system's libraries.
   struct Key* keys = nullptr;
   struct BenignRange* benign_ranges = nullptr;
   struct PinnedOrder* pinned_orders = nullptr;
@@ -60,7 +61,7 @@ struct Execution {
   bool watchdog_was_printed = false;
   bool results_unreliable = false;
   bool others_have_run = false;     // Than the main thread.
-  bool keeps_freed_memory = false;  // Reusing it at once is no longer a choice.
+  bool is_alone_in_suffix = false;  // Of a scenario. There is no thread to choose, and no ABA to show.
   uint8_t spurious_events = 0;
 
   uint32_t steps = 0;

@@ -71,8 +71,10 @@ class ClassCheck {
     evidence_.add(test.scenario, result);
     const Response& response = result.response;
     generator_.learn(test, response.covered, {response.executions, response.events, result.work});
+    if (test.systematic) generator_.learn_whether_finished(response.finished);
     generator_.learn_refusals(test.scenario, response.outcomes);
     subject_.learn_points(result.points);
+    subject_.learn_serial_runs(result.serial_runs);
     if (result.broke_invariant && !std::exchange(warned_of_invariant_, true)) {
       reporter_.warn(concat("the invariant is false even without concurrency, after '",
                             describe(subject_.model(), test.scenario), "'"));

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "jobs/common/fired_rules.h"
-#include "report/time_outs.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -57,7 +56,7 @@ void Coverage::add(const Scenario& scenario, const Examination& examination) {
   bool judged = false;
   bool limited = false;
   for (const Outcome& outcome : examination.response.outcomes) {
-    if (is_watchdog(outcome) && !subject_.options().watchdogs) set_aside_ += outcome.count;
+    set_aside_.add(outcome);
     if (outcome.refused) {
       refusal_ = outcome.message;
     } else if (outcome.ending == Ending::Uncontrolled) {
@@ -249,7 +248,7 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
     note(concat("Some executions could not be judged, as after a spurious failure or an early time-out: ",
                 counted(undecided_, "test"), "."));
   }
-  describe_time_outs(subject_.options(), set_aside_, scope);
+  std::ranges::for_each(time_out_notes(set_aside_, subject_.options()), note);
   if (limited_ > 0) note(concat("Cut short by a limit (", limit_, "): ", counted(limited_, "test"), "."));
 }
 

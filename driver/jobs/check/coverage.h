@@ -7,12 +7,13 @@
 
 #include "jobs/check/generator.h"
 #include "report/report.h"
+#include "report/time_outs.h"
 
 namespace heddle {
 
 class Coverage {
  public:
-  explicit Coverage(const ClassUnderTest& subject) : subject_(subject) {}
+  explicit Coverage(const ClassUnderTest& subject) : subject_(subject), set_aside_(subject.options()) {}
 
   void add(const Scenario& scenario, const Examination& examination);
   // A test that is taken to have run.
@@ -44,7 +45,7 @@ class Coverage {
   uint64_t limited_ = 0;
   std::string limit_;
   uint64_t undecided_ = 0;
-  uint64_t set_aside_ = 0;
+  SetAside set_aside_;
   uint64_t refused_ = 0;
   std::string refusal_;
   std::string uncontrolled_;

@@ -17,7 +17,10 @@ constexpr uint64_t kRoundWork = 1'000'000;  // For each worker.
 constexpr uint64_t kMostRoundSize = 64;
 constexpr uint64_t kHeadStart = 250'000;
 constexpr uint64_t kPairExecutions = 128;
-constexpr uint64_t kExecutionsPerCall = 24;
+constexpr uint64_t kExecutionsPerCall = 12;
+// A test ends early once this share of its executions in a row has shown nothing new.
+constexpr uint64_t kRepeatsOfPairOneIn = 4;
+constexpr uint64_t kRepeatsOneIn = 6;
 constexpr uint64_t kLeastExecutions = 16;
 constexpr uint64_t kTestEvents = 1'500'000;
 constexpr uint64_t kMostBoost = 32;
@@ -25,6 +28,7 @@ constexpr uint64_t kTestsPerStage = 100;
 constexpr uint64_t kTestsBeforePioneers = 24;
 constexpr uint64_t kFirstLoneCallers = 8;
 constexpr uint64_t kStatesUntilStale = 24;
+constexpr double kLeastShareFinished = 0.25;
 constexpr double kDearChance = 0.002;
 constexpr size_t kMostCorpusTests = 256;
 
@@ -100,7 +104,7 @@ std::vector<Test> Generator::next_round() {
     if (!is_ours(scenario)) continue;
     composer_.observe(scenario);
     if (spares(all_calls(subject_.model(), scenario))) continue;
-    const bool systematic = concurrent_calls(scenario) <= 2;
+    const bool systematic = is_worth_covering(scenario);
     Plan plan = plan_for(scenario, most_executions);
     tests.push_back({std::move(scenario), std::move(plan), systematic});
   }
@@ -117,6 +121,16 @@ void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effo
   } else {
     corpus_[random_.below(corpus_.size())] = test.scenario;
   }
+}
+
+// A systematic search that does not finish has varied only the end of one schedule.
+bool Generator::is_worth_covering(const Scenario& scenario) {
+  return concurrent_calls(scenario) <= 2 &&
+         (share_finished_ >= kLeastShareFinished || random_.chance(kLeastShareFinished / 4));
+}
+
+void Generator::learn_whether_finished(bool finished) {
+  share_finished_ += ((finished ? 1 : 0) - share_finished_) / 8;
 }
 
 void Generator::learn_refusals(const Scenario& scenario, const std::vector<Outcome>& outcomes) {
@@ -302,6 +316,7 @@ Plan Generator::plan_for(const Scenario& scenario, uint64_t most_executions) {
   uint64_t executions = calls <= 2 ? kPairExecutions : kExecutionsPerCall * calls;
   // Now and then much longer, for what needs many preemptions.
   while (larger_tests_ > kTestsPerStage && executions < kTestEvents && random_.chance(0.25)) executions *= 2;
+  plan.most_repeats = static_cast<uint32_t>(executions / (calls <= 2 ? kRepeatsOfPairOneIn : kRepeatsOneIn));
   // A kind of pair seldom comes up again, so it keeps its executions even if they are long.
   plan.events =
       std::max(calls <= 2 ? 4 * kTestEvents : kTestEvents, kLeastExecutions * events_per_execution_);

@@ -47,6 +47,8 @@ class Generator {
   std::vector<Test> next_round();
   // For each test of the round, in order.
   void learn(const Test& test, const std::vector<SiteId>& covered, Effort effort);
+  // For a systematic one.
+  void learn_whether_finished(bool finished);
   // A method that the confinement has stopped is not called again.
   void learn_refusals(const Scenario& scenario, const std::vector<Outcome>& outcomes);
 
@@ -78,6 +80,7 @@ class Generator {
   Scenario blind_test();
   Scenario with_pair(const CallPair& pair) const;
   Shape random_shape();
+  bool is_worth_covering(const Scenario& scenario);
   Plan plan_for(const Scenario& scenario, uint64_t most_executions);
 
   ClassUnderTest& subject_;
@@ -109,6 +112,7 @@ class Generator {
   uint64_t probes_since_news_ = 0;
   uint64_t larger_tests_ = 0;
   uint64_t plans_ = 0;
+  double share_finished_ = 1;  // Of the recent systematic tests.
 };
 
 }  // namespace heddle

@@ -11,6 +11,7 @@
 #include "explore/schedule.h"
 #include "frontend/frontend.h"
 #include "jobs/common/contract.h"
+#include "jobs/common/serial_cache.h"
 
 namespace heddle {
 
@@ -46,6 +47,10 @@ class ClassUnderTest {
   // For a class whose ordinary calls run into the limits. False if they are as high as they go.
   bool raise_limits();
 
+  const SerialCache& serial_cache() const { return serial_cache_; }
+  // Between batches.
+  void learn_serial_runs(SerialCache::Entry entry) { serial_cache_.add(std::move(entry)); }
+
  private:
   ClassRecipe recipe_;
   SearchOptions options_;
@@ -54,6 +59,7 @@ class ClassUnderTest {
   Explorer explorer_;
   std::vector<SiteIdentity> points_;
   std::set<std::string> reported_races_;
+  SerialCache serial_cache_;
   uint32_t limit_scale_ = 1;
 };
 

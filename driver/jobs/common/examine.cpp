@@ -91,6 +91,9 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
     return !subject.options().ignores(FindingKind::NonLinearizable) &&
            std::ranges::count(result.symptoms, FindingKind::NonLinearizable, &Symptom::kind) == 0;
   };
+  result.serial_runs = {SerialCache::key_of(rules.scenario, request.plan, rules.owns_threads), {}};
+  const RunsByOrder* known = subject.serial_cache().find(result.serial_runs.key);
+  if (known != nullptr) judge.likeliest_orders().reuse(*known);
   judge.prepare(response.outcomes);
   for (const Outcome& outcome : response.outcomes) {
     Verdict verdict = judge.judge(outcome);
@@ -112,6 +115,11 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
     if (!verdict.is_fault()) continue;
     keep_simplest(result.symptoms, {kind_of(verdict, outcome), scenario, replay_of(request, outcome.choices),
                                     outcome, std::move(verdict), std::nullopt});
+  }
+  if (known != nullptr) {
+    std::ranges::copy_if(judge.likeliest_orders().runs(),
+                         std::inserter(result.serial_runs.runs, result.serial_runs.runs.end()),
+                         [&](const auto& run) { return !known->contains(run.first); });
   }
   note_rules(subject, scenario, judge);
   if (second_look) note_rules(subject, scenario, *second_look);

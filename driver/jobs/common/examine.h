@@ -29,6 +29,7 @@ struct Examination {
   Response response;                 // Likewise.
   std::vector<SiteIdentity> points;  // Plan::points, and what the runs added.
   uint64_t work = 0;                 // See work_of.
+  SerialCache::Entry serial_runs;    // What the class's cache should learn.
   bool undecided = false;            // Some outcome could not be judged.
   bool fails_serially = false;
   bool broke_invariant = false;  // In a way that a serial order does too.

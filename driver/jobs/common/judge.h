@@ -77,6 +77,8 @@ class Judge {
   // Serial orders take their limits, points and seed from `plan`.
   Judge(TestRules rules, Plan plan, Runner runner);
 
+  // The orders that explain most outcomes.
+  SerialOrders& likeliest_orders() { return orders(layout_, likeliest_side({})); }
   // Saves round trips: runs the likeliest witnesses of all these in one request.
   void prepare(const std::vector<Outcome>& outcomes);
   Verdict judge(const Outcome& outcome);

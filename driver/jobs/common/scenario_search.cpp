@@ -41,14 +41,14 @@ void refuse_untestable(const ClassModel& model, const Scenario& scenario, const 
 class Tally {
  public:
   Tally(const ClassUnderTest& subject, const Scenario& scenario)
-      : subject_(subject), scenario_(scenario), coverage_(subject.sites()) {}
+      : subject_(subject), scenario_(scenario), coverage_(subject.sites()), set_aside_(subject.options()) {}
 
   void add(const Examination& examination) {
     coverage_.add(examination.response);
-    has_symptom_ |= !examination.symptoms.empty();
     for (const Outcome& outcome : examination.response.outcomes) {
-      if (is_watchdog(outcome) && !subject_.options().watchdogs) set_aside_ += outcome.count;
-      if (outcome.limit == Limit::Events || outcome.limit == Limit::Stall) limit_ = outcome.message;
+      set_aside_.add(outcome);
+      if (outcome.limit == Limit::Events || outcome.limit == Limit::Stall || outcome.limit == Limit::Memory)
+        limit_ = outcome.message;
       (ends_in_prefix(scenario_, outcome) ? ended_in_prefix_ : passed_prefix_) = true;
     }
   }
@@ -58,8 +58,8 @@ class Tally {
   // Throws Error if it has found nothing and may not say so.
   void conclude(Report& report) const {
     coverage_.describe_gaps(report.scope);
-    if (set_aside_ > 0) describe_time_outs({}, set_aside_, report.scope);
-    if (has_symptom_ || !report.findings.empty()) return;
+    if (set_aside_.executions() > 0) report.scope.notes.push_back(set_aside_.note());
+    if (!report.findings.empty()) return;
     const std::string test = concat("the test '", describe(subject_.model(), scenario_), "' ");
     if (ended_in_prefix_ && !passed_prefix_)
       throw Error(test + "never starts its threads: a call of its prefix blocks, throws or cannot be made");
@@ -70,9 +70,8 @@ class Tally {
   const ClassUnderTest& subject_;
   const Scenario& scenario_;
   ThreadCoverage coverage_;
-  uint64_t set_aside_ = 0;
+  SetAside set_aside_;
   std::string limit_;
-  bool has_symptom_ = false;
   bool ended_in_prefix_ = false;
   bool passed_prefix_ = false;
 };

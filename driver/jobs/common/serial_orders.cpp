@@ -85,6 +85,10 @@ void SerialOrders::run(const std::vector<Sequence>& orders) {
   request_.serial_orders.clear();
   for (const Sequence& order : orders) {
     if (!runs_.try_emplace(order).second) continue;
+    if (known_ != nullptr && known_->contains(order)) {
+      for (const Outcome& outcome : runs_[order] = known_->at(order)) add_path(order, outcome);
+      continue;
+    }
     fresh.push_back(order);
     request_.serial_orders.push_back(threads_of(order));
   }

@@ -18,6 +18,8 @@ using Runner = std::function<Response(const Request&)>;
 using Sequence = std::vector<uint32_t>;
 // The calls of each thread.
 using Layout = std::vector<Sequence>;
+// Outcome::calls is indexed as in the whole scenario.
+using RunsByOrder = std::map<Sequence, std::vector<Outcome>>;
 
 Layout layout_of(const EncodedScenario& scenario);
 // Indexed as Outcome::calls.
@@ -60,11 +62,12 @@ class SerialOrders {
   // The paths from here hold the prefix, an order and the suffix.
   const Step& start() const { return start_; }
   const std::vector<Tally>& each_call() const { return tallies_; }
-  // Outcome::calls is indexed as in the whole scenario.
-  const std::map<Sequence, std::vector<Outcome>>& runs() const { return runs_; }
+  const RunsByOrder& runs() const { return runs_; }
 
   uint64_t schedules_of_each() const { return request_.plan.executions; }
 
+  // These orders will be looked up instead of run. Keeps a reference.
+  void reuse(const RunsByOrder& known) { known_ = &known; }
   // Runs, in one request, those that have not run yet.
   void run(const std::vector<Sequence>& orders);
   const std::vector<Outcome>& outcomes_of(const Sequence& order);
@@ -87,7 +90,8 @@ class SerialOrders {
   size_t call_count_;
   Step start_;
   std::vector<Tally> tallies_;
-  std::map<Sequence, std::vector<Outcome>> runs_;
+  RunsByOrder runs_;
+  const RunsByOrder* known_ = nullptr;
 };
 
 }  // namespace heddle

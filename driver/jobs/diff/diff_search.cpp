@@ -135,6 +135,8 @@ bool DiffSearch::run_round(const Source& source, std::vector<Test> round) {
     comparison_.drop_differing_observers(version, test.scenario);
     if (std::optional<Both<Scenario>> both = versions_.for_both(version, test.scenario)) {
       tests.push_back({std::move(*both), test.plan});
+      // A behaviour that one version did not get to show would look like a difference.
+      tests.back().plan.most_repeats = 0;
       generated.push_back(std::move(test));
     } else if (version == Version::New) {
       unmatched.push_back(std::move(test));

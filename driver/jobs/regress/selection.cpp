@@ -40,7 +40,8 @@ InterleavingSelection::InterleavingSelection(Explorer& explorer, ProgramSearch& 
 
 void InterleavingSelection::run() {
   record_old();
-  for (size_t round = 0; round < old_traces_.size() && (round == 0 || !should_stop()); ++round) select(round);
+  for (size_t round = 0; round < old_recordings_.size() && (round == 0 || !should_stop()); ++round)
+    select(round);
   counts_.is_partial = has_gap_ || explorer_.budget().exhausted();
 }
 
@@ -71,7 +72,7 @@ Request InterleavingSelection::recording(size_t round) const {
 
 void InterleavingSelection::record_old() {
   for (size_t round = 0; round < kRecordings; ++round) {
-    const Trace& trace = old_traces_.emplace_back(old_.record(recording(round)));
+    const Trace trace = old_.record(old_recordings_.emplace_back(recording(round)));
     const double start = search_seconds(explorer_);
     impact_.learn(trace);
     if (round == 0) counts_.impact_seconds = search_seconds(explorer_) - start;
@@ -185,7 +186,7 @@ bool InterleavingSelection::old_build_allows(const Violation& violation, const E
         old_violations_, [&](const Violation& old) { return is_same_violation(old, violation, faults_); });
   };
   if (!std::exchange(has_read_old_traces_, true)) {
-    for (const Trace& trace : old_traces_) learn_violations(trace);
+    for (const Request& request : old_recordings_) learn_violations(old_.record(request));
   }
   // The old recordings may have taken other paths.
   if (!is_known()) learn_violations(old_.follow(execution));

@@ -68,8 +68,8 @@ class InterleavingSelection {
   bool uses_impact_;
 
   ImpactAnalysis impact_;
-  std::vector<Trace> old_traces_;
-  std::set<Violation> old_violations_;  // Found when first needed.
+  std::vector<Request> old_recordings_;  // Their traces are large, and seldom needed again.
+  std::set<Violation> old_violations_;   // Found when first needed.
   bool has_read_old_traces_ = false;
   uint64_t trace_limit_;
   bool has_gap_ = false;

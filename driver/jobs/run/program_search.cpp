@@ -9,7 +9,6 @@
 #include "explore/follow_up.h"
 #include "jobs/run/endless.h"
 #include "report/describe.h"
-#include "report/time_outs.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -47,7 +46,8 @@ ProgramSearch::ProgramSearch(Explorer& explorer, const SearchOptions& options, R
       reporter_(reporter),
       deliver_(std::move(deliver)),
       rounds_(explorer, options),
-      coverage_(explorer.sites()) {
+      coverage_(explorer.sites()),
+      set_aside_(options) {
   if (!deliver_)
     deliver_ = [&reporter](Finding finding, const std::string& sketch_id) {
       reporter.add(std::move(finding), sketch_id);
@@ -135,6 +135,8 @@ Responses ProgramSearch::execute(std::vector<Request>& requests) {
 void ProgramSearch::examine(const Request& request, const Response& response) {
   covered_.insert(response.covered.begin(), response.covered.end());
   coverage_.add(response);
+  interleavings_.insert(response.interleavings.begin(), response.interleavings.end());
+  resumptions_ += response.resumptions;
   if (!response.isolated_by.empty()) isolated_by_ = response.isolated_by;
   if (response.executions > 0 && !passed_event_limit(response)) {
     usual_events_ = std::max(usual_events_, response.events / response.executions);
@@ -174,10 +176,7 @@ void ProgramSearch::examine_outcome(const Request& request, const Outcome& outco
 }
 
 void ProgramSearch::examine_failure(const Request& request, const Outcome& outcome) {
-  if (is_watchdog(outcome) && !options_.watchdogs) {
-    set_aside_ += outcome.count;
-    return;
-  }
+  if (set_aside_.add(outcome)) return;
   const Finding sketch = sketch_failure(outcome, explorer_.sites());
   if (is_worth_confirming(sketch)) {
     std::optional<Finding> finding = confirm_failure(explorer_, request, outcome);
@@ -278,21 +277,24 @@ void ProgramSearch::take(std::optional<Finding> finding, const Finding& sketch, 
 
 bool ProgramSearch::is_exhaustive() const {
   return rounds_.exhaustive() && failed_confirmations_.empty() && unexamined_.empty() &&
-         !coverage_.has_gaps() && set_aside_ == 0 && !options_.trust_sleeps;
+         !coverage_.has_gaps() && set_aside_.executions() == 0 && !options_.trust_sleeps;
 }
 
 std::vector<std::string> ProgramSearch::limit_notes() const {
-  Scope scope;
-  std::vector<std::string>& notes = scope.notes;
+  std::vector<std::string> notes;
   if (passed_ == 0 && failed_ > 1)
     notes.emplace_back("No execution passed, so the failure may not depend on the schedule.");
-  describe_time_outs(options_, set_aside_, scope);
+  std::ranges::move(time_out_notes(set_aside_, options_), std::back_inserter(notes));
   if (!unexamined_.empty()) {
     notes.push_back(concat("The time ran out before ", counted(unexamined_.size(), "further finding"),
                            " could be confirmed."));
   }
   if (cut_off_ > 0)
     notes.push_back(concat("Cut off: ", counted(cut_off_, "execution"), " (", cut_off_reason_, ")."));
+  if (resumptions_ > 0) {
+    notes.push_back(concat("Only the end was varied in ", counted(resumptions_, "execution"),
+                           ", which resumed a long one from a snapshot. --from-start makes each in full."));
+  }
   if (!isolated_by_.empty())
     notes.push_back(concat("Each execution was forked, which is slower, because of ", isolated_by_, '.'));
   if (rounds_.finished() && !is_exhaustive() && options_.strategy == Strategy::Bounded) {

@@ -5,11 +5,13 @@
 #include <map>
 #include <set>
 #include <string>
+#include <unordered_set>
 
 #include "explore/explorer.h"
 #include "jobs/run/rounds.h"
 #include "report/reporter.h"
 #include "report/thread_coverage.h"
+#include "report/time_outs.h"
 #include "support/backoff.h"
 #include "support/error.h"
 
@@ -59,6 +61,8 @@ class ProgramSearch {
   std::vector<std::string> finding_ids() const;
 
   uint64_t passed() const { return passed_; }
+  // How many of Response::interleavings it has seen.
+  size_t interleavings() const { return interleavings_.size(); }
   // By Response::covered.
   const std::set<SiteId>& covered() const { return covered_; }
 
@@ -74,7 +78,7 @@ class ProgramSearch {
   void count_cut_off(uint64_t executions, const std::string& reason, bool from_outside);
   void take(std::optional<Finding> finding, const Finding& sketch, uint64_t first_execution);
   bool is_worth_confirming(const Finding& sketch);
-  bool any_ended() const { return passed_ + failed_ + set_aside_ > 0; }
+  bool any_ended() const { return passed_ + failed_ + set_aside_.executions() > 0; }
 
   Explorer& explorer_;
   const SearchOptions& options_;
@@ -82,11 +86,12 @@ class ProgramSearch {
   Deliver deliver_;
   Rounds rounds_;
   ThreadCoverage coverage_;
+  SetAside set_aside_;
 
   uint64_t examined_ = 0;  // Executions before the response in hand.
   uint64_t passed_ = 0;
   uint64_t failed_ = 0;
-  uint64_t set_aside_ = 0;
+  uint64_t resumptions_ = 0;
   uint64_t cut_off_ = 0;
   uint64_t usual_events_ = 0;
   uint32_t long_runs_followed_ = 0;
@@ -100,6 +105,7 @@ class ProgramSearch {
   std::string cut_off_reason_;
   std::string isolated_by_;
   std::set<SiteId> covered_;
+  std::unordered_set<uint64_t> interleavings_;
   std::map<std::string, Backoff> failed_confirmations_;
   std::set<std::string> unexamined_;  // Ids of sketches.
 };

@@ -15,12 +15,13 @@ namespace {
 // Shares of the budget: for the first turns of all tests together, and for each later turn.
 constexpr double kFirstTurns = 0.2;
 constexpr double kLaterTurn = 0.02;
+constexpr double kCostOfFruitfulTurn = 0.25;
 
 struct SuiteTest {
   TestNote note;
   std::unique_ptr<Explorer> explorer = nullptr;
   std::unique_ptr<ProgramSearch> search = nullptr;  // Null once it gets no more turns.
-  double spent = 0;
+  double spent = 0;                                 // A turn that reached new interleavings counts for less.
   bool is_exhaustive = false;
 };
 
@@ -66,6 +67,7 @@ class SuiteSearch {
     reporter_.set_activity(test.note.name);
     const double before = budget_.fraction_spent();
     const uint64_t executions = budget_.stats().executions;
+    const size_t interleavings = test.search->interleavings();
     try {
       test.search->run_until(before + share);
     } catch (const NoThreads& error) {
@@ -80,7 +82,8 @@ class SuiteSearch {
     test.note.executions += budget_.stats().executions - executions;
     test.explorer->end_workers();
     if (!test.search) return;
-    const double spent = budget_.fraction_spent() - before;
+    const bool was_fruitful = test.search->interleavings() > interleavings;
+    const double spent = (budget_.fraction_spent() - before) * (was_fruitful ? kCostOfFruitfulTurn : 1);
     test.spent += spent;
     for (const auto& [site, thread] : test.search->coverage().sites()) spent_on_site_[site] += spent;
     if (test.search->is_finished()) end(test);

@@ -8,11 +8,18 @@
 #include <utility>
 
 #include "heddle/abi/hooks.h"
-#include "heddle/abi/trace.h"
+#include "heddle/abi/protocol.h"
 
 namespace heddle {
 
 using SitePair = std::pair<SiteId, SiteId>;
+
+inline SitePair sites_of(const Race& race) { return std::minmax(race.earlier.site, race.later.site); }
+
+inline bool has_race(const Response& response, const Race& race) {
+  return std::ranges::any_of(response.races,
+                             [&](const Race& seen) { return sites_of(seen) == sites_of(race); });
+}
 
 inline bool events_conflict(const Event& one, const Event& other) {
   const auto accesses = [](const Event& event) { return event.kind <= EventKind::AtomicUpdate; };

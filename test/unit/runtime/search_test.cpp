@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <random>
 #include <set>
 
@@ -171,15 +172,38 @@ TEST_F(RandomPrograms, EveryRaceReplays) {
     request.plan.trace = true;
     for (const Race& race : searched.races) {
       request.plan.choices = race.choices;
-      const auto is_it = [&](const Race& again) {
-        return std::minmax(again.earlier.site, again.later.site) ==
-               std::minmax(race.earlier.site, race.later.site);
-      };
-      ASSERT_TRUE(std::ranges::any_of(search(request, StrategyKind::Replay).races, is_it)) << seed;
+      ASSERT_TRUE(has_race(search(request, StrategyKind::Replay), race)) << seed;
       ++races;
     }
   }
   EXPECT_GE(races, 500U);
+}
+
+// Copies are checked a chunk of shadow memory at a time, and single bytes split the chunks again.
+TEST_F(RandomPrograms, RacesOfCopiesAgreeWithTheReferenceModel) {
+  unsigned racy = 0;
+  constexpr unsigned kPrograms = 400;
+  for (unsigned seed = 1; seed <= kPrograms; ++seed) {
+    std::mt19937 random(seed);
+    Request request;
+    request.plan.seed = seed;
+    request.plan.trace = true;
+    request.scenario.prefix = {{0, {kPoke, 0}}};
+    request.scenario.threads.assign(2, {ScenarioCall()});
+    for (auto& calls : request.scenario.threads) {
+      for (int at = 0; at < 3; ++at) {
+        const Instruction instruction = std::array{kFill, kFill, kPoke, kAdd}[random() % 4];
+        calls[0].arguments += {instruction, static_cast<char>(instruction == kAdd ? 0 : random() % 60)};
+      }
+    }
+    const Response response = search(request, StrategyKind::Random);
+    const std::set<SitePair> expected = races_by_definition(response.trace);
+    for (const Race& race : response.races) ASSERT_TRUE(expected.contains(sites_of(race))) << seed;
+    ASSERT_EQ(response.races.empty(), expected.empty()) << seed;
+    racy += expected.empty() ? 0 : 1;
+  }
+  EXPECT_GE(racy, kPrograms / 5);
+  EXPECT_LE(racy, kPrograms * 9 / 10);
 }
 
 // The detector keeps only four accesses, and so may leave out a race. It must invent none, and must seldom
@@ -193,8 +217,7 @@ TEST_F(RandomPrograms, RacesAgreeWithTheReferenceModel) {
     request.plan.trace = true;
     const Response response = search(request, StrategyKind::Random);
     const std::set<SitePair> expected = races_by_definition(response.trace);
-    for (const Race& race : response.races)
-      ASSERT_TRUE(expected.contains(std::minmax(race.earlier.site, race.later.site))) << seed;
+    for (const Race& race : response.races) ASSERT_TRUE(expected.contains(sites_of(race))) << seed;
     racy += expected.empty() ? 0 : 1;
     missed += !expected.empty() && response.races.empty() ? 1 : 0;
   }

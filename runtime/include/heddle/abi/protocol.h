@@ -101,6 +101,9 @@ struct Plan {
   // Stop after the execution that passes this much time. 0: never, which keeps the Response deterministic.
   uint64_t milliseconds = 0;
   uint64_t events = 0;  // Likewise, once the executions have made this many. Serial orders ignore it.
+  // Randomised strategies stop once so many executions in a row have shown no new outcome, race or site.
+  // 0: never.
+  uint32_t most_repeats = 0;
   // Randomised strategies: up to so many further executions may start from a snapshot deep inside a long one.
   uint64_t resumptions = 0;
   bool stop_at_failure = false;  // Any Ending but Completed and Blocked.
@@ -160,7 +163,7 @@ struct Plan {
           points, focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
           footsteps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
-          resumptions, worker_memory, from_start, untraced_calls);
+          resumptions, worker_memory, from_start, untraced_calls, most_repeats);
   }
 };
 

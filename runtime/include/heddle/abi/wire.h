@@ -10,24 +10,26 @@
 
 namespace heddle::wire {
 
+// Hands the bytes to `sink`, a piece at a time.
+template <class Sink>
 class Writer {
  public:
+  explicit Writer(Sink sink) : sink_(sink) {}
+
   template <class... Fields>
   void operator()(const Fields&... fields) {
     (put(fields), ...);
   }
 
-  std::string take() { return std::move(bytes_); }
-
  private:
   template <class T>
   void put(const T& value) {
     if constexpr (std::is_trivially_copyable_v<T>) {
-      bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+      sink_({reinterpret_cast<const char*>(&value), sizeof value});
     } else if constexpr (requires { value.data(); }) {
       put(uint64_t{value.size()});
       if constexpr (std::is_trivially_copyable_v<typename T::value_type>) {
-        bytes_.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof *value.data());
+        sink_({reinterpret_cast<const char*>(value.data()), value.size() * sizeof *value.data()});
       } else {
         for (const auto& element : value) put(element);
       }
@@ -36,7 +38,7 @@ class Writer {
     }
   }
 
-  std::string bytes_;
+  Sink sink_;
 };
 
 class Reader {
@@ -82,22 +84,25 @@ class Reader {
   bool intact_ = true;
 };
 
-template <class Record>
-std::string encode(const Record& record) {
-  Writer writer;
-  writer(record);
-  return writer.take();
+template <class... Records>
+uint64_t size_of(const Records&... records) {
+  uint64_t size = 0;
+  Writer([&size](std::string_view piece) { size += piece.size(); })(records...);
+  return size;
+}
+
+template <class... Records>
+std::string encode(const Records&... records) {
+  std::string bytes(size_of(records...), '\0');
+  char* end = bytes.data();
+  Writer([&end](std::string_view piece) { end += piece.copy(end, piece.size()); })(records...);
+  return bytes;
 }
 
 // The record with its length in front.
 template <class Record>
 std::string frame(const Record& record) {
-  Writer writer;
-  writer(uint64_t{0}, record);
-  std::string bytes = writer.take();
-  const uint64_t size = bytes.size() - sizeof size;
-  std::memcpy(bytes.data(), &size, sizeof size);
-  return bytes;
+  return encode(size_of(record), record);
 }
 
 // `bytes` is a frame without its length. False if they are cut off or left over.
