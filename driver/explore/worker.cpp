@@ -104,7 +104,7 @@ bool Worker::start() {
 }
 
 void Worker::stop_if_due() const {
-  if (must_stop()) throw Stopped();
+  if (must_stop() || (budget_ != nullptr && budget_->stats().search_seconds > deadline_)) throw Stopped();
   if (overtime_ == Overtime::Allowed || budget_ == nullptr || in_follow_up()) return;
   // The very first execution may take as long as it needs: without it, nothing would have been tested.
   if (budget_->seconds_left() < -kGraceSeconds && budget_->stats().executions > 0) throw Stopped();

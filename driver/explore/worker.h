@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <limits>
 #include <memory>
 #include <optional>
 
@@ -37,6 +38,8 @@ class Worker {
   void end();
 
   void set_overtime(Overtime overtime) { overtime_ = overtime; }
+  // From this many seconds of search on, requests are abandoned whatever the overtime.
+  void set_deadline(double search_seconds) { deadline_ = search_seconds; }
 
  private:
   bool start();
@@ -47,6 +50,7 @@ class Worker {
   Program program_;
   Budget* budget_;
   Overtime overtime_ = Overtime::Allowed;
+  double deadline_ = std::numeric_limits<double>::infinity();
   std::unique_ptr<WorkerProcess> process_;
 };
 

@@ -1,6 +1,7 @@
 #include "kernel/signals.h"
 
 #include <csignal>
+#include <utility>
 
 #include "kernel/machine_model.h"
 #include "kernel/trap.h"
@@ -16,21 +17,36 @@ constexpr uint64_t kRuntimeSignals = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | 
                                      signal_bit(SIGILL) | signal_bit(SIGTRAP) | signal_bit(SIGABRT) |
                                      signal_bit(SIGSYS) | signal_bit(kStallSignal);
 
+// No signal can arise until a call has moved the execution into a fork. Until then the kernel need not know
+// of a handler, such as those that a test framework sets and resets round each test.
+KernelSignalAction* action_kept_for(long signal) {
+  if (!snapshot_is_reached() || is_isolated() || signal < 1 || signal >= NSIG || signal == SIGKILL ||
+      signal == SIGSTOP)
+    return nullptr;
+  if (process.signal_actions == nullptr) process.signal_actions = scratch.allocate<KernelSignalAction>(NSIG);
+  KernelSignalAction* kept = &process.signal_actions[signal];
+  if ((process.kept_signals & signal_bit(signal)) == 0)
+    kernel(SYS_rt_sigaction, signal, 0, kept, sizeof kept->mask);
+  process.kept_signals |= signal_bit(signal);
+  return kept;
+}
+
 long set_action(long signal, const KernelSignalAction* action, KernelSignalAction* previous) {
-  if ((signal_bit(signal) & kRuntimeSignals) != 0) {
-    if (previous != nullptr) *previous = {};
-    return 0;
-  }
   KernelSignalAction adjusted{};
   if (action != nullptr) {
-    // Before the snapshot, a handler is simply part of what every execution starts from.
-    if (snapshot_is_reached()) require_isolation("sigaction");
     adjusted = {action->handler, (action->flags & ~uint64_t{SA_ONSTACK}) | kHasRestorer | SA_NODEFER,
                 heddle_return_from_signal, 0};
   }
   KernelSignalAction old{};
-  const long result =
-      kernel(SYS_rt_sigaction, signal, action != nullptr ? &adjusted : nullptr, &old, sizeof old.mask);
+  long result = 0;
+  if ((signal_bit(signal) & kRuntimeSignals) == 0) {
+    if (KernelSignalAction* kept = action_kept_for(signal)) {
+      old = std::exchange(*kept, action != nullptr ? adjusted : *kept);
+    } else {
+      result =
+          kernel(SYS_rt_sigaction, signal, action != nullptr ? &adjusted : nullptr, &old, sizeof old.mask);
+    }
+  }
   if (previous != nullptr) *previous = old;
   return result;
 }

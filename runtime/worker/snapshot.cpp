@@ -21,6 +21,7 @@ namespace {
 
 // More than these cost more to copy for each execution than to protect once.
 constexpr size_t kManyPages = 32;
+constexpr size_t kMostCopiedBytes = size_t{32} << 20;
 
 struct RootSnapshot {
   SavedMemory memory;
@@ -134,6 +135,8 @@ bool take_inner_snapshot() {
   if (std::ranges::any_of(all,
                           [](const Thread& thread) { return will_run(thread) && !is_on_own_stack(thread); }))
     return false;
+  // Each restore would copy all of these.
+  if (scratch.used().size() + clock_pool.used_bytes() > kMostCopiedBytes) return false;
   SavedMemory& memory = inner.hidden;
   memory.clear();
   world.common.heap.is_watched = heap_is_large();
@@ -162,6 +165,7 @@ void restore_root_snapshot() {
   if (std::exchange(inner.exists, false)) {
     inner.hidden.clear();
     inner.visible.clear();
+    inner.ticks.clear();
     drop_frozen_shadow();
   }
   trim_heap({});

@@ -11,7 +11,8 @@ namespace heddle::rt {
 
 // These two are called on another stack, while every thread is suspended.
 void take_root_snapshot();
-// In place of any earlier one. Returns false, and does nothing, if a thread is not on its own stack.
+// In place of any earlier one. Returns false, and does nothing, if a thread is not on its own stack, or there
+// are too many locks and atomics to copy.
 bool take_inner_snapshot();
 
 // Not if it was taken inside the dynamic linker or a crash handler: then every execution needs a fork.

@@ -8,9 +8,10 @@ namespace heddle::rt {
 bool has_room_for(size_t bytes) {
   const size_t heap = world.common.heap.carved_bytes;
   const size_t heap_map = heap / 8;
-  return bytes + heap + heap_map + scratch.used().size() + run.choice_count * sizeof(Choice) +
-             footprint.shadow + footprint.saved_cells + footprint.saved_memory <=
-         settings.worker_memory;
+  const size_t of_world =
+      heap + heap_map + clock_pool.used_bytes() + scratch.used().size() + run.choice_count * sizeof(Choice);
+  const size_t of_snapshots = footprint.saved_cells + footprint.saved_memory + footprint.saved_ticks;
+  return bytes + of_world + footprint.shadow + of_snapshots <= settings.worker_memory;
 }
 
 void require_room_for(size_t bytes) {

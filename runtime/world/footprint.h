@@ -5,11 +5,12 @@
 
 namespace heddle::rt {
 
-// In bytes. The heap and the schedule are counted in the World, and the driver limits a trace.
+// In bytes. The World has the other sizes, and the driver limits a trace.
 struct Footprint {
   size_t shadow = 0;
   size_t saved_cells = 0;
   size_t saved_memory = 0;
+  size_t saved_ticks = 0;
 };
 
 inline constinit Footprint footprint;

@@ -1,5 +1,6 @@
 #include "world/saved_ticks.h"
 
+#include "world/footprint.h"
 #include "world/sync.h"
 
 namespace heddle::rt {
@@ -7,10 +8,16 @@ namespace heddle::rt {
 void SavedTicks::start() { blocks_.start(ClockPool::kBytes / sizeof(Ticks)); }
 
 void SavedTicks::save() {
-  blocks_.clear();
+  clear();
   stale_tick_ = stale_tick;
   for (uint32_t row = 0; row < 2 * run.slots_used; ++row) save(clock_pool.row(row), clock_pool.width);
   save(clock_pool.bottom(), clock_pool.top - clock_pool.bottom());
+  footprint.saved_ticks = blocks_.size() * sizeof(Block);
+}
+
+void SavedTicks::clear() {
+  blocks_.clear();
+  footprint.saved_ticks = 0;
 }
 
 // Whatever an execution leaves in a block that is left out is old again for the next.

@@ -13,6 +13,7 @@ class SavedTicks {
  public:
   void start();
   void save();
+  void clear();
   // After the World and its scratch memory have been put back, and stale_tick raised.
   void restore() const;
 

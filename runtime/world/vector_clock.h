@@ -31,6 +31,7 @@ struct ClockPool {
   uint32_t* take(uint32_t count) { return std::exchange(top, top + count); }
 
   uint32_t* bottom() const { return row(size_t{2} * kMaxThreads); }
+  size_t used_bytes() const { return (top - bottom()) * sizeof *top; }
 
   void reset() {
     top = bottom();

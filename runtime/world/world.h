@@ -25,9 +25,11 @@ struct ProcessState {
   struct Key* keys = nullptr;
   struct BenignRange* benign_ranges = nullptr;
   struct PinnedOrder* pinned_orders = nullptr;
-  uint64_t random_descriptors = 0;  // Bit set: open on /dev/urandom.
-  uint8_t redirected_streams = 0;   // Bit set: standard output or error no longer goes to the capture.
-  int64_t outside_wait_limit = 0;   // How long a child process or a socket may take to end a blocked call.
+  KernelSignalAction* signal_actions = nullptr;  // By signal.
+  uint64_t kept_signals = 0;                     // Bit set: that has the action, and not the kernel.
+  uint64_t random_descriptors = 0;               // Bit set: open on /dev/urandom.
+  uint8_t redirected_streams = 0;  // Bit set: standard output or error no longer goes to the capture.
+  int64_t outside_wait_limit = 0;  // How long a child process or a socket may take to end a blocked call.
 };
 
 inline constexpr int32_t kAccessesPerCheck = 4096;

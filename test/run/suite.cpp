@@ -27,6 +27,11 @@
 // RUN: env CHAIN=1 %heddle run ./suite --executions 100 --whole-program -- --gtest_filter=Chain.*
 // CHAIN: --whole-program
 
+// A test that never reaches its first thread leaves time for the next.
+// RUN: env SLOW=1 %exits 2 %heddle run ./suite --time 5s --jobs 1 -- --gtest_filter=Slow.* 2>&1 | FileCheck %s --check-prefix=SLOW
+// SLOW-DAG: Slow.Quick: nothing found
+// SLOW-DAG: Did not search Slow.Endless: no execution came to an end
+
 #include <gtest/gtest.h>
 
 #include <atomic>
@@ -58,6 +63,24 @@ TEST(Chain, Prepares) {
   std::thread([] { is_prepared = true; }).join();
 }
 TEST(Chain, Follows) { EXPECT_TRUE(is_prepared || std::getenv("CHAIN") == nullptr); }
+
+// Only under SLOW, so that the other runs count the same tests.
+static const bool has_slow_tests = [] {
+  struct Slow : testing::Test {
+    explicit Slow(bool is_endless) : is_endless(is_endless) {}
+    void TestBody() override {
+      for (unsigned long count = 1; is_endless && count != 0; ++count) asm volatile("" : "+r"(count));
+      std::thread([] {}).join();
+    }
+    bool is_endless;
+  };
+  if (std::getenv("SLOW") == nullptr) return false;
+  for (const bool is_endless : {true, false}) {
+    testing::RegisterTest("Slow", is_endless ? "Endless" : "Quick", nullptr, nullptr, __FILE__, __LINE__,
+                          [=] { return new Slow(is_endless); });
+  }
+  return true;
+}();
 
 TEST(Alone, Dies) { EXPECT_DEATH(abort(), ""); }
 

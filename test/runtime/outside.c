@@ -7,6 +7,9 @@
 // RUN: refuses signal | FileCheck %s
 // CHECK: cannot control a signal sent to another thread
 
+// A handler that is only set, as test frameworks do, needs no fork, and each execution starts without it.
+// RUN: EXECUTIONS=15 quiet unused_handler | not grep forked
+
 // Random sources give the same bytes in every run.
 // RUN: %t random > first && %t random > second && cmp first second
 #include <fcntl.h>
@@ -67,7 +70,8 @@ void set_timer(void) {
 }
 
 void on_signal(int signal) { handled = 1; }
-void use_handler(void) { signal(SIGUSR1, on_signal); raise(SIGUSR1); assert(handled); }
+void set_handler(void) { signal(SIGUSR1, on_signal); }
+void use_handler(void) { set_handler(); raise(SIGUSR1); assert(handled); }
 
 void print_locked(void) {
   flockfile(stdout);
@@ -78,6 +82,12 @@ void print_locked(void) {
 
 int main(int argc, char** argv) {
   CASE(stdio_lock) return both(print_locked, print_locked), 0;
+  CASE(unused_handler) {
+    both(set_handler, set_handler);
+    assert(signal(SIGUSR2, on_signal) == SIG_DFL && signal(SIGUSR1, SIG_IGN) == on_signal);
+    assert(signal(SIGKILL, on_signal) == SIG_ERR);
+    return 0;
+  }
   assert(pipe(ends) == 0);
   CASE(pipe) both(receive_a, send_a);
   CASE(poll) both(poll_for_a, send_a);

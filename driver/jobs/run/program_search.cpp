@@ -26,6 +26,7 @@ constexpr double kShortRequestSeconds = 1;
 constexpr uint64_t kShortEventLimit = 16'000'000;
 constexpr double kLeastStallSeconds = 2;
 constexpr double kOverdueFactor = 4;
+constexpr double kNoDeadline = std::numeric_limits<double>::infinity();
 
 std::string no_threads_message(const Program& program, const Outcome& outcome) {
   std::string message = display_path(program.path) + " started no thread, so there is nothing to explore";
@@ -63,6 +64,7 @@ void ProgramSearch::run() {
   coverage_.describe_gaps(report.scope);
   std::ranges::move(limit_notes(), std::back_inserter(report.scope.notes));
   reporter_.note_tree("", plan().points);
+  if (interrupted() && !any_ended()) return;
   if (!doubt().empty() && report.findings.empty()) throw Error(doubt());
 }
 
@@ -71,14 +73,15 @@ void ProgramSearch::learn(const Request& request, const Response& response) {
   if (add_points(plan().points, response.new_points)) rounds_.start_tree();
 }
 
-void ProgramSearch::run_until(double fraction) {
+void ProgramSearch::run_until(double fraction, double seconds_for_first) {
   const auto is_done = [&] {
     return reporter_.should_stop() || rounds_.finished() || explorer_.budget().fraction_spent() >= fraction;
   };
-  // Whatever the budget, one execution must come to its end: otherwise nothing has been tested.
-  while (!interrupted() && (!any_ended() || !is_done())) {
+  const auto seconds = [&] { return explorer_.budget().stats().search_seconds; };
+  const double deadline = seconds() + seconds_for_first;
+  while (!interrupted() && (any_ended() ? !is_done() : seconds() < deadline)) {
     std::vector<Request> requests = rounds_.next();
-    const Responses responses = execute(requests);
+    const Responses responses = execute(requests, any_ended() ? kNoDeadline : deadline);
     round_is_complete_ = true;
     for (size_t task = 0; task < requests.size(); ++task) {
       if (const std::optional<Response>& response = responses[task]) examine(requests[task], *response);
@@ -95,7 +98,7 @@ void ProgramSearch::run_until(double fraction) {
 
 // An execution that is still running when the time is up may be one that never ends. Where the others are
 // short it is run to its limits, and otherwise it is judged by how long it has had.
-Responses ProgramSearch::execute(std::vector<Request>& requests) {
+Responses ProgramSearch::execute(std::vector<Request>& requests, double deadline) {
   const Budget& budget = explorer_.budget();
   const bool are_short =
       longest_request_seconds_ < kShortRequestSeconds && plan().event_limit <= kShortEventLimit;
@@ -111,8 +114,11 @@ Responses ProgramSearch::execute(std::vector<Request>& requests) {
   std::vector<double> seconds(requests.size());
   const auto task = [&](size_t index, Worker& worker) {
     const double start = budget.stats().search_seconds;
-    const auto note_time =
-        llvm::make_scope_exit([&] { seconds[index] = budget.stats().search_seconds - start; });
+    worker.set_deadline(deadline);
+    const auto note_time = llvm::make_scope_exit([&] {
+      seconds[index] = budget.stats().search_seconds - start;
+      worker.set_deadline(kNoDeadline);
+    });
     return options_.strategy == Strategy::Predict ? predict(worker, explorer_.sites(), requests[index])
                                                   : worker.run(requests[index]);
   };
@@ -124,7 +130,7 @@ Responses ProgramSearch::execute(std::vector<Request>& requests) {
     if (response && std::ranges::count(response->outcomes, Ending::LimitReached, &Outcome::ending) == 0)
       longest_request_seconds_ = std::max(longest_request_seconds_, seconds[index]);
   }
-  for (size_t index = 0; index < responses.size() && !interrupted(); ++index) {
+  for (size_t index = 0; index < responses.size() && !interrupted() && any_ended(); ++index) {
     if (!responses[index] &&
         seconds[index] > kOverdueFactor * std::max(longest_request_seconds_, kShortRequestSeconds))
       count_cut_off(1, "still running when the time was up", false);
@@ -308,6 +314,7 @@ std::string ProgramSearch::doubt() const {
   const std::string program = display_path(explorer_.program().path);
   if (!failed_confirmations_.empty())
     return concat("a failure of ", program, " could not be replayed; --isolate may help");
+  if (!any_ended() && !rounds_.finished()) return "no execution came to an end within the budget";
   if (!may_be_endless_) return "";
   return concat("an execution of ", program,
                 " did not come to an end, although others did: ", cut_off_reason_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <map>
 #include <set>
 #include <string>
@@ -45,11 +46,13 @@ class ProgramSearch {
 
   // Until the reporter says stop or every schedule is covered. Throws Error if nothing could be tested.
   void run();
-  // The same, but only up to this fraction of the budget, and without the closing notes.
-  void run_until(double fraction);
+  // The same, but only up to this fraction of the budget, and without the closing notes. Whatever the budget,
+  // one execution comes to its end, unless that takes more than these seconds.
+  void run_until(double fraction, double seconds_for_first = std::numeric_limits<double>::infinity());
   // Reports what a request made elsewhere showed, and learns its points.
   void learn(const Request& request, const Response& response);
 
+  bool any_ended() const { return passed_ + failed_ + set_aside_.executions() > 0; }
   bool is_finished() const { return rounds_.finished(); }
   bool is_exhaustive() const;
   const ThreadCoverage& coverage() const { return coverage_; }
@@ -67,7 +70,7 @@ class ProgramSearch {
   const std::set<SiteId>& covered() const { return covered_; }
 
  private:
-  Responses execute(std::vector<Request>& requests);
+  Responses execute(std::vector<Request>& requests, double deadline);
   void examine(const Request& request, const Response& response);
   void examine_race(const Request& request, const Race& race);
   void examine_outcome(const Request& request, const Outcome& outcome);
@@ -78,7 +81,6 @@ class ProgramSearch {
   void count_cut_off(uint64_t executions, const std::string& reason, bool from_outside);
   void take(std::optional<Finding> finding, const Finding& sketch, uint64_t first_execution);
   bool is_worth_confirming(const Finding& sketch);
-  bool any_ended() const { return passed_ + failed_ + set_aside_.executions() > 0; }
 
   Explorer& explorer_;
   const SearchOptions& options_;

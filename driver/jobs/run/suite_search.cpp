@@ -1,6 +1,7 @@
 #include "jobs/run/suite_search.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <memory>
 
@@ -15,6 +16,7 @@ namespace {
 // Shares of the budget: for the first turns of all tests together, and for each later turn.
 constexpr double kFirstTurns = 0.2;
 constexpr double kLaterTurn = 0.02;
+constexpr double kLeastSecondsForFirst = 2;
 constexpr double kCostOfFruitfulTurn = 0.25;
 
 struct SuiteTest {
@@ -22,6 +24,7 @@ struct SuiteTest {
   std::unique_ptr<Explorer> explorer = nullptr;
   std::unique_ptr<ProgramSearch> search = nullptr;  // Null once it gets no more turns.
   double spent = 0;                                 // A turn that reached new interleavings counts for less.
+  double seconds_for_first = 0;  // What its next turn may take, if no execution of it has ended.
   bool is_exhaustive = false;
 };
 
@@ -40,6 +43,11 @@ class SuiteSearch {
     for (SuiteTest& test : tests_) {
       if (reporter_.should_stop()) break;
       start(test, argument_selecting(test.note.name, framework));
+      // A very long test must not keep the others from their turns.
+      const auto waiting = static_cast<double>(&tests_.back() - &test + 1);
+      test.seconds_for_first = tests_.size() == 1
+                                   ? std::numeric_limits<double>::infinity()
+                                   : std::max(kLeastSecondsForFirst, budget_.seconds_left() / waiting);
       give_turn(test, kFirstTurns / static_cast<double>(tests_.size()));
     }
     for (SuiteTest* test = nullptr; !reporter_.should_stop() && (test = neediest()) != nullptr;)
@@ -69,7 +77,8 @@ class SuiteSearch {
     const uint64_t executions = budget_.stats().executions;
     const size_t interleavings = test.search->interleavings();
     try {
-      test.search->run_until(before + share);
+      test.search->run_until(before + share, test.seconds_for_first);
+      test.seconds_for_first = std::min(2 * test.seconds_for_first, budget_.seconds_left());
     } catch (const NoThreads& error) {
       // A test that fails by itself is not for Heddle to explain, but must not turn a red suite green.
       give_up(test, error.passed() ? TestState::NoThreads : TestState::NotSearched,
