@@ -69,7 +69,7 @@ static const bool has_slow_tests = [] {
   struct Slow : testing::Test {
     explicit Slow(bool is_endless) : is_endless(is_endless) {}
     void TestBody() override {
-      for (unsigned long count = 1; is_endless && count != 0; ++count) asm volatile("" : "+r"(count));
+      for (unsigned long count = is_endless; count != 0; ++count) asm volatile("" : "+r"(count));
       std::thread([] {}).join();
     }
     bool is_endless;
