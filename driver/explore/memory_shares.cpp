@@ -50,6 +50,16 @@ uint64_t most_traced_events() {
   return shares().for_driver / kBytesOfTracedEvent;
 }
 
+uint64_t memory_share() {
+  const std::lock_guard lock(shares().mutex);
+  return shares().share;
+}
+
+void set_memory_share(uint64_t bytes) {
+  const std::lock_guard lock(shares().mutex);
+  shares().share = std::max(bytes, shares().first_share);
+}
+
 MemoryShare::MemoryShare() {
   Shares& all = shares();
   std::unique_lock lock(all.mutex);

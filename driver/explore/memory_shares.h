@@ -17,6 +17,10 @@ uint64_t most_heap_bytes(const SearchOptions& options);
 // The longest trace that a worker may record and the driver analyse.
 uint64_t most_traced_events();
 
+// What each request gets now, in bytes. It is never set below what a job starts with.
+uint64_t memory_share();
+void set_memory_share(uint64_t bytes);
+
 class MemoryShare {
  public:
   // Waits until other requests have left enough.

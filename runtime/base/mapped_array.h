@@ -16,7 +16,6 @@ class MappedArray {
 
   // The first of so many new elements, which hold whatever was there.
   T& add(size_t count = 1) { return *((end_ += count) - count); }
-  void shrink_to(size_t size) { end_ = first_ + size; }
   void clear() { end_ = first_; }
 
   size_t size() const { return end_ - first_; }

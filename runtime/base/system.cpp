@@ -19,8 +19,13 @@ char* reserve(size_t size, uintptr_t address) {
   return pointer_to<char>(start);
 }
 
+constexpr size_t kCheaperToUnmap = size_t{4} << 20;
+
+void give_back(void* start, size_t size) {
+  if (size >= 4 * kCheaperToUnmap) wipe(start, size);
+}
+
 void wipe(void* start, size_t size) {
-  constexpr size_t kCheaperToUnmap = size_t{4} << 20;
   if (size < kCheaperToUnmap) {
     std::memset(start, 0, size);
     return;

@@ -27,6 +27,8 @@ T* reserve_array(size_t count) {
 
 // Zeroes any range, and gives the pages of a large one back.
 void wipe(void* start, size_t size);
+// For memory whose contents no longer matter: if there is much of it, the kernel gets its pages back.
+void give_back(void* start, size_t size);
 
 bool write_all(int descriptor, std::string_view bytes);
 bool read_all(int descriptor, void* bytes, size_t size);

@@ -47,8 +47,11 @@ void free_block(uintptr_t block) {
   }
   check_freeable(block);
   deallocate(block);
-  is_checked&& run.races_possible ? check_deallocation(block, header_of(block)->size, site)
-                                  : known_atomics.forget_all();
+  if (is_checked && run.races_possible) {
+    check_deallocation(block, header_of(block)->size, site);
+  } else {
+    known_atomics.forget_all();
+  }
 }
 
 }  // namespace

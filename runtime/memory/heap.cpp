@@ -97,12 +97,12 @@ void drain_quarantine(size_t limit) {
 }
 
 // A quarantine finds use after free but hides ABA, so reuse is a choice of the schedule.
-BlockHeader* recycle(size_t size_class) {
-  const size_t limit = reuses_at_once() ? 0 : kQuarantineBytes;
+BlockHeader* recycle(size_t size_class, size_t alignment) {
+  const size_t limit = alignment <= 16 && reuses_at_once() ? 0 : kQuarantineBytes;
   if (heap.quarantined_bytes > limit) drain_quarantine(limit);
-  if (heap.free_lists == nullptr || heap.free_lists[size_class] == nullptr) return nullptr;
+  BlockHeader* header = heap.free_lists == nullptr ? nullptr : heap.free_lists[size_class];
+  if (header == nullptr || (header->start() & (alignment - 1)) != 0) return nullptr;
 
-  BlockHeader* header = heap.free_lists[size_class];
   heap.free_lists[size_class] = header->next;
   const size_t capacity = capacity_of(size_class);
   // memset and not wipe where the snapshot has to see the write.
@@ -129,9 +129,9 @@ void* allocate(size_t size, size_t alignment) {
   BlockHeader* header = nullptr;
   const size_t size_class = size_class_of(size);
   if (size < layout::kArenaBytes && heap.live_bytes + size <= settings.memory_limit) {
-    if (heap.quarantined_bytes + address_of(heap.free_lists) != 0 && alignment <= 16)
-      header = recycle(size_class);
-    if (header == nullptr) header = carve(capacity_of(size_class), std::max<size_t>(alignment, 16));
+    alignment = std::max<size_t>(alignment, 16);
+    if (heap.quarantined_bytes + address_of(heap.free_lists) != 0) header = recycle(size_class, alignment);
+    if (header == nullptr) header = carve(capacity_of(size_class), alignment);
   }
   if (header != nullptr) return commission(header, size, size_class);
   heap.refused = true;

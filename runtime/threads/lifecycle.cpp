@@ -157,7 +157,7 @@ void exit_program(int status) {
   if (run.threads_alive > 1) schedule({0, caller_site(), EventKind::Exit});
   if (self().has_extras) run_finalisers(extras_of(self()).finalisers);
   run_process_finalisers(nullptr);
-  // All that they could show is the end of the program's output.
+  // They flush the standard streams, whose contents only a failure or a trace shows.
   if (status != 0 || is_isolated() || settings.recorder != nullptr) run_finalisers(process.system_finalisers);
   if (!is_worker()) {
     next_definition<void(int)>("exit")(status);

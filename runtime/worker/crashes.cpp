@@ -8,6 +8,8 @@
 #include "schedule/context.h"
 #include "worker/session.h"
 #include "worker/snapshot.h"
+#include "worker/stall_timer.h"
+#include "world/footprint.h"
 #include "world/layout.h"
 #include "world/recorder.h"
 
@@ -35,7 +37,10 @@ Text describe_signal(const siginfo_t& info, const Interrupted& crashed) {
 
 void on_crash(int signal, siginfo_t* info, void* context) {
   if (signal == SIGSEGV && info->si_code == SEGV_ACCERR) {
-    if (note_first_write(address_of(info->si_addr))) return;
+    if (note_first_write(address_of(info->si_addr))) {
+      if (is_program_running() && !run.passthrough) require_room_for(0);
+      return;
+    }
     if (is_thread_pointer_fault(address_of(info->si_addr))) {
       // Between executions it is the runtime's own use of libc, which may go on.
       return_thread_pointer();

@@ -36,6 +36,7 @@ uint64_t hash_of_change(const CacheLine& place, const CacheLine& saved) {
 
 void empty(MappedArray<CacheLine>& store) {
   footprint.saved_memory -= store.size() * kLine;
+  give_back(store.begin(), store.size() * kLine);
   store.clear();
 }
 

@@ -65,6 +65,8 @@ void await_first_request() {
     if (!receive_record(worker_socket, *request)) exit_process(0);
     if (request->plan.executions > 0) {
       __heddle_records_calls = request->plan.record_calls;
+      // A process that meets this before its first thread is started again, with a larger share.
+      settings.worker_memory = request->plan.worker_memory;
       next_request = request.release();
     } else {
       send_record(worker_socket, Response{.site_tables = copy_site_tables()});

@@ -8,6 +8,7 @@
 #include "memory/heap.h"
 #include "schedule/context.h"
 #include "worker/saved_memory.h"
+#include "world/footprint.h"
 #include "world/frozen_shadow.h"
 #include "world/known_atomics.h"
 #include "world/output.h"
@@ -46,7 +47,9 @@ constinit InnerSnapshot inner;
 Range arguments_and_environment() { return {address_of(__libc_stack_end), getauxval(AT_EXECFN)}; }
 
 void save_stacks(SavedMemory& memory, const Thread& thread) {
-  memory.save({address_of(thread.stack_pointer), layout::stack_top(thread.id)});
+  const uintptr_t suspended =
+      thread.has_extras ? thread_extras[thread.id].lowest_suspended_frame : UINTPTR_MAX;
+  memory.save({std::min(address_of(thread.stack_pointer), suspended), layout::stack_top(thread.id)});
   if (thread.frame != pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1)
     memory.save({layout::shadow_stack(thread.id), address_of(thread.frame + 1)});
 }
@@ -205,6 +208,7 @@ void unprotect_snapshots() {
 
 void protect_root_snapshot() {
   root.memory.forget_pages();
+  footprint.written_globals = 0;
   root.full_copy = nullptr;
   root.memory.protect();
 }
@@ -214,7 +218,9 @@ void cool_root_snapshot() {
 }
 
 bool note_first_write(uintptr_t address) {
-  return root.memory.note_first_write(address) || inner.visible.note_first_write(address);
+  if (!root.memory.note_first_write(address)) return inner.visible.note_first_write(address);
+  if (address - layout::kHeap >= layout::kEnd - layout::kHeap) footprint.written_globals += kPageSize;
+  return true;
 }
 
 bool matches_full_copy() {

@@ -95,5 +95,6 @@ void start_stall_timer() {
 void set_stall_limit(uint32_t seconds) { stall_limit = std::max(seconds, 1U); }
 
 void set_watching(bool watching) { is_watching = watching; }
+bool is_program_running() { return is_watching; }
 
 }  // namespace heddle::rt

@@ -10,5 +10,6 @@ void start_stall_timer();
 void set_stall_limit(uint32_t seconds);
 // Whether the program, and not the runtime's search loop, is running.
 void set_watching(bool watching);
+bool is_program_running();
 
 }  // namespace heddle::rt

@@ -1,6 +1,7 @@
 // The start of the process.
 #include <ctime>
 
+#include "entry/coroutines.h"
 #include "entry/intercept.h"
 #include "entry/process.h"
 #include "kernel/trap.h"
@@ -63,6 +64,7 @@ void start_on_own_stack() {
   }
   real_start_main = next_definition<StartMain>("__libc_start_main");
   start_unwinder();
+  find_context_functions();
   catch_crashes();
   catch_system_calls();
 }

@@ -11,7 +11,8 @@ bool has_room_for(size_t bytes) {
   const size_t of_world =
       heap + heap_map + clock_pool.used_bytes() + scratch.used().size() + run.choice_count * sizeof(Choice);
   const size_t of_snapshots = footprint.saved_cells + footprint.saved_memory + footprint.saved_ticks;
-  return bytes + of_world + footprint.shadow + of_snapshots <= settings.worker_memory;
+  return bytes + of_world + footprint.written_globals + footprint.shadow + of_snapshots <=
+         settings.worker_memory;
 }
 
 void require_room_for(size_t bytes) {

@@ -7,6 +7,7 @@ namespace heddle::rt {
 
 // In bytes. The World has the other sizes, and the driver limits a trace.
 struct Footprint {
+  size_t written_globals = 0;
   size_t shadow = 0;
   size_t saved_cells = 0;
   size_t saved_memory = 0;

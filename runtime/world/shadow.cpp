@@ -141,6 +141,7 @@ void remove_all_chunks() {
     ready_cells[chunk.index] = nullptr;
     chunk_numbers[chunk.index] = 0;
   }
+  give_back(blocks, block_count * kBlockBytes);
   chunk_count = block_count = 0;
   free_block_list = nullptr;
   account_for(0, 0);

@@ -77,7 +77,8 @@ struct ThreadExtras {
   void* cancel_buffers = nullptr;  // C's pthread_cleanup_push.
   const ThrowRecord* last_throw = nullptr;
   uint64_t signal_mask = 0;
-  bool (*outside_ready)(void*) = nullptr;  // What a thread blocked in a system call waits for.
+  uintptr_t lowest_suspended_frame = UINTPTR_MAX;  // On its own stack; see entry/coroutines.
+  bool (*outside_ready)(void*) = nullptr;          // What a thread blocked in a system call waits for.
   void* outside_argument = nullptr;
   char name[32] = {};
 };

@@ -12,6 +12,11 @@
 // Accesses that all differ need eight times their size of shadow memory.
 // RUN: peak 2 200 --jobs 2 --memory 200 -- scatter | FileCheck %s --check-prefix=SHADOW
 // SHADOW: the execution needs more than 150 MB; raise --memory
+// What is filled before the first thread starts counts too, and what is written to globals.
+// RUN: for how in early global; do peak 2 64 --jobs 2 --memory 64 -- $how | grep 'raise --memory' || exit 1; done
+// RUN: for how in early global; do peak 0 400 --jobs 2 --memory 400 -- $how || exit 1; done
+// Freed blocks do not add up.
+// RUN: peak 0 100 --jobs 1 --memory 100 -- aligned
 #include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -30,8 +35,21 @@ static void* fill(void* how) {
   return NULL;
 }
 
+char global[80 << 20];
+
+static void* work(void* how) {
+  const char kind = *(char*)how;
+  if (kind == 'g') memset(global, 1, sizeof global);
+  for (int block = 0; block < 200 && kind == 'a'; ++block) {
+    char* volatile bytes = aligned_alloc(64, 1 << 20);
+    free(bytes);
+  }
+  return strchr("cls", kind) != NULL ? fill(how) : NULL;
+}
+
 int main(int argc, char** argv) {
+  if (argv[argc - 1][0] == 'e') fill("copy");
   pthread_t thread;
-  pthread_create(&thread, NULL, fill, argv[argc - 1]);
+  pthread_create(&thread, NULL, work, argv[argc - 1]);
   pthread_join(thread, NULL);
 }

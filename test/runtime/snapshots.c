@@ -14,8 +14,12 @@
 // RUN: for name in copy_end free_end; do EXECUTIONS=20 finds data-race $name; done
 // RUN: EXECUTIONS=20 quiet copy_apart
 // RUN: EXECUTIONS=2 finds crash wild_copy --memory 100
+
+// The frames below a coroutine's stack are still in use.
+// RUN: for name in coroutine coroutine_first; do EXECUTIONS=200 quiet $name; done
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <ucontext.h>
 
 #include "Inputs/cases.h"
 
@@ -75,6 +79,30 @@ void release(void) {
 }
 void overrun(void) { memset(&sink, 0, filled); }
 
+__attribute__((noinline)) void run_on(char* stack, size_t size, void (*routine)(void)) {
+  ucontext_t caller, callee;
+  getcontext(&callee);
+  callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
+  callee.uc_link = &caller;
+  makecontext(&callee, routine, 0);
+  swapcontext(&caller, &callee);
+}
+
+pthread_t counter;
+void start_counting(void) { counter = start(count), count(); }
+
+__attribute__((noinline)) void return_from_coroutine(void) {
+  char stack[1 << 16];
+  run_on(stack, sizeof stack, start_counting);
+  is_ready = 1;
+  pthread_join(counter, NULL);  // Which overwrites the frame of run_on.
+}
+
+void count_in_coroutine(void) {
+  return_from_coroutine();
+  assert(is_ready);
+}
+
 int main(int argc, char** argv) {
   table = malloc(kBytes);
   sem_init(&stop, 0, 0);
@@ -85,5 +113,7 @@ int main(int argc, char** argv) {
   CASE(copy_end) both(fill, read_end);
   CASE(copy_apart) filled = kBytes - 5000, both(fill, read_end);
   CASE(free_end) both(release, read_end);
+  CASE(coroutine) pthread_join(start(nothing), NULL), count_in_coroutine();
+  CASE(coroutine_first) count_in_coroutine();
   CASE(wild_copy) filled = (unsigned)-1, both(overrun, nothing);
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "explore/memory_shares.h"
 #include "jobs/run/program_search.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -25,6 +26,7 @@ struct SuiteTest {
   std::unique_ptr<ProgramSearch> search = nullptr;  // Null once it gets no more turns.
   double spent = 0;                                 // A turn that reached new interleavings counts for less.
   double seconds_for_first = 0;  // What its next turn may take, if no execution of it has ended.
+  uint64_t memory_share = 0;     // So that one large test does not keep the others to one core.
   bool is_exhaustive = false;
 };
 
@@ -76,6 +78,7 @@ class SuiteSearch {
     const double before = budget_.fraction_spent();
     const uint64_t executions = budget_.stats().executions;
     const size_t interleavings = test.search->interleavings();
+    set_memory_share(test.memory_share);
     try {
       test.search->run_until(before + share, test.seconds_for_first);
       test.seconds_for_first = std::min(2 * test.seconds_for_first, budget_.seconds_left());
@@ -90,6 +93,7 @@ class SuiteSearch {
     }
     test.note.executions += budget_.stats().executions - executions;
     test.explorer->end_workers();
+    test.memory_share = memory_share();
     if (!test.search) return;
     const bool was_fruitful = test.search->interleavings() > interleavings;
     const double spent = (budget_.fraction_spent() - before) * (was_fruitful ? kCostOfFruitfulTurn : 1);
@@ -105,7 +109,7 @@ class SuiteSearch {
     double least = 0;
     for (SuiteTest& test : tests_) {
       if (!test.search) continue;
-      double on_code = 1;
+      double on_code = test.search->any_ended() ? 1 : 0;
       for (const auto& [site, thread] : test.search->coverage().sites())
         on_code = std::min(on_code, spent_on_site_[site]);
       if (neediest != nullptr && on_code + test.spent >= least) continue;
