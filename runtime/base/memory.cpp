@@ -29,6 +29,15 @@ struct alignas(16) OwnHeap {
 
 OwnHeap* own_heap;
 
+// A long trace must not stay resident.
+void release_pages_if_large(OwnBlock& block) {
+  const size_t bytes = size_t{1} << block.size_class;
+  if (bytes < kLargeBlockBytes) return;
+  const uintptr_t first_page = round_up(address_of(&block + 1), kPageSize);
+  kernel(SYS_madvise, first_page, round_down(address_of(&block) + bytes, kPageSize) - first_page,
+         MADV_REMOVE);
+}
+
 }  // namespace
 
 void start_own_memory() {
@@ -72,13 +81,7 @@ void* operator new(size_t size) {
 void operator delete(void* pointer) noexcept {
   if (pointer == nullptr) return;
   OwnBlock* block = static_cast<OwnBlock*>(pointer) - 1;
-  // A long trace must not stay resident.
-  if (const size_t bytes = size_t{1} << block->size_class; bytes >= heddle::rt::kLargeBlockBytes) {
-    using namespace heddle::rt;
-    const uintptr_t first_page = round_up(address_of(pointer), kPageSize);
-    kernel(SYS_madvise, first_page, round_down(address_of(block) + bytes, kPageSize) - first_page,
-           MADV_REMOVE);
-  }
+  heddle::rt::release_pages_if_large(*block);
   block->next_free = own_heap->free[block->size_class];
   own_heap->free[block->size_class] = block;
 }
