@@ -192,6 +192,26 @@ bool Judge::try_addresses() {
   return true;
 }
 
+// The experiments have a sample of the orders, and time may matter only in those that are most like this
+// outcome. True if the sample has just gained one.
+bool Judge::try_closest_orders(const Outcome& outcome) {
+  if (outcome.elapsed == 0) return false;
+  std::vector<std::pair<size_t, Sequence>> by_distance;
+  for (const auto& [order, runs] : orders(layout_, Side::Class).runs()) {
+    if (runs.empty()) continue;
+    size_t distance = 0;
+    for (size_t call = 0; call < outcome.calls.size(); ++call)
+      distance += same_result(outcome.calls[call], runs.front().calls[call]) ? 0 : 1;
+    by_distance.emplace_back(distance, order);
+  }
+  std::ranges::sort(by_distance);
+  by_distance.resize(std::min(by_distance.size(), kMostExploredOrders));
+  bool has_gained = false;
+  for (const auto& [distance, order] : by_distance) has_gained |= experiments().add_order(order);
+  if (has_gained) rules_by_time_.clear();
+  return has_gained;
+}
+
 const TestRules& Judge::rules_for(const Outcome& outcome) {
   try_addresses();
   return timed_rules(outcome);
@@ -268,6 +288,7 @@ Ruling Judge::find_order_of_elements(const Outcome& outcome) {
 Ruling Judge::explain(const Outcome& outcome) {
   Ruling ruling = find_order(outcome);
   if (ruling == Ruling::WrongResults && try_addresses()) ruling = find_order(outcome);
+  if (ruling == Ruling::WrongResults && try_closest_orders(outcome)) ruling = find_order(outcome);
   return ruling == Ruling::WrongResults ? find_order_of_elements(outcome) : ruling;
 }
 

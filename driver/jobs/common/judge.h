@@ -109,6 +109,7 @@ class Judge {
   void leave_out(Variations found, TestRules& rules);
   const TestRules& timed_rules(const Outcome& outcome);
   bool try_addresses();
+  bool try_closest_orders(const Outcome& outcome);
   bool has_plain_witness(const Outcome& outcome, const TestRules& rules);
   bool has_blocking_call(Side side);
   Ruling find_order(const Outcome& outcome);

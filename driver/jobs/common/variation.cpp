@@ -71,6 +71,13 @@ Experiments::Experiments(EncodedScenario scenario, Plan plan, Runner runner, Rul
              }),
       orders_(plain_.all(kOrdersTried)) {}
 
+bool Experiments::add_order(const Sequence& order) {
+  if (std::ranges::count(orders_, order) > 0) return false;
+  orders_.push_back(order);
+  unrepeatable_.reset();
+  return true;
+}
+
 void Experiments::compare(const Plan& changed, const Comparison& take) {
   plain_.run(orders_);
   SerialOrders other(scenario_, layout_of(scenario_), changed, runner_);

@@ -45,6 +45,9 @@ class Experiments {
   // Moves what the calls from `first_call` on allocate, and gives them other random numbers.
   void vary_addresses(uint32_t first_call, Variations& found);
 
+  // To the sample that later experiments run. False if it is there already.
+  bool add_order(const Sequence& order);
+
  private:
   using Comparison = std::function<void(uint32_t call, const CallResult& plain, const CallResult& changed)>;
 
