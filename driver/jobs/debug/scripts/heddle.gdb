@@ -7,13 +7,17 @@ set width 0
 set breakpoint pending on
 
 python
+import itertools
+
 import gdb
 
 
 class Heddle:
     """What the commands share."""
 
-    NOT_THE_USERS = ("/usr/include/c++/", "/include/c++/", "/bits/", "heddle-harness.cpp", "harness_support")
+    # The standard library, test frameworks and the harness, as in the reports.
+    NOT_THE_USERS = ("/include/c++/", "/bits/", "/include/gtest/", "/include/gmock/", "/catch2/", "/catch.hpp",
+                     "/doctest.h", "/include/heddle/", "heddle-harness.cpp", "harness_support")
     breakpoints = []
     pending_step = None  # For a run that has yet to start.
 
@@ -30,14 +34,19 @@ class Heddle:
         gdb.parse_and_eval(f"{cls.variable(name)} = {value}")
 
     @classmethod
+    def is_users(cls, frame):
+        source = frame.find_sal().symtab
+        library = gdb.solib_name(frame.pc()) or ""
+        if source is None or any(name in library for name in ("libheddle", "libc.so", "libstdc++")):
+            return False
+        return not any(part in source.fullname() for part in cls.NOT_THE_USERS)
+
+    @classmethod
     def user_frames(cls):
         frame = gdb.newest_frame()
         while frame is not None:
-            source = frame.find_sal().symtab
-            library = gdb.solib_name(frame.pc()) or ""
-            if source is not None and not any(name in library for name in ("libheddle", "libc.so", "libstdc++")):
-                if not any(part in source.fullname() for part in cls.NOT_THE_USERS):
-                    yield frame
+            if cls.is_users(frame):
+                yield frame
             try:
                 frame = frame.older()
             except gdb.error:
@@ -131,8 +140,64 @@ class HeddleSwitch(gdb.Command):
         Heddle.resume("pause_at_switch", 1)
 
 
+class HeddleBacktrace:
+    """Leaves out the frames through which a thread entered the runtime. `bt -no-filters` has them all."""
+
+    def __init__(self):
+        self.name, self.priority, self.enabled = "heddle", 100, True
+        gdb.frame_filters[self.name] = self
+
+    def filter(self, frames):
+        inner = []
+        for frame in frames:
+            if Heddle.is_users(frame.inferior_frame()):
+                in_runtime = any("libheddle" in (gdb.solib_name(one.inferior_frame().pc()) or "") for one in inner)
+                return itertools.chain([] if in_runtime else inner, [frame], frames)
+            inner.append(frame)
+        return iter(inner)
+
+
+class HeddleThreads(gdb.Command):
+    """Show where each thread is in your own code: info threads [ID...]
+
+This takes the place of gdb's command, which would show every thread inside Heddle's runtime."""
+
+    def __init__(self):
+        super().__init__("info threads", gdb.COMMAND_STATUS)
+
+    def invoke(self, argument, from_tty):
+        wanted = argument.split()
+        if not all(word.isdecimal() for word in wanted):
+            raise gdb.GdbError("info threads takes the numbers of threads")
+        selected = gdb.selected_thread()
+        if selected is None:
+            print("No threads.")
+            return
+        selected_frame = gdb.selected_frame()
+        try:
+            for thread in sorted(gdb.selected_inferior().threads(), key=lambda thread: thread.num):
+                if not wanted or str(thread.num) in wanted:
+                    thread.switch()
+                    self.show(thread, thread == selected, bool(wanted))
+        finally:
+            selected.switch()
+            selected_frame.select()
+
+    @staticmethod
+    def show(thread, is_selected, is_wanted):
+        frame = next(Heddle.user_frames(), None)
+        # The runtime keeps spare threads, and those of the program that have ended.
+        if frame is None and not is_selected and not is_wanted:
+            return
+        line = frame and frame.find_sal()
+        place = f"{frame.name()} at {line.symtab.filename}:{line.line}" if frame else "outside your code"
+        print(f"{'*' if is_selected else ' '} {thread.num} Thread (LWP {thread.ptid[1]}) {place}")
+
+
 HeddleStep()
 HeddleSwitch()
+HeddleBacktrace()
+HeddleThreads()
 gdb.events.stop.connect(Heddle.on_stop)
 gdb.events.new_objfile.connect(Heddle.on_library)
 end
