@@ -60,10 +60,19 @@ class Subcommand {
         std::filesystem::exists(kConfigFileName)) {
       config_ = kConfigFileName;
     }
-    if (!config_.empty()) apply_config(read_file(config_), config_, settings_, tables);
+    if (!config_.empty()) {
+      apply_config(read_small_file(config_, kMostConfigMegabytes, "a configuration file"), config_, settings_,
+                   tables);
+    }
     for (const auto& [option, flag] : flags_) apply(option, *flag);
     check_paths();
-    return command_.run(settings_);
+    try {
+      return command_.run(settings_);
+    } catch (const Error& error) {
+      if (command_.shared >= SharedOptions::Report)
+        write_error_reports(command_.name, error.what(), settings_.search);
+      throw;
+    }
   }
 
  private:

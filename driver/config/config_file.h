@@ -11,6 +11,7 @@
 namespace heddle {
 
 inline constexpr const char* kConfigFileName = "heddle.toml";
+inline constexpr size_t kMostConfigMegabytes = 1;
 
 // Each command's own options, by its name.
 using CommandTables = std::map<std::string, OptionTable>;

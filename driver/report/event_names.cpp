@@ -7,26 +7,14 @@
 
 #include "explore/names.h"
 #include "heddle/abi/hooks.h"
-#include "support/files.h"
+#include "report/early_ends.h"
+#include "report/sync_names.h"
 #include "support/text.h"
 
 namespace heddle {
 namespace {
 
-// "items_._M_impl._M_finish" gives "items_". The library's own names mean nothing to its users.
-std::string_view without_reserved_names(std::string_view object) {
-  for (size_t at = object.find('_'); at != std::string_view::npos && at + 1 < object.size();
-       at = object.find('_', at + 1)) {
-    const bool starts_name =
-        at == 0 || (std::isalnum(static_cast<unsigned char>(object[at - 1])) == 0 && object[at - 1] != '_');
-    if (!starts_name ||
-        (object[at + 1] != '_' && std::isupper(static_cast<unsigned char>(object[at + 1])) == 0))
-      continue;
-    const std::string_view before = object.substr(0, at);
-    return before.substr(0, before.find_last_not_of(".->*:([") + 1);
-  }
-  return object;
-}
+bool is_atomic_call(const Place& place) { return place.library_call.find("atomic") != std::string::npos; }
 
 std::string short_address(uint64_t address) { return "0x…" + hex(address & 0xffff, 4); }
 
@@ -63,78 +51,59 @@ std::string verb(std::string word, const std::string& rest) {
 
 }  // namespace
 
-Place place_of(const std::vector<SiteId>& stack, const SiteTable& sites) {
-  Place place;
-  for (const SiteId id : stack) {
-    const Stack frames = sites.frames(id);
-    const bool reaches_user = std::ranges::count(frames, Origin::User, &Frame::origin) > 0;
-    if (reaches_user) place.object = without_reserved_names(sites.site(id).object);
-    for (const Frame& frame : frames) {
-      if (frame.origin == Origin::System) place.library_call = short_name(qualified_name(frame.function));
-      if (frame.origin != Origin::User) continue;
-      place.frame = frame;
-      return place;
-    }
-  }
-  return place;
-}
-
-std::string position_of(const Frame& frame) {
-  return frame.line == 0 ? "" : concat(file_name(frame.file), ':', frame.line);
-}
-
-bool is_access(EventKind kind) { return kind <= EventKind::AtomicUpdate; }
-
-bool is_write(EventKind kind) {
-  return kind == EventKind::Write || kind == EventKind::AtomicStore || kind == EventKind::AtomicUpdate;
-}
-
 bool is_library_detail(const Event& event, const Place& place) {
   if (!is_access(event.kind) || place.library_call.empty()) return false;
-  return event.kind <= EventKind::Write || place.library_call.find("atomic") == std::string::npos;
+  return event.kind <= EventKind::Write || !is_atomic_call(place);
 }
 
-EventNames::EventNames(const Execution& execution) : execution_(execution) {
-  for (const Symbol& global : execution.trace.globals) names_by_address_[global.address] = global.name;
+EventNames::EventNames(const Execution& execution, std::string program)
+    : execution_(execution),
+      program_(std::move(program)),
+      places_(execution),
+      early_ends_(find_early_ends(execution)) {
+  for (const ThreadReport& thread : execution.trace.threads) ++threads_by_name_[thread.name];
 }
 
-const Place& EventNames::place(const Event& event) const {
-  const auto [entry, is_new] = places_.try_emplace({event.site, event.context});
-  if (is_new) entry->second = place_of(stack_of(event, execution_.trace), *execution_.sites);
-  return entry->second;
+EventNames::~EventNames() = default;
+
+const SyncNames& EventNames::sync_names() const {
+  if (!sync_names_) sync_names_ = std::make_unique<SyncNames>(execution_, places_, program_);
+  return *sync_names_;
 }
 
 std::string EventNames::thread(ThreadId id) const {
   const std::vector<ThreadReport>& threads = execution_.trace.threads;
   if (id >= threads.size() || threads[id].name.empty()) return id == 0 ? "main" : concat("thread ", id);
   const std::string& name = threads[id].name;
-  return std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? "thread " + name : name;
+  const std::string number = threads_by_name_.at(name) > 1 ? concat(" #", id) : "";
+  return concat(std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? "thread " : "", name, number);
 }
 
 std::string EventNames::object(const Event& event) const {
-  // An unlock is spelled with its guard, and a wait releases a mutex that it does not name.
-  const bool is_unlock = event.kind == EventKind::Unlock || event.kind == EventKind::UnlockShared;
-  if (is_unlock || event.kind == EventKind::Lock || event.kind == EventKind::LockShared) {
-    const std::string& call = place(event).library_call;
-    if (is_unlock || call.find("::wait") != std::string::npos) return object_at(event.address);
-  }
-  const std::string& spelled = place(event).object;
-  return spelled.empty() ? object_at(event.address) : spelled;
+  const Place& where = place(event);
+  // Several atomics may wait on one address of the library's.
+  if (is_synchronisation(event.kind) && !is_atomic_call(where))
+    return sync_names().of_event(index_in(execution_.trace, event));
+  if (!where.object.empty()) return where.object;
+  const auto global = std::ranges::find(execution_.trace.globals, event.address, &Symbol::address);
+  if (global != execution_.trace.globals.end()) return global->name;
+  return is_access(event.kind) && !is_library_detail(event, where) ? earlier_name(event) : "";
 }
 
-// What the first event that names this address calls it.
-std::string EventNames::object_at(uint64_t address) const {
-  const auto [entry, is_new] = names_by_address_.try_emplace(address);
-  if (!is_new) return entry->second;
-  constexpr size_t kMostEventsSearched = 100'000;
-  const std::vector<Event>& events = execution_.trace.events;
-  for (size_t index = 0; index < std::min(events.size(), kMostEventsSearched) && entry->second.empty();
-       ++index) {
-    const Event& event = events[index];
-    const bool may_name = event.kind != EventKind::Allocate && event.kind != EventKind::Free;
-    if (event.address == address && may_name) entry->second = place(event).object;
+// What an access shortly before called the same memory, unless that may have been put to another use since.
+std::string EventNames::earlier_name(const Event& access) const {
+  constexpr uint64_t kMostEventsSearched = 500;
+  const uint64_t end = index_in(execution_.trace, access);
+  for (uint64_t index = end; index-- > end - std::min(end, kMostEventsSearched);) {
+    const Event& event = execution_.trace.events[index];
+    const bool is_new_block =
+        event.kind == EventKind::Allocate && access.address - event.address < event.value;
+    if (is_new_block || event.kind == EventKind::Join) break;
+    if (!is_access(event.kind) || event.address != access.address || event.size != access.size) continue;
+    const Place& where = place(event);
+    if (!where.object.empty() && !is_library_detail(event, where)) return where.object;
   }
-  return entry->second;
+  return "";
 }
 
 std::string EventNames::access_text(const Event& event) const {
@@ -180,7 +149,7 @@ std::string EventNames::synchronisation_text(const Event& event) const {
                   concat(name, ", wakes ", event.value == 0 ? "nobody" : std::to_string(event.value)));
     case EventKind::Acquire: return verb("acquire", name);
     case EventKind::Release: return verb("release", name);
-    default: return "time out on " + name;
+    default: return concat("time out on ", name, ends_early(event) ? ", early" : "");
   }
 }
 
@@ -192,7 +161,8 @@ std::string EventNames::text(const Event& event) const {
     case EventKind::Exit: return "exit";
     case EventKind::Join: return verb("join", thread(static_cast<ThreadId>(event.value)));
     case EventKind::Yield: return "yield";
-    case EventKind::Sleep: return verb("sleep", format_duration(event.value));
+    case EventKind::Sleep:
+      return verb("sleep", format_duration(event.value)) + (ends_early(event) ? ", ends early" : "");
     case EventKind::Allocate:
       return verb("new", concat(short_address(event.address), " (", counted(event.value, "byte"), ")"));
     case EventKind::Free:
@@ -214,13 +184,17 @@ std::string EventNames::stuck_text(ThreadId id) const {
   if (report.waits_in == EventKind::Join) return "waits to join " + holder;
   if (report.waits_in == EventKind::Sleep) return "sleeps";
   const Place where = place_of(report.stack, *execution_.sites);
-  const bool is_lock = report.waits_in != EventKind::Wait;
-  const bool is_relock = is_lock && where.library_call.find("::wait") != std::string::npos;
-  std::string name = where.object.empty() || is_relock ? object_at(report.waits_for) : where.object;
-  if (!is_lock) return name.empty() ? "waits for ever" : "waits on " + name;
-  if (name.empty()) name = "a lock";
+  std::string name = is_atomic_call(where) ? where.object : sync_names().awaited_by(id);
+  if (report.waits_in == EventKind::Wait) return name.empty() ? "waits for ever" : "waits on " + name;
+  if (name.empty()) name = kUnnamedLock;
   if (report.holder == id) return concat("waits for ", name, ", held by itself");
   return holder.empty() ? "waits for " + name : concat("waits for ", name, ", held by ", holder);
+}
+
+std::vector<std::string> EventNames::held_locks(ThreadId id) const {
+  std::vector<std::string> names = sync_names().held_by(id);
+  std::ranges::replace(names, std::string(), std::string(kUnnamedLock));
+  return names;
 }
 
 }  // namespace heddle

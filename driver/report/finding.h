@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -20,6 +21,8 @@ using Details = std::map<std::string, Detail>;
 
 inline constexpr const char* kNotConfirmed = "not confirmed";  // A Finding::excuse.
 inline constexpr const char* kExpectationLabel = "the expectation";
+
+struct Timelines;
 
 struct LabelledStack {
   std::string label;  // "thread 2 wrote it earlier"
@@ -64,6 +67,8 @@ struct Finding {
   std::string schedule_path;
   std::string test_path;
   std::vector<std::string> interleaving;  // The lines that show `execution`.
+  // Its main events, which a JSON report keeps for the page of `merge`.
+  std::shared_ptr<const Timelines> timelines;
   // The id of a race that this is listed under: one in its execution, one with its culprit, or an earlier one
   // between the same functions.
   std::string related_race;

@@ -4,13 +4,15 @@
 #include <set>
 
 #include "report/describe.h"
+#include "report/fault_event.h"
 #include "report/selection.h"
+#include "report/wait_graph.h"
 #include "support/text.h"
 
 namespace heddle {
 namespace {
 
-constexpr size_t kMostStuckRows = 6;
+constexpr size_t kMostStuckRows = 16;
 
 std::string result_text(const CallResult& result) {
   if (result.status == CallStatus::Threw)
@@ -34,15 +36,15 @@ class RowWriter {
   void add(const SelectedEvent& selected) {
     const Event& event = finding_.execution->trace.events[selected.event];
     if (selected.skipped > 0)
-      rows_.push_back({Row::Kind::Gap, kNoThread, "⋮ " + counted(selected.skipped, "event"), ""});
+      rows_.push_back({Row::Kind::Gap, kNoThread, "⋮ " + counted(selected.skipped, "event")});
     if (selected.loops > 0) {
-      append({Row::Kind::Gap, event.thread, concat("⋮ ", with_commas(selected.loops), " more times"), ""});
+      append({Row::Kind::Gap, event.thread, concat("⋮ ", with_commas(selected.loops), " more times")});
     } else if (const std::string call = call_text(finding_, *finding_.execution, event); !call.empty()) {
       add_call(event, call);
     } else {
       const bool is_key = std::ranges::count(finding_.key_events, selected.event) > 0;
       append({is_key ? Row::Kind::Key : Row::Kind::Event, event.thread, names_.text(event),
-              position_of(names_.place(event).frame), false, event.step});
+              names_.place(event).frame, false, event.step});
     }
   }
 
@@ -56,7 +58,7 @@ class RowWriter {
  private:
   void add_call(const Event& event, const std::string& text) {
     if (event.kind == EventKind::CallBegin) {
-      append({Row::Kind::Call, event.thread, text, "", false, event.step});
+      append({Row::Kind::Call, event.thread, text, {}, false, event.step});
       in_call_.insert(event.thread);
       return;
     }
@@ -64,7 +66,7 @@ class RowWriter {
     if (was_open && rows_.back().kind == Row::Kind::Call && rows_.back().thread == event.thread) {
       if (text != "returns") rows_.back().text += " " + text;
     } else {
-      append({Row::Kind::Call, event.thread, text, "", false, event.step});
+      append({Row::Kind::Call, event.thread, text, {}, false, event.step});
     }
   }
 
@@ -80,17 +82,22 @@ std::vector<Row> stuck_rows(const Execution& execution, const EventNames& names)
 
   for (const ThreadId id : culprits_of_hang(execution.trace)) {
     const Place place = place_of(threads[id].stack, *execution.sites);
-    rows.push_back({Row::Kind::Failure, id, names.stuck_text(id), position_of(place.frame)});
+    rows.push_back({Row::Kind::Failure, id, names.stuck_text(id), place.frame});
   }
   if (rows.size() > kMostStuckRows) {
     const size_t more = rows.size() - kMostStuckRows;
     rows.resize(kMostStuckRows);
-    rows.push_back({Row::Kind::Gap, kNoThread, "⋮ " + counted(more, "more stuck thread"), ""});
+    rows.push_back({Row::Kind::Gap, kNoThread, "⋮ " + counted(more, "more stuck thread")});
   }
   return rows;
 }
 
 }  // namespace
+
+std::string program_of(const Finding& finding) {
+  const bool is_generated = !finding.execution->outcome.calls.empty();
+  return finding.schedule.program && !is_generated ? finding.schedule.program->path : "";
+}
 
 std::vector<Row> interleaving_of(const Finding& finding, const EventNames& names, Verbosity verbosity) {
   RowWriter writer(finding, names);
@@ -106,12 +113,15 @@ std::vector<Row> interleaving_of(const Finding& finding, const EventNames& names
 std::vector<Row> ending_of(const Finding& finding, const Execution& execution, const EventNames& names) {
   const Outcome& outcome = execution.outcome;
   if (outcome.ending == Ending::Completed || finding.kind == FindingKind::DataRace) return {};
-  const bool hangs = outcome.ending == Ending::Blocked || outcome.ending == Ending::Deadlock ||
-                     outcome.ending == Ending::Livelock;
-  if (hangs) return stuck_rows(execution, names);
-  const Place place = place_of(outcome.stack, *execution.sites);
-  return {{Row::Kind::Failure, outcome.thread, outcome.message.substr(0, outcome.message.find('\n')),
-           position_of(place.frame)}};
+  if (ends_in_hang(execution)) return stuck_rows(execution, names);
+  if (const std::optional<ExpectationEvents> expectation = expectation_events(finding, names.places())) {
+    const Event& event = execution.trace.events[expectation->failure];
+    return {{Row::Kind::Failure, event.thread, finding.message, names.place(event).frame}};
+  }
+  if (is_expectation(finding) && !finding.stack.empty())
+    return {{Row::Kind::Failure, outcome.thread, finding.message, finding.stack.front()}};
+  return {{Row::Kind::Failure, outcome.thread, std::string(trim(outcome.message)),
+           place_of(outcome.stack, *execution.sites).frame}};
 }
 
 std::string call_text(const Finding& finding, const Execution& execution, const Event& event) {

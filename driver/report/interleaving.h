@@ -22,12 +22,15 @@ struct Row {
   Kind kind = Kind::Event;
   ThreadId thread = kNoThread;  // None for a gap that spans threads.
   std::string text;
-  std::string position;
+  Frame frame = {};
   bool in_call = false;
   uint32_t step = 0;
 };
 
 enum class Verbosity : uint8_t { Short, EveryEvent };
+
+// The path of the program that made the finding's execution; empty if that is a class's harness.
+std::string program_of(const Finding& finding);
 
 // The finding must have an execution.
 std::vector<Row> interleaving_of(const Finding& finding, const EventNames& names, Verbosity verbosity);

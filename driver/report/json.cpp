@@ -1,5 +1,5 @@
 #include "report/formats.h"
-#include "report/json_writer.h"
+#include "report/json_parts.h"
 #include "support/files.h"
 
 namespace heddle {
@@ -54,6 +54,7 @@ void write_finding(JsonWriter& out, const Finding& finding) {
   out.optional_member("explanation", finding.explanation);
   out.optional_member("hints", finding.hints);
   out.optional_member("output", finding.output);
+  if (finding.timelines) write_timelines(out, *finding.timelines);
   write_details(out, finding.details);
 }
 
@@ -73,15 +74,8 @@ void write_scope(JsonWriter& out, const Scope& scope) {
     out.member("weakens", rule.weakens);
     out.member("methods", rule.methods);
   });
-  if (!scope.tests.empty()) {
-    out.objects("tests", scope.tests, [&](const TestNote& test) {
-      out.member("name", test.name);
-      out.member("state", kTestStateNames[static_cast<size_t>(test.state)]);
-      out.optional_member("reason", test.reason);
-      out.member("executions", test.executions);
-      out.member("findings", test.findings);
-    });
-  }
+  if (!scope.tests.empty()) write_tests(out, scope.tests);
+  if (!scope.coverage.empty()) write_coverage(out, scope.coverage);
   out.member("notes", scope.notes);
   write_details(out, scope.details);
 }

@@ -1,8 +1,10 @@
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/JSON.h>
 
 #include <set>
 
 #include "report/formats.h"
+#include "report/timeline.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -11,7 +13,7 @@ namespace {
 
 namespace json = llvm::json;
 
-// LLVM's parser recurses. A report nests six deep.
+// LLVM's parser recurses. A report nests seven deep.
 constexpr size_t kDeepestJson = 64;
 
 bool nests_too_deep(std::string_view text) {
@@ -113,6 +115,58 @@ void read_stacks(Members& members, Finding& finding) {
   });
 }
 
+TimelineRow read_row(const json::Value& value) {
+  TimelineRow row;
+  const auto fields = TimelineRow::fields(row);
+  std::vector<int64_t> numbers;
+  json::Path::Root root;
+  // A later version may add fields.
+  if (!json::fromJSON(value, numbers, root) || numbers.size() < fields.size())
+    throw Error(concat("a row of a timeline must have ", fields.size(), " numbers"));
+  for (const auto& [field, number] : llvm::zip(fields, numbers)) *field = number;
+  return row;
+}
+
+Timeline read_timeline(const json::Value& value, const std::vector<std::string>& strings) {
+  Members members(value);
+  Timeline timeline;
+  members.read("threads", timeline.threads);
+  members.read("events", timeline.events);
+  members.read("fault", timeline.fault);
+  members.read("first_difference", timeline.first_difference);
+  members.each("rows", [&](const json::Value& element) {
+    const TimelineRow row = read_row(element);
+    const auto [least, most] = std::minmax({row.text, row.file, row.function, row.locks});
+    if (least < 0 || most >= std::ssize(strings) || row.thread < 0 ||
+        row.thread >= std::ssize(timeline.threads))
+      throw Error("a row of a timeline names a string or a thread that is not there");
+    timeline.rows.push_back(row);
+  });
+  return timeline;
+}
+
+Timelines read_timelines(const json::Value& value) {
+  Members members(value);
+  Timelines timelines;
+  members.read("strings", timelines.strings);
+  timelines.failing = read_timeline(members.require("failing"), timelines.strings);
+  if (const json::Value* passing = members.find("passing"))
+    timelines.passing = read_timeline(*passing, timelines.strings);
+  return timelines;
+}
+
+void read_file_coverage(const json::Value& value, LineCoverage& coverage) {
+  Members members(value);
+  std::string file;
+  members.read("file", file);
+  for (const auto& [state, name] : llvm::enumerate(kLineStateNames)) {
+    std::vector<uint64_t> lines;
+    members.read(name, lines);
+    for (const uint64_t line : lines)
+      coverage[file][static_cast<uint32_t>(line)] = static_cast<LineState>(state);
+  }
+}
+
 Finding read_finding(const json::Value& value) {
   Members members(value);
   Finding finding;
@@ -137,6 +191,8 @@ Finding read_finding(const json::Value& value) {
   members.read("explanation", finding.explanation);
   members.read("hints", finding.hints);
   members.read("output", finding.output);
+  if (const json::Value* timelines = members.find("timelines"))
+    finding.timelines = std::make_shared<Timelines>(read_timelines(*timelines));
   finding.details = members.rest();
   return finding;
 }
@@ -173,7 +229,10 @@ Scope read_scope(const json::Value& value) {
     given.read("reason", test.reason);
     given.read("executions", test.executions);
     given.read("findings", test.findings);
+    given.read("concurrent_lines", test.concurrent_lines);
+    given.read("shared_lines", test.shared_lines);
   });
+  members.each("coverage", [&](const json::Value& element) { read_file_coverage(element, scope.coverage); });
   scope.details = members.rest();
   return scope;
 }

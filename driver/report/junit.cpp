@@ -1,6 +1,7 @@
 // JUnit XML, in the schema of Apache Ant's junit task.
 #include <algorithm>
 #include <ctime>
+#include <set>
 
 #include "report/formats.h"
 #include "report/text.h"
@@ -41,8 +42,11 @@ class TestCases {
   explicit TestCases(std::string suite) : suite_(std::move(suite)) {}
 
   void add(std::string_view name, const std::string& content = "") {
-    ++count_;
-    xml_ += concat("  <testcase", xml_attribute("name", name), xml_attribute("classname", suite_),
+    // Some readers keep only the first case of a name.
+    std::string unique(name);
+    for (size_t number = 2; !names_.insert(xml_text(unique)).second; ++number)
+      unique = concat(name, " (", number, ')');
+    xml_ += concat("  <testcase", xml_attribute("name", unique), xml_attribute("classname", suite_),
                    " time=\"0\">", content, "</testcase>\n");
   }
 
@@ -58,7 +62,7 @@ class TestCases {
     add(name, concat("<skipped", xml_attribute("message", why), "/>"));
   }
 
-  size_t count() const { return count_; }
+  size_t count() const { return names_.size(); }
   size_t failures() const { return failures_; }
   size_t errors() const { return errors_; }
   size_t skipped() const { return skipped_; }
@@ -67,7 +71,7 @@ class TestCases {
  private:
   std::string suite_;
   std::string xml_;
-  size_t count_ = 0;
+  std::set<std::string> names_;
   size_t failures_ = 0;
   size_t errors_ = 0;
   size_t skipped_ = 0;

@@ -14,7 +14,8 @@ constexpr size_t kLeastLaneWidth = 38;  // Only one lane has text in any row, so
 constexpr size_t kMostLanes = 4;
 
 // "a_very_long_file_nam…:31"
-std::string short_position(const std::string& position) {
+std::string short_position(const Frame& frame) {
+  const std::string position = position_of(frame);
   const std::string line = position.substr(std::min(position.size(), position.rfind(':')));
   return fit(position.substr(0, position.size() - line.size()), kLongestPosition - line.size()) + line;
 }
@@ -26,7 +27,7 @@ class LaneWriter {
     size_t position_width = 0;
     for (const Row& row : rows) {
       if (row.thread != kNoThread) lanes_[row.thread] = 0;
-      position_width = std::max(position_width, width_of(short_position(row.position)));
+      position_width = std::max(position_width, width_of(short_position(row.frame)));
     }
     position_column_ = kPageWidth - position_width;
     const size_t room = position_column_ - left_ - kMargin;
@@ -62,9 +63,9 @@ class LaneWriter {
     lead_in(line, row.thread);
     if (row.in_call) line += "  ";
     line += row.kind == Row::Kind::Key ? kKeyMark : row.kind == Row::Kind::Failure ? kFailureMark : "  ";
-    const std::string position = short_position(row.position);
+    const std::string position = short_position(row.frame);
     const size_t end = kPageWidth - (position.empty() ? 0 : width_of(position) + 2);
-    line += fit(row.text, end - width_of(line));
+    line += fit(join(split(row.text, '\n'), " "), end - width_of(line));
     if (position.empty()) return line;
     pad_to(line, position_column_, 2);
     return line + position;
@@ -95,7 +96,10 @@ class LaneWriter {
 
 Lines draw_lanes(const Finding& finding, Verbosity verbosity) {
   if (!finding.execution) return {};
-  const EventNames names(*finding.execution);
+  return draw_lanes(finding, EventNames(*finding.execution, program_of(finding)), verbosity);
+}
+
+Lines draw_lanes(const Finding& finding, const EventNames& names, Verbosity verbosity) {
   const std::vector<Row> rows = interleaving_of(finding, names, verbosity);
   if (rows.empty()) return {};
   LaneWriter writer(rows, names, verbosity);

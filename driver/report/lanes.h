@@ -11,5 +11,7 @@ inline constexpr std::string_view kFailureMark = "✗ ";
 
 // The finding's execution; nothing if it has none.
 Lines draw_lanes(const Finding& finding, Verbosity verbosity);
+// The finding must have one, and `names` must be of that.
+Lines draw_lanes(const Finding& finding, const EventNames& names, Verbosity verbosity);
 
 }  // namespace heddle

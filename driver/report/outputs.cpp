@@ -35,6 +35,8 @@ constexpr std::string_view kReportStarts[] = {
     R"({"traceEvents":[{"ph":"M","name":"thread_name","pid":1,"tid":1,"ts":0,"args":{"name":"main"}}*)",
 };
 
+bool has_written_reports = false;
+
 std::vector<std::string>& protected_inputs() {
   static std::vector<std::string> paths;
   return paths;
@@ -142,6 +144,7 @@ void write_report(const ReportPath& report, std::string_view bytes) {
 }
 
 void write_reports(const Report& report, const SearchOptions& options) {
+  has_written_reports = true;
   std::vector<std::string> problems;
   for (const ReportFormat& format : kReportFormats) {
     if ((options.*format.path).empty()) continue;
@@ -152,6 +155,21 @@ void write_reports(const Report& report, const SearchOptions& options) {
     }
   }
   if (!problems.empty()) throw Error(join(problems, "\n"));
+}
+
+void write_error_reports(const std::string& command, const std::string& error, const SearchOptions& options) {
+  if (has_written_reports) return;
+  Report report;
+  report.command = command;
+  report.seed = options.seed;
+  report.shard = options.shard;
+  report.shards = options.shards;
+  report.error = error;
+  try {
+    write_reports(report, options);
+  } catch (const Error&) {
+    return;  // The first error is the one to tell.
+  }
 }
 
 std::string save_schedule(const Schedule& schedule, const std::string& folder, const std::string& name) {

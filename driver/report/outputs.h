@@ -28,6 +28,9 @@ void check_report_paths(const std::vector<ReportPath>& reports);
 void write_report(const ReportPath& report, std::string_view bytes);
 // Those that the options ask for. If one cannot be written, the others still are. Throws Error.
 void write_reports(const Report& report, const SearchOptions& options);
+// For an error that came before the job could start, so that no earlier report passes for this run's. Does
+// nothing if write_reports has been called, and ignores errors of its own.
+void write_error_reports(const std::string& command, const std::string& error, const SearchOptions& options);
 
 // To NAME.toml in the folder; or to NAME-2.toml and so on, if that file is an input, has been edited or
 // belongs to another program or class.

@@ -11,7 +11,10 @@ namespace {
 class TraceEventWriter {
  public:
   TraceEventWriter(JsonWriter& out, const Finding& finding)
-      : out_(out), finding_(finding), execution_(*finding.execution), names_(execution_) {}
+      : out_(out),
+        finding_(finding),
+        execution_(*finding.execution),
+        names_(execution_, program_of(finding)) {}
 
   void write_all() {
     for (size_t id = 0; id < execution_.trace.threads.size(); ++id) {
@@ -24,7 +27,7 @@ class TraceEventWriter {
     }
     for (const Row& row : ending_of(finding_, execution_, names_)) {
       if (row.thread != kNoThread)
-        write("i", row.thread, row.text, [&] { arguments("source", row.position); });
+        write("i", row.thread, row.text, [&] { arguments("source", position_of(row.frame)); });
     }
   }
 
@@ -45,8 +48,8 @@ class TraceEventWriter {
       });
     });
     // Locks need not be released in order, so each is a track of its own.
-    const bool locks = event.kind == EventKind::Lock || event.kind == EventKind::LockShared;
-    if (!locks && event.kind != EventKind::Unlock && event.kind != EventKind::UnlockShared) return;
+    const bool locks = is_lock(event.kind);
+    if (!locks && !is_unlock(event.kind)) return;
     std::string& held = held_[{event.thread, event.address}];
     if (locks) held = concat(names_.thread(event.thread), " holds ", names_.object(event));
     write(locks ? "b" : "e", event.thread, held, [&] {

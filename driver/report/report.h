@@ -1,6 +1,7 @@
 // All that a job has to say, as data.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,7 +35,16 @@ struct TestNote {
   std::string reason;  // Why it was not searched to a verdict.
   uint64_t executions = 0;
   std::vector<std::string> findings = {};  // Ids.
+  uint64_t concurrent_lines = 0;           // Those that it ran while another thread was alive.
+  uint64_t shared_lines = 0;               // Those of them that it ran in more than one thread.
 };
+
+// How a line that accesses memory ran while more than one thread was alive. The best comes last.
+enum class LineState : uint8_t { NotRun, OneThread, SeveralThreads };
+inline const std::vector<std::string> kLineStateNames = {"not_run", "one_thread", "several_threads"};
+
+// By file and line.
+using LineCoverage = std::map<std::string, std::map<uint32_t, LineState>>;
 
 struct Scope {
   std::string subject;  // The class or the program.
@@ -46,6 +56,7 @@ struct Scope {
   Details details;
   std::vector<RuleNote> rules;
   std::vector<TestNote> tests;
+  LineCoverage coverage = {};
 };
 
 // Adds its methods to those of the same rule, if the scope has that.
@@ -70,5 +81,8 @@ struct Report {
   uint64_t suppressed = 0;  // Clusters.
   std::string error;        // Why the job could not be finished.
 };
+
+// Report::findings, most severe first, each race followed by those that are listed under it.
+std::vector<const Finding*> by_severity(const Report& report);
 
 }  // namespace heddle

@@ -4,8 +4,8 @@
 
 #include "report/console.h"
 #include "report/formats.h"
-#include "report/lanes.h"
 #include "report/outputs.h"
+#include "report/presentation.h"
 #include "report/suppression.h"
 #include "report/text.h"
 #include "support/error.h"
@@ -17,6 +17,8 @@ namespace heddle {
 namespace {
 
 constexpr size_t kMostFullTexts = 20;
+// Parsing takes thirty times a file's size in memory.
+constexpr size_t kMostBaselineMegabytes = 32;
 
 std::pair<SiteIdentity, SiteIdentity> race_sites(const Race& race, const SiteTable& sites) {
   return std::minmax({sites.site(race.earlier.site).identity, sites.site(race.later.site).identity});
@@ -57,8 +59,10 @@ Reporter::Reporter(std::string command, const SearchOptions& options, const Budg
   report_.shards = options.shards;
   if (report_.command != "replay" && report_.command != "merge")
     require_writable(absolute_path("schedule.toml", options.out));
-  if (!options.baseline.empty())
-    baseline_ = Baseline(parse_report(read_file(options.baseline), options.baseline));
+  if (!options.baseline.empty()) {
+    baseline_ = Baseline(parse_report(read_small_file(options.baseline, kMostBaselineMegabytes, "a baseline"),
+                                      options.baseline));
+  }
 }
 
 Reporter::~Reporter() = default;
@@ -123,10 +127,17 @@ void Reporter::add_other(Finding finding, const std::string& why, const std::str
   keep(std::move(finding), report_.other_findings);
 }
 
+void Reporter::note_unrepeated(const Finding& sketch) { unrepeated_.try_emplace(sketch.id, sketch); }
+
 std::string Reporter::finding_id(const std::string& sketch_id) const {
   const auto known = id_of_sketch_.find(sketch_id);
   if (known == id_of_sketch_.end()) return "";
   return std::ranges::count(report_.findings, known->second, &Finding::id) > 0 ? known->second : "";
+}
+
+bool Reporter::wants_passing() const {
+  // The reports of shards are there to be merged, perhaps into a page.
+  return !options_.html.empty() || (options_.shards > 1 && !options_.json.empty());
 }
 
 bool Reporter::should_stop() const {
@@ -201,8 +212,7 @@ std::string Reporter::related_race(const Finding& finding) const {
 }
 
 void Reporter::prepare(Finding& finding) {
-  if (finding.execution)
-    finding.interleaving = draw_lanes(finding, every_event_ ? Verbosity::EveryEvent : Verbosity::Short);
+  if (finding.execution) present_execution(finding, every_event_ ? Verbosity::EveryEvent : Verbosity::Short);
   try {
     save_finding(finding, options_.out);
   } catch (const Error& error) {
@@ -273,6 +283,19 @@ void Reporter::warn_of_unused_ids() {
   }
 }
 
+void Reporter::warn_of_unrepeated() {
+  for (const auto& [id, sketch] : unrepeated_) {
+    // Another sketch may have led to its fault.
+    if (id_of_sketch_.contains(id) || hidden_sketches_.contains(id) ||
+        cluster(id_of(sketch.fault)) != nullptr)
+      continue;
+    warn(
+        "this did not happen again in a fresh process, so the program depends on something that Heddle does "
+        "not control: " +
+        title_of(sketch));
+  }
+}
+
 void Reporter::finish() {
   console_->stop_progress();
   report_.interrupted = report_.interrupted || interrupted();
@@ -286,6 +309,7 @@ void Reporter::finish() {
   relate_by_culprit(report_.findings);
   report_doubts();
   require_enough_executions();
+  warn_of_unrepeated();
   warn_of_unused_ids();
   report_.suppressed += hidden_ids_.size();
   // A job that ends in an error still says what it did and did not test.

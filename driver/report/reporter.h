@@ -42,13 +42,15 @@ class Reporter {
   // out, or since it got none. `what` is as in "a hang of pop".
   void note_rejected(const std::string& what) { ++doubts_[what].rejected; }
   void note_unexamined(const std::string& what) { ++doubts_[what].unexamined; }
+  // A sketch that did not happen again. It gets a warning at the end, unless it has been confirmed by then.
+  void note_unrepeated(const Finding& sketch);
 
   // The finding that a sketch has counted towards; empty if there is none, or it does not fail the job.
   std::string finding_id(const std::string& sketch_id) const;
 
   bool ignores(FindingKind kind) const { return options_.ignores(kind); }
   // Whether Finding::passing would be shown.
-  bool wants_passing() const { return !options_.html.empty(); }
+  bool wants_passing() const;
   // The budget is spent, or --fail-fast has its finding.
   bool should_stop() const;
 
@@ -78,6 +80,7 @@ class Reporter {
   void report_doubts();
   void require_enough_executions();
   void warn_of_unused_ids();
+  void warn_of_unrepeated();
   void finish();
 
   SearchOptions options_;
@@ -89,7 +92,8 @@ class Reporter {
   std::set<std::string> hidden_sketches_;
   std::set<std::string> hidden_ids_;
   Baseline baseline_;
-  std::map<std::string, Doubts> doubts_;  // By what was seen.
+  std::map<std::string, Doubts> doubts_;       // By what was seen.
+  std::map<std::string, Finding> unrepeated_;  // Sketches, by id.
   std::set<std::string> warnings_;
   std::string trees_;
   bool every_event_ = false;

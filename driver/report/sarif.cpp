@@ -65,44 +65,69 @@ void write_location(JsonWriter& out, const Frame& frame) {
       if (frame.line != 0) out.attributeObject("region", [&] { out.member("startLine", frame.line); });
     });
   }
+  if (frame.function.empty()) return;
   out.objects("logicalLocations", std::array{frame.function}, [&](const std::string& name) {
     out.member("fullyQualifiedName", name);
     out.member("kind", "function");
   });
 }
 
-std::vector<Frame> main_location(const Finding& finding) {
-  if (const Frame* frame = user_frame(finding.stack)) return {*frame};
-  return {};
+void write_stack(JsonWriter& out, const LabelledStack& stack) {
+  write_message(out, "message", stack.label.empty() ? "Stack" : stack.label);
+  out.objects("frames", stack.stack, [&](const Frame& frame) {
+    out.attributeObject("location", [&] { write_location(out, frame); });
+  });
 }
 
-void write_result(JsonWriter& out, const Finding& finding) {
+// The schema allows no stack twice, and threads of a pool may have the same one.
+std::vector<LabelledStack> distinct_stacks(const Finding& finding) {
+  std::vector<LabelledStack> all = finding.other_stacks;
+  all.insert(all.begin(), {finding.stack_label, finding.stack});
+  std::vector<LabelledStack> distinct;
+  std::set<std::string> written;
+  for (LabelledStack& stack : all) {
+    if (!stack.stack.empty() &&
+        written.insert(json_document([&](JsonWriter& out) { write_stack(out, stack); }, 0)).second)
+      distinct.push_back(std::move(stack));
+  }
+  return distinct;
+}
+
+// GitHub refuses a whole upload if one result has no file. So the last resort is what was tested.
+Frame main_location(const std::vector<LabelledStack>& stacks, const Finding& finding, const Report& report) {
+  for (const bool only_users : {true, false}) {
+    for (const LabelledStack& stack : stacks) {
+      for (const Frame& frame : stack.stack) {
+        if (!frame.file.empty() && (!only_users || frame.origin == Origin::User)) return frame;
+      }
+    }
+  }
+  const Schedule& schedule = finding.schedule;
+  if (schedule.recipe) return {"", schedule.recipe->header};
+  if (schedule.program) return {"", schedule.program->path};
+  if (!finding.schedule_path.empty()) return {"", finding.schedule_path};
+  return {"", report.scope.subject.empty() ? "." : report.scope.subject};
+}
+
+void write_result(JsonWriter& out, const Finding& finding, const Report& report) {
+  const std::vector<LabelledStack> stacks = distinct_stacks(finding);
+  Frame location = main_location(stacks, finding, report);
+  location.line = std::max<uint32_t>(location.line, 1);
   out.member("ruleId", name_of(finding.kind));
-  out.member("level", finding.excuse.empty() ? "error" : "note");
+  out.member("level", "error");
   write_message(out, "message",
                 concat(title_of(finding),
                        finding.schedule_path.empty() ? "." : ". Replay it with: " + replay_line(finding)));
-  out.objects("locations", main_location(finding), [&](const Frame& frame) { write_location(out, frame); });
+  out.objects("locations", std::array{location}, [&](const Frame& frame) { write_location(out, frame); });
   out.attributeObject("partialFingerprints", [&] { out.member("heddleId/v1", finding.id); });
   out.member("occurrenceCount", std::max<uint64_t>(finding.count, 1));
-  std::vector<LabelledStack> stacks = finding.other_stacks;
-  if (!finding.stack.empty()) stacks.insert(stacks.begin(), {finding.stack_label, finding.stack});
-  out.objects("stacks", stacks, [&](const LabelledStack& stack) {
-    write_message(out, "message", stack.label.empty() ? "Stack" : stack.label);
-    out.objects("frames", stack.stack, [&](const Frame& frame) {
-      out.attributeObject("location", [&] { write_location(out, frame); });
-    });
-  });
-  out.objects("suppressions", split(finding.excuse, '\n'), [&](const std::string& excuse) {
-    out.member("kind", "external");
-    out.member("justification", excuse);
-  });
+  out.objects("stacks", stacks, [&](const LabelledStack& stack) { write_stack(out, stack); });
   out.attributeObject("properties", [&] { out.member("report", finding_text(finding)); });
 }
 
-void write_tool(JsonWriter& out, const std::vector<const Finding*>& findings) {
+void write_tool(JsonWriter& out, const std::vector<Finding>& findings) {
   std::set<FindingKind> kinds;
-  for (const Finding* finding : findings) kinds.insert(finding->kind);
+  for (const Finding& finding : findings) kinds.insert(finding.kind);
   out.attributeObject("driver", [&] {
     out.member("name", "Heddle");
     out.member("version", installation().version);
@@ -114,11 +139,7 @@ void write_tool(JsonWriter& out, const std::vector<const Finding*>& findings) {
 }
 
 void write_run(JsonWriter& out, const Report& report) {
-  std::vector<const Finding*> findings;
-  for (const auto* list : {&report.findings, &report.other_findings}) {
-    for (const Finding& finding : *list) findings.push_back(&finding);
-  }
-  out.attributeObject("tool", [&] { write_tool(out, findings); });
+  out.attributeObject("tool", [&] { write_tool(out, report.findings); });
   out.attributeObject("originalUriBaseIds", [&] {
     const std::string folder = absolute_path(".");
     out.attributeObject("WORKDIR", [&] {
@@ -133,7 +154,16 @@ void write_run(JsonWriter& out, const Report& report) {
       write_message(out, "message", text);
     });
   });
-  out.objects("results", findings, [&](const Finding* finding) { write_result(out, *finding); });
+  out.objects("results", report.findings,
+              [&](const Finding& finding) { write_result(out, finding, report); });
+  // Not as suppressed results: GitHub would open an alert for each.
+  out.attributeObject("properties", [&] {
+    out.objects("otherFindings", report.other_findings, [&](const Finding& finding) {
+      out.member("id", finding.id);
+      out.member("title", title_of(finding));
+      out.member("excuse", finding.excuse);
+    });
+  });
 }
 
 }  // namespace

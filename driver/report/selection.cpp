@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_map>
 
 #include "report/describe.h"
+#include "report/fault_event.h"
 #include "report/interleaving.h"
+#include "report/sharing.h"
 
 namespace heddle {
 namespace {
@@ -32,14 +33,6 @@ struct Entry : SelectedEvent {
   size_t rank = 0;  // Its place among the entries, before the light ones were dropped.
 };
 
-struct Sharing {
-  uint64_t last_use = 0;  // 1 + an event's index, or 0.
-  uint64_t last_change = 0;
-  bool shared = false;
-};
-
-bool has_object(EventKind kind) { return kind <= EventKind::Release && kind != EventKind::Fence; }
-
 class Selection {
  public:
   Selection(const Finding& finding, const EventNames& names)
@@ -47,15 +40,27 @@ class Selection {
         execution_(*finding.execution),
         events_(execution_.trace.events),
         names_(names),
-        keys_(finding.key_events.begin(), finding.key_events.end()) {}
+        keys_(finding.key_events.begin(), finding.key_events.end()),
+        expectation_(expectation_events(finding, names.places())) {}
 
   std::vector<SelectedEvent> short_list() {
-    collect();
+    const auto [begin, end] = span();
+    collect(begin, begin, end);
     fold_loops();
     if (entries_.size() > kFewRows) {
       weigh();
       keep_heaviest();
     }
+    return {entries_.begin(), entries_.end()};
+  }
+
+  // Up to the end of the phase that it lies in.
+  std::vector<SelectedEvent> list_from(uint64_t first) {
+    const std::vector<uint64_t> starts = phase_starts();
+    const auto next = std::ranges::upper_bound(starts, first);
+    collect(next == starts.begin() ? 0 : *(next - 1), first, next == starts.end() ? events_.size() : *next);
+    fold_loops();
+    entries_.resize(std::min(entries_.size(), kFewRows));
     return {entries_.begin(), entries_.end()};
   }
 
@@ -73,10 +78,6 @@ class Selection {
     return starts;
   }
 
-  uint64_t first_event_of(uint32_t step) const {
-    return static_cast<uint64_t>(std::ranges::lower_bound(events_, step, {}, &Event::step) - events_.begin());
-  }
-
   // The phases in which something was chosen, and what follows. A race has been shown once its second access
   // has.
   std::pair<uint64_t, uint64_t> span() const {
@@ -86,40 +87,23 @@ class Selection {
     uint64_t begin = starts.empty() ? 0 : starts.front();
     uint64_t end = events_.size();
     if (is_program && !choices.empty()) {
-      const auto after_first = std::ranges::upper_bound(starts, first_event_of(choices.front().step));
-      const auto after_last = std::ranges::upper_bound(starts, first_event_of(choices.back().step));
+      const auto after_first =
+          std::ranges::upper_bound(starts, first_event_of(choices.front().step, execution_.trace));
+      const auto after_last =
+          std::ranges::upper_bound(starts, first_event_of(choices.back().step, execution_.trace));
       if (after_first != starts.begin()) begin = *(after_first - 1);
       // A framework runs the other tests before it exits.
       if (after_last != starts.end() && execution_.outcome.ending == Ending::Exit) end = *after_last;
     }
+    if (expectation_) return {std::min(begin, expectation_->failure), expectation_->failure};
     if (keys_.empty()) return {begin, end};
     return {std::min(begin, *keys_.begin()),
             finding_.kind == FindingKind::DataRace ? *keys_.rbegin() + 1 : events_.size()};
   }
 
-  // An object is shared if one thread changes it and another uses it, other than by being handed it at its
-  // start.
-  void find_shared_objects(uint64_t begin) {
-    std::unordered_map<ThreadId, uint64_t> created;
-    for (uint64_t index = begin; index < events_.size(); ++index) {
-      const Event& event = events_[index];
-      if (event.kind == EventKind::Create) created[static_cast<ThreadId>(event.value)] = index + 1;
-      if (!has_object(event.kind)) continue;
-      Sharing& sharing = sharing_[event.address];
-      const bool changes = !is_access(event.kind) || is_write(event.kind);
-      const uint64_t conflict = changes ? sharing.last_use : sharing.last_change;
-      sharing.shared |= conflict > created[event.thread] && events_[conflict - 1].thread != event.thread;
-      sharing.last_use = index + 1;
-      if (changes) sharing.last_change = index + 1;
-    }
-    for (const ThreadReport& thread : execution_.trace.threads) {
-      if (thread.state == ThreadState::Blocked) sharing_[thread.waits_for].shared = true;
-    }
-  }
-
-  void collect() {
-    const auto [begin, end] = span();
-    find_shared_objects(begin);
+  // Sharing is judged from `phase_start` on.
+  void collect(uint64_t phase_start, uint64_t begin, uint64_t end) {
+    is_shared_ = find_shared_events(execution_.trace, phase_start);
     std::set<ThreadId> in_hidden_call;
     for (uint64_t index = begin; index < end; ++index) {
       const Event& event = events_[index];
@@ -146,11 +130,10 @@ class Selection {
     if (event.kind == EventKind::Throw) return finding_.kind == FindingKind::Exception;
     const bool always = event.kind == EventKind::Wait || event.kind == EventKind::Wake ||
                         event.kind == EventKind::Notify || event.kind == EventKind::TimeOut ||
-                        event.kind == EventKind::Fence;
-    if (!always) {
-      const auto sharing = has_object(event.kind) ? sharing_.find(event.address) : sharing_.end();
-      if (sharing == sharing_.end() || !sharing->second.shared) return false;
-    }
+                        event.kind == EventKind::Fence || names_.ends_early(event);
+    const uint64_t index = index_in(execution_.trace, event);
+    if (!always && !is_shared_[index]) return false;
+    if (expectation_ && index >= expectation_->message_start) return false;
     // Starting and joining a std::thread are the library's own business.
     const Place& place = names_.place(event);
     return !place.frame.function.empty() && !place.library_call.starts_with("std::thread::");
@@ -230,8 +213,10 @@ class Selection {
     const auto is_of = [](ThreadId id) { return [id](const Event& event) { return event.thread == id; }; };
     if (finding_.kind == FindingKind::DataRace) return;
     if (!is_hang(finding_.kind)) {
-      weigh_last(end, 8, kSameObject, is_of(execution_.outcome.thread));
-      return weigh_last(end, 4, kLastOfThread, is_of(execution_.outcome.thread));
+      const ThreadId failing =
+          expectation_ ? events_[expectation_->failure].thread : execution_.outcome.thread;
+      weigh_last(end, 8, kSameObject, is_of(failing));
+      return weigh_last(end, 4, kLastOfThread, is_of(failing));
     }
     for (const ThreadId id : culprits_of_hang(execution_.trace)) {
       const ThreadReport& thread = execution_.trace.threads[id];
@@ -249,7 +234,7 @@ class Selection {
     if (count_preemptions(execution_.outcome.choices) > kMostPreemptions) return;
     for (const Choice& choice : execution_.outcome.choices) {
       if (choice.preempts == 0) continue;
-      const uint64_t first = first_event_of(choice.step);
+      const uint64_t first = first_event_of(choice.step, execution_.trace);
       if (first == 0) continue;
       const auto is_preempted = [thread = events_[first - 1].thread](const Event& event) {
         return event.thread == thread;
@@ -276,6 +261,8 @@ class Selection {
       weigh_last(at, 2, kSameObject, [&](const Event& other) { return other.thread == event.thread; });
     }
     weigh_ending();
+    weigh_last(entries_.size(), 3, kLastOfThread,
+               [&](const Event& event) { return names_.ends_early(event); });
     if (finding_.kind != FindingKind::DataRace && !(is_hang(finding_.kind) && !finding_.other_stacks.empty()))
       weigh_preemptions();
     // Who else changed what those rows touch.
@@ -314,7 +301,8 @@ class Selection {
   const std::vector<Event>& events_;
   const EventNames& names_;
   std::set<uint64_t> keys_;
-  std::unordered_map<uint64_t, Sharing> sharing_;
+  std::optional<ExpectationEvents> expectation_;
+  std::vector<bool> is_shared_;  // For each event.
   std::vector<Entry> entries_;
   std::vector<std::pair<size_t, uint64_t>> anchors_;  // Weighty entries and their objects.
 };
@@ -323,6 +311,11 @@ class Selection {
 
 std::vector<SelectedEvent> select_events(const Finding& finding, const EventNames& names) {
   return Selection(finding, names).short_list();
+}
+
+std::vector<SelectedEvent> select_events_from(uint64_t first, const Finding& finding,
+                                              const EventNames& names) {
+  return Selection(finding, names).list_from(first);
 }
 
 }  // namespace heddle

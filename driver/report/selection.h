@@ -17,5 +17,8 @@ struct SelectedEvent {
 
 // In the order of the trace. The finding must have an execution.
 std::vector<SelectedEvent> select_events(const Finding& finding, const EventNames& names);
+// Likewise, but the first few from this event on, whatever they have to do with the finding.
+std::vector<SelectedEvent> select_events_from(uint64_t first, const Finding& finding,
+                                              const EventNames& names);
 
 }  // namespace heddle

@@ -16,7 +16,8 @@ namespace heddle {
 namespace {
 
 constexpr size_t kMostFrames = 10;
-constexpr size_t kMostStacks = 4;
+constexpr size_t kMostStacks = 8;
+constexpr size_t kMostLabels = 3;
 constexpr size_t kMostOutputLines = 12;
 constexpr size_t kFrameColumn = 56;
 
@@ -78,19 +79,36 @@ std::string frame_line(const std::string& name, const Frame& frame) {
   return line + fit_end(frame.line == 0 ? path : concat(path, ':', frame.line), kPageWidth - kFrameColumn);
 }
 
+// Threads that are stuck at one place share a stack.
 Lines stacks_text(const Finding& finding) {
   std::vector<LabelledStack> stacks = {{finding.stack_label, finding.stack}};
   stacks.insert(stacks.end(), finding.other_stacks.begin(), finding.other_stacks.end());
-  Lines lines;
-  for (size_t index = 0; index < std::min(stacks.size(), kMostStacks); ++index) {
-    const Lines frames = stack_text(stacks[index].stack);
+  std::vector<std::pair<Lines, Lines>> groups;  // Frames, and the labels that go with them.
+  for (const auto& [label, stack] : stacks) {
+    Lines frames = stack_text(stack);
     if (frames.empty()) continue;
-    lines.push_back("  " + fit(stacks[index].label.empty() ? "at" : stacks[index].label, kPageWidth - 3) +
-                    ":");
-    lines.insert(lines.end(), frames.begin(), frames.end());
+    auto group = std::ranges::find(groups, frames, &std::pair<Lines, Lines>::first);
+    if (group == groups.end() || !is_hang(finding.kind))
+      group = groups.emplace(groups.end(), std::move(frames), Lines());
+    group->second.push_back(label.empty() ? "at" : label);
   }
-  if (stacks.size() > kMostStacks)
-    lines.push_back(concat("  and ", counted(stacks.size() - kMostStacks, "more thread")));
+  Lines lines;
+  size_t left_out = 0;
+  for (const auto& [index, group] : llvm::enumerate(groups)) {
+    const auto& [frames, labels] = group;
+    if (index >= kMostStacks) {
+      left_out += labels.size();
+      continue;
+    }
+    const size_t shown = labels.size() > kMostLabels ? 1 : labels.size();
+    for (const std::string& label : llvm::ArrayRef(labels).take_front(shown))
+      lines.push_back("  " + fit(label, kPageWidth - 3));
+    if (shown < labels.size())
+      lines.push_back(concat("  and ", counted(labels.size() - shown, "more thread"), " at the same place"));
+    lines.back() += ':';
+    llvm::append_range(lines, frames);
+  }
+  if (left_out > 0) lines.push_back(concat("  and ", counted(left_out, "more thread")));
   return lines;
 }
 
@@ -121,23 +139,16 @@ std::string listed_finding(const Finding& finding, size_t indent, size_t id_widt
   return fit(line + remark, kPageWidth);
 }
 
-// Most severe first, with what belongs to a race below it.
 Lines findings_list(const Report& report) {
-  std::vector<const Finding*> order;
   size_t id_width = 0;
   for (const auto* list : {&report.findings, &report.other_findings}) {
     for (const Finding& finding : *list)
       id_width = std::max(id_width, finding.id.size() + (finding.related_race.empty() ? 0 : 2));
   }
-  for (const Finding& finding : report.findings) order.push_back(&finding);
-  std::ranges::sort(order, {}, [](const Finding* finding) { return std::pair(finding->kind, finding); });
   Lines lines;
-  for (const Finding* finding : order) {
-    if (std::ranges::count(report.findings, finding->related_race, &Finding::id) > 0) continue;
-    lines.push_back(listed_finding(*finding, 2, id_width));
-    for (const Finding* follower : order) {
-      if (follower->related_race == finding->id) lines.push_back(listed_finding(*follower, 4, id_width));
-    }
+  for (const Finding* finding : by_severity(report)) {
+    const bool follows_race = std::ranges::count(report.findings, finding->related_race, &Finding::id) > 0;
+    lines.push_back(listed_finding(*finding, follows_race ? 4 : 2, id_width));
   }
   for (const Finding& finding : report.other_findings) lines.push_back(listed_finding(finding, 2, id_width));
   return lines;

@@ -24,6 +24,30 @@ void add_thread(std::map<Key, uint32_t>& threads, Key key, uint32_t thread) {
   known = merged_threads(known, thread);
 }
 
+// An access that was inlined from the library, such as an atomic's, counts for the line that called it.
+class UserFrames {
+ public:
+  explicit UserFrames(const SiteTable& sites) : sites_(sites) {}
+
+  std::optional<RawFrame> of(SiteId id) {
+    for (const RawFrame& frame : sites_.raw_frames(id)) {
+      const auto [known, is_new] = is_users_file_.try_emplace(frame.file);
+      if (is_new) known->second = origin_of(demangle(frame.function), frame.file) == Origin::User;
+      if (known->second) return frame;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  const SiteTable& sites_;
+  std::map<std::string_view, bool> is_users_file_;
+};
+
+LineState state_of(uint32_t thread) {
+  if (thread == kNotRun) return LineState::NotRun;
+  return thread == kNoThread ? LineState::SeveralThreads : LineState::OneThread;
+}
+
 // Empty for the harness's own support, and for what only the standard library calls.
 std::string unseen_name(const UnseenCall& call, const SiteTable& sites) {
   if (!call.library.empty()) return file_name(call.library);
@@ -74,21 +98,16 @@ void ThreadCoverage::describe_gaps(Scope& scope) const {
 void ThreadCoverage::describe_functions_and_lines(Scope& scope) const {
   std::map<std::string_view, uint32_t> functions;
   std::map<std::pair<std::string_view, uint32_t>, uint32_t> lines;
-  std::map<std::string_view, bool> is_users_file;
+  UserFrames frames(sites_);
   for (SiteId id = 1; id <= sites_.size(); ++id) {
     const auto ran = threads_.find(id);
     // A call leaves no trace, unless it is one that the runtime takes.
     if (sites_.site(id).kind > SiteKind::AtomicUpdate && ran == threads_.end()) continue;
-    // An access that was inlined from the library, such as an atomic's, counts for the line that called it.
-    for (const RawFrame& frame : sites_.raw_frames(id)) {
-      const auto [known, is_new] = is_users_file.try_emplace(frame.file);
-      if (is_new) known->second = origin_of(demangle(frame.function), frame.file) == Origin::User;
-      if (!known->second) continue;
-      const uint32_t thread = ran == threads_.end() ? kNotRun : ran->second;
-      add_thread(functions, frame.function, thread);
-      add_thread(lines, std::pair(frame.file, frame.line), thread);
-      break;
-    }
+    const std::optional<RawFrame> frame = frames.of(id);
+    if (!frame) continue;
+    const uint32_t thread = ran == threads_.end() ? kNotRun : ran->second;
+    add_thread(functions, frame->function, thread);
+    add_thread(lines, std::pair(frame->file, frame->line), thread);
   }
   std::vector<std::string> shared_functions;
   std::vector<std::string> shared_lines;
@@ -100,6 +119,7 @@ void ThreadCoverage::describe_functions_and_lines(Scope& scope) const {
     if (thread == kNoThread)
       shared_lines.push_back(concat(display_path(std::string(line.first)), ':', line.second));
     concurrent_lines += thread != kNotRun ? 1 : 0;
+    if (line.second != 0) scope.coverage[std::string(line.first)][line.second] = state_of(thread);
   }
   scope.notes.push_back(concat("Ran in more than one thread: ", with_commas(shared_functions.size()), " of ",
                                counted(functions.size(), "function"), " and ",
@@ -110,6 +130,18 @@ void ThreadCoverage::describe_functions_and_lines(Scope& scope) const {
   scope.details["lines"] = static_cast<int64_t>(lines.size());
   scope.details["shared_functions"] = std::move(shared_functions);
   scope.details["shared_lines"] = std::move(shared_lines);
+}
+
+void ThreadCoverage::count_lines(TestNote& test) const {
+  std::map<std::pair<std::string_view, uint32_t>, uint32_t> lines;
+  UserFrames frames(sites_);
+  for (const auto& [id, thread] : threads_) {
+    if (const std::optional<RawFrame> frame = frames.of(id))
+      add_thread(lines, std::pair(frame->file, frame->line), thread);
+  }
+  test.concurrent_lines = lines.size();
+  test.shared_lines = static_cast<uint64_t>(
+      std::ranges::count_if(lines, [](const auto& line) { return line.second == kNoThread; }));
 }
 
 }  // namespace heddle

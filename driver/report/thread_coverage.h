@@ -27,6 +27,7 @@ class ThreadCoverage {
   bool has_gaps() const { return ignored_accesses_ || !unseen_.empty(); }
   void describe_gaps(Scope& scope) const;
   void describe_functions_and_lines(Scope& scope) const;
+  void count_lines(TestNote& test) const;
 
  private:
   const SiteTable& sites_;

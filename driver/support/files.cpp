@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
@@ -76,6 +77,26 @@ std::string read_file(const std::string& path) {
       llvm::MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!buffer) throw Error("cannot read " + path + ": " + buffer.getError().message());
   return (*buffer)->getBuffer().str();
+}
+
+std::string read_small_file(const std::string& path, size_t most_megabytes, std::string_view what) {
+  namespace fs = llvm::sys::fs;
+  const auto unreadable = [&](llvm::Error error) {
+    return Error("cannot read " + path + ": " + llvm::toString(std::move(error)));
+  };
+  llvm::Expected<fs::file_t> file = path == "-" ? dup(STDIN_FILENO) : fs::openNativeFileForRead(path);
+  if (!file) throw unreadable(file.takeError());
+  const auto close_file = llvm::make_scope_exit([&] { close(*file); });
+  // In pieces, since a pipe does not tell its size.
+  std::string bytes;
+  std::vector<char> piece(fs::DefaultReadChunkSize);
+  while (bytes.size() <= most_megabytes << 20) {
+    llvm::Expected<size_t> size = fs::readNativeFile(*file, piece);
+    if (!size) throw unreadable(size.takeError());
+    if (*size == 0) return bytes;
+    bytes.append(piece.data(), *size);
+  }
+  throw Error(concat(path, " is too large: ", what, " may have at most ", most_megabytes, " MB"));
 }
 
 std::optional<std::string> file_to_replace(const std::string& path) {

@@ -8,6 +8,8 @@ namespace heddle {
 
 // The file's bytes; "-" is standard input. Throws Error.
 std::string read_file(const std::string& path);
+// Likewise, but it stops reading at the limit. `what` is as in "a baseline".
+std::string read_small_file(const std::string& path, size_t most_megabytes, std::string_view what);
 
 // Creates the folder if need be. A reader sees the old file or the new one, never a part, and its mode stays.
 // Throws Error.

@@ -12,6 +12,7 @@
 #include "heddle/abi/debugger.h"
 #include "heddle/abi/wire.h"
 #include "llvm/Support/Program.h"
+#include "report/fault_event.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -24,30 +25,12 @@ struct Debuggee {
   DebugSession session;
 };
 
-// The last event before another thread's, in the code where the finding points.
-uint64_t event_at_stack(const Finding& finding) {
-  const Execution& execution = *finding.execution;
-  const std::vector<Event>& events = execution.trace.events;
-  uint64_t fallback = kNoFaultEvent;
-  for (size_t index = 0; index + 1 < events.size(); ++index) {
-    if (events[index].site == kNoSite || events[index].thread == events[index + 1].thread) continue;
-    if (execution.sites->frames(stack_of(events[index], execution.trace)) == finding.stack) return index;
-    fallback = index;
-  }
-  return fallback;
-}
-
-// A crash, a failed assertion or a hang ends the execution where it happens, and needs none.
-uint64_t fault_event_of(const Finding& finding) {
-  const Execution& execution = *finding.execution;
-  const Trace& trace = execution.trace;
-  const Ending ending = execution.outcome.ending;
-  uint64_t event = kNoFaultEvent;
-  if (finding.kind == FindingKind::DataRace || ending == Ending::Completed) {
-    event = finding.key_events.empty() ? event_at_stack(finding) : std::ranges::max(finding.key_events);
-  }
+uint64_t event_to_stop_at(const Finding& finding) {
+  const Trace& trace = finding.execution->trace;
+  const std::optional<uint64_t> event = fault_event(finding, Places(*finding.execution));
+  if (!event) return kNoFaultEvent;
   // The runtime counts the events that the trace has dropped too.
-  return event != kNoFaultEvent && trace.dropped > 0 && event >= trace.gap_at ? event + trace.dropped : event;
+  return *event >= trace.gap_at ? *event + trace.dropped : *event;
 }
 
 Debuggee prepare_debuggee(const ReplayOptions& replay, const SearchOptions& options) {
@@ -74,7 +57,7 @@ Debuggee prepare_debuggee(const ReplayOptions& replay, const SearchOptions& opti
   session.arguments.insert(session.arguments.begin(), program.path);
   session.directory = program.directory;
   if (finding != findings.end() && finding->execution) {
-    session.fault_event = fault_event_of(*finding);
+    session.fault_event = event_to_stop_at(*finding);
     session.message = printable(finding->message);
   }
   return debuggee;

@@ -149,6 +149,12 @@ class Merger {
       if (test.state < known.state) std::tie(known.state, known.reason) = std::tie(test.state, test.reason);
       known.executions += test.executions;
       add_missing(known.findings, test.findings);
+      known.concurrent_lines = std::max(known.concurrent_lines, test.concurrent_lines);
+      known.shared_lines = std::max(known.shared_lines, test.shared_lines);
+    }
+    for (const auto& [file, lines] : scope.coverage) {
+      for (const auto& [line, state] : lines)
+        total.coverage[file][line] = std::max(total.coverage[file][line], state);
     }
     for (const SkipNote& skipped : scope.skipped) {
       if (std::ranges::count(total.skipped, skipped.method, &SkipNote::method) == 0)

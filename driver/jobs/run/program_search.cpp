@@ -266,10 +266,7 @@ bool ProgramSearch::is_worth_confirming(const Finding& sketch) {
 void ProgramSearch::take(std::optional<Finding> finding, const Finding& sketch, uint64_t first_execution) {
   if (!finding) {
     failed_confirmations_[sketch.id].fail();
-    reporter_.warn(
-        concat("this did not happen again in a fresh process, so the program depends on something "
-               "that Heddle does not control: ",
-               title_of(sketch)));
+    reporter_.note_unrepeated(sketch);
     return;
   }
   failed_confirmations_.erase(sketch.id);

@@ -128,6 +128,7 @@ class SuiteSearch {
 
   void end(SuiteTest& test) {
     coverage_.add(test.search->coverage());
+    test.search->coverage().count_lines(test.note);
     test.is_exhaustive = test.search->is_exhaustive();
     for (std::string& note : test.search->limit_notes())
       tests_of_note_[std::move(note)].push_back(test.note.name);
