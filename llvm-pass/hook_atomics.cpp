@@ -4,6 +4,7 @@
 #include "heddle/abi/trace.h"
 #include "hooks.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
+#include "models/model.h"
 
 namespace heddle {
 namespace {
@@ -85,7 +86,12 @@ class AtomicObject {
     const std::optional<AtomicUpdate> operation = atomic_update(instruction.getOperation());
     if (!operation || (is_wide() && operation != AtomicUpdate::Exchange)) return update_in_loop(instruction);
     llvm::Value* site = builder_.site({SiteKind::AtomicUpdate});
-    llvm::Value* order = builder_.constant(memory_order(instruction.getOrdering()));
+    const bool must_release = instruction.getOrdering() == llvm::AtomicOrdering::Monotonic &&
+                              llvm::any_of(builder_.chain(), [](const Origin* origin) {
+                                return releases_despite_order(origin->function->name);
+                              });
+    llvm::Value* order =
+        builder_.constant(must_release ? MemoryOrder::Release : memory_order(instruction.getOrdering()));
     llvm::Value* operand = instruction.getValOperand();
     if (!is_wide()) {
       announce(EventKind::AtomicUpdate, site);
@@ -161,8 +167,18 @@ llvm::Value* hook_libatomic(HookBuilder& builder, llvm::CallBase& call) {
   llvm::SmallVector<llvm::Value*, 8> arguments(call.args());
   arguments.push_back(builder.site({kind}));
   const bool is_void = call.getType()->isVoidTy();
+  // The other operands are in memory too, and are accessed plainly.
+  const auto announce_operand = [&](SiteKind access, int operand, llvm::Value* size) {
+    announce_access(builder, access, call.getArgOperand(operand), size, operand);
+  };
+  llvm::Value* size = call.getArgOperand(0);
+  announce_operand(kind == SiteKind::AtomicLoad ? SiteKind::Write : SiteKind::Read, 2, size);
+  if (kind == SiteKind::AtomicUpdate) announce_operand(is_void ? SiteKind::Write : SiteKind::Read, 3, size);
   llvm::Value* result =
       builder.hook(name.str() + "_wide", arguments, is_void ? nullptr : builder.getInt32Ty());
+  if (!is_void)
+    announce_operand(SiteKind::Write, 2,
+                     builder.CreateSelect(builder.CreateIsNull(result), size, builder.getInt64(0)));
   return is_void ? nullptr : builder.CreateTrunc(result, call.getType());
 }
 

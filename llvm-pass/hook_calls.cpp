@@ -4,6 +4,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Intrinsics.h"
+#include "models/model.h"
 #include "selection.h"
 
 namespace heddle {
@@ -23,19 +24,26 @@ bool allocates(llvm::StringRef name) {
          starts_with_any(name, {"_Znwm", "_Znam"});
 }
 
-bool drops_hidden_reference(llvm::StringRef name) {
-  if (name == "__cxa_end_catch") return true;
-  if (!name.consume_front("_ZNSt")) return false;
-  // Inline namespaces of libc++ and libstdc++.
-  for (const llvm::StringRef space : {"3__1", "7__cxx11", "15__exception_ptr"}) name.consume_front(space);
-  if (starts_with_any(name, {"13exception_ptr10_M_release", "13exception_ptraS", "6localeaS",
-                             "19__shared_weak_count14__release_weak"})) {
-    return true;
-  }
-  const bool destructor = name.ends_with("D0Ev") || name.ends_with("D1Ev") || name.ends_with("D2Ev");
-  return destructor && (starts_with_any(name, {"13exception_ptr", "6locale", "8ios_base", "9basic_ios",
-                                               "7promiseIv", "6futureIv"}) ||
-                        name.contains("stream") || name.contains("_errorD"));
+// free and operator delete take a block, and at most its size and its alignment.
+bool could_deallocate(const llvm::CallBase& call) {
+  const auto* slot = llvm::dyn_cast<llvm::LoadInst>(call.getCalledOperand());
+  const bool is_virtual =
+      slot != nullptr &&
+      slot->getPointerOperand()->stripInBoundsConstantOffsets()->getName().starts_with("vtable");
+  return call.isIndirectCall() && !is_virtual && call.arg_size() > 0 && call.arg_size() <= 3 &&
+         call.getArgOperand(0)->getType()->isPointerTy() &&
+         llvm::all_of(llvm::drop_begin(call.args()),
+                      [](const llvm::Use& use) { return use->getType()->isIntegerTy(); });
+}
+
+void hook_fiber_switch(HookBuilder& builder, llvm::CallBase& call, llvm::Value* site) {
+  const auto step = [&](LibraryStep what) {
+    builder.hook("library_step",
+                 {builder.constant(what), llvm::ConstantPointerNull::get(builder.getPtrTy()), site});
+  };
+  step(LibraryStep::LeaveFiber);
+  builder.SetInsertPoint(place_after(call));
+  step(LibraryStep::ResumeFiber);
 }
 
 void redirect_library_call(llvm::CallBase& call, const llvm::Function& callee) {
@@ -108,26 +116,35 @@ void hook_call(HookBuilder& builder, llvm::CallBase& call) {
   if (is_floating_point_control(name)) builder.hook("floating_point_control", {});
   // The callee takes over this function's frame, and nothing may follow the call.
   if (call.isMustTailCall()) return;
+  const uint8_t result_flag = call.use_empty() ? 0 : kSiteResultUsed;
+  const CallEffects effects = apply_models(builder, call, callee);
+  const llvm::Intrinsic::ID intrinsic = call.getIntrinsicID();
+  if (intrinsic == llvm::Intrinsic::coro_resume || intrinsic == llvm::Intrinsic::coro_destroy)
+    hook_coroutine(builder, call);
   if (callee != nullptr) {
     announce_libcxx_string(builder, call, *callee);
     redirect_library_call(call, *callee);
   }
 
-  llvm::Value* site = builder.site(
-      {.kind = deallocates(name) ? SiteKind::Deallocation : SiteKind::Call,
-       .callee = name,
-       .flags = static_cast<uint8_t>(drops_hidden_reference(name) ? kSiteDropsHiddenReference : 0),
-       .object = asserted_condition(call, name)});
+  llvm::Value* site = builder.site({.kind = deallocates(name) ? SiteKind::Deallocation : SiteKind::Call,
+                                    .callee = name,
+                                    .flags = static_cast<uint8_t>(effects.flags | result_flag),
+                                    .object = asserted_condition(call, name)});
   if (may_leave_instrumented_code(call)) {
     builder.enter_branch_on_flag("watches_calls");
     builder.hook("call", {call.getCalledOperand(), site});
     builder.SetInsertPoint(&call);
+  }
+  if (could_deallocate(call)) {
+    store_for_runtime(builder, call.getCalledOperand(),
+                      call.getModule()->getOrInsertGlobal("__heddle_call_target", builder.getPtrTy()));
   }
   llvm::Value* frame = builder.function().frame(builder);
   store_for_runtime(builder, site, frame);
   store_for_runtime(builder, builder.CreateConstGEP1_32(builder.getInt32Ty(), frame, 1),
                     builder.function().frame_pointer());
   builder.function().restore_after(call, frame);
+  if (effects.switches_fiber) hook_fiber_switch(builder, call, site);
 }
 
 void hook_trap(HookBuilder& builder, llvm::Instruction& trap) {

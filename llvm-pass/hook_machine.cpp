@@ -62,12 +62,14 @@ class Assembly {
   void hook(HookBuilder& builder) {
     if (llvm::any_of(words_, is_floating_point_control)) {
       builder.hook("floating_point_control", {});
-    } else if (has("rdtsc")) {
+    } else if (has("rdtsc") && llvm::isa<llvm::CallInst>(call_)) {
       replace_counter(builder);
     } else if (has("pause") || (has("rep") && has("nop"))) {
       emit_pause(builder);
       // The hint itself would only waste time.
-      if (call_.getType()->isVoidTy() && words_.size() == (has("pause") ? 1 : 2)) replace(call_, nullptr);
+      if (llvm::isa<llvm::CallInst>(call_) && call_.getType()->isVoidTy() &&
+          words_.size() == (has("pause") ? 1 : 2))
+        replace(call_, nullptr);
     } else {
       hook_synchronisation(builder);
     }
@@ -78,14 +80,21 @@ class Assembly {
     return llvm::any_of(words_, [&](llvm::StringRef word) { return word.starts_with(prefix); });
   }
 
-  // An "m" operand if there is one. A locked instruction may also be given its address in a register.
+  // An "m" operand if there is one, and rather one that has no alternative: Clang takes memory for "=qm" too.
+  // A locked instruction may also be given its address in a register.
   std::optional<unsigned> memory_operand(bool locked) const {
+    std::optional<unsigned> by_choice;
     std::optional<unsigned> pointer;
-    for (unsigned index = 0; index < call_.arg_size(); ++index) {
-      if (call_.getParamElementType(index) != nullptr) return index;
-      if (!pointer && call_.getArgOperand(index)->getType()->isPointerTy()) pointer = index;
+    unsigned index = 0;
+    for (const llvm::InlineAsm::ConstraintInfo& constraint : code_.ParseConstraints()) {
+      if (!constraint.hasArg()) continue;
+      if (constraint.isIndirect && constraint.Codes.size() == 1) return index;
+      if (constraint.isIndirect && !by_choice) by_choice = index;
+      if (!constraint.isIndirect && !pointer && call_.getArgOperand(index)->getType()->isPointerTy())
+        pointer = index;
+      ++index;
     }
-    return locked && llvm::StringRef(text_).contains("($") ? pointer : std::nullopt;
+    return locked && pointer && llvm::StringRef(text_).contains("($") ? pointer : by_choice;
   }
 
   void hook_synchronisation(HookBuilder& builder) const {

@@ -6,8 +6,8 @@
 
 namespace heddle {
 
-FunctionHooks::FunctionHooks(llvm::Function& function, SiteTable& table)
-    : function_(function), table_(table), unshared_(function) {}
+FunctionHooks::FunctionHooks(llvm::Function& function, SiteTable& table, const KeptVariables& kept)
+    : function_(function), table_(table), unshared_(function), kept_(kept) {}
 
 bool FunctionHooks::is_shared(const llvm::Value* address) const {
   return address->getType()->getPointerAddressSpace() == 0 && !unshared_.contains(address);
@@ -42,14 +42,8 @@ llvm::Value* FunctionHooks::load_once(llvm::IRBuilder<>& builder, llvm::Value*& 
 }
 
 void FunctionHooks::restore_after(llvm::CallBase& call, llvm::Value* frame) {
-  llvm::Instruction* next = call.getNextNode();
-  if (auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(&call)) {
-    invoke_frames_[invoke] = frame;
-    if (invoke->getNormalDest()->getSinglePredecessor() == nullptr) {
-      llvm::SplitEdge(invoke->getParent(), invoke->getNormalDest());
-    }
-    next = &*invoke->getNormalDest()->getFirstInsertionPt();
-  }
+  if (llvm::isa<llvm::InvokeInst>(call)) invoke_frames_[&call] = frame;
+  llvm::Instruction* next = place_after(call);
   if (call.doesNotReturn()) return;
   llvm::IRBuilder<> builder(next);
   builder.SetCurrentDebugLocation(call.getDebugLoc());
@@ -112,6 +106,14 @@ void HookBuilder::enter_branch_on_flag(llvm::StringRef name) {
 
 MemoryOrder memory_order(llvm::AtomicOrdering ordering) {
   return static_cast<MemoryOrder>(llvm::toCABI(ordering));
+}
+
+llvm::Instruction* place_after(llvm::CallBase& call) {
+  auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(&call);
+  if (invoke == nullptr) return call.getNextNode();
+  if (invoke->getNormalDest()->getSinglePredecessor() == nullptr)
+    llvm::SplitEdge(invoke->getParent(), invoke->getNormalDest());
+  return &*invoke->getNormalDest()->getFirstInsertionPt();
 }
 
 void replace(llvm::Instruction& instruction, llvm::Value* value) {

@@ -87,7 +87,7 @@ bool is_small(const llvm::Function& function) {
       frame_bytes += slot->getAllocationSize(layout).value_or(llvm::TypeSize::getZero());
     }
     const Operation operation = classify(instruction);
-    if (operation == Operation::Entry) continue;
+    if (operation == Operation::Entry || operation == Operation::VariableEnd) continue;
     const bool branches = instruction.isTerminator() && instruction.getNumSuccessors() > 1;
     if (operation == Operation::Access
             ? !llvm::isa<llvm::AllocaInst>(accessed_address(instruction)->stripInBoundsOffsets())

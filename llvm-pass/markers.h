@@ -14,4 +14,7 @@ inline constexpr char kRacesIgnored[] = "heddle.races_ignored";
 inline constexpr char kEntryHook[] = "__heddle_entry";
 inline constexpr char kEntryHasReceiver[] = "heddle-receiver";
 
+// An attribute of each llvm.lifetime.end that is to get a hook.
+inline constexpr char kEndsVariable[] = "heddle-ends-variable";
+
 }  // namespace heddle

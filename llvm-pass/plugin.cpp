@@ -25,6 +25,9 @@ void hook_instruction(HookBuilder& builder, llvm::Instruction& instruction) {
     case Operation::None: return;
     case Operation::Access: return hook_access(builder, instruction);
     case Operation::Block: return hook_block(builder, instruction);
+    case Operation::Vector: return hook_vector(builder, llvm::cast<llvm::CallBase>(instruction));
+    case Operation::Coroutine: return hook_coroutine(builder, llvm::cast<llvm::CallBase>(instruction));
+    case Operation::VariableEnd: return hook_variable_end(builder, llvm::cast<llvm::CallBase>(instruction));
     case Operation::Atomic: return hook_atomic(builder, instruction);
     case Operation::Machine: return hook_machine(builder, instruction);
     case Operation::Call: return hook_call(builder, llvm::cast<llvm::CallBase>(instruction));
@@ -34,7 +37,8 @@ void hook_instruction(HookBuilder& builder, llvm::Instruction& instruction) {
   }
 }
 
-void hook_function(llvm::Function& function, const Origins& origins, SiteTable& table) {
+void hook_function(llvm::Function& function, const Origins& origins, SiteTable& table,
+                   const KeptVariables& kept) {
   std::vector<std::pair<llvm::Instruction*, InlineChain>> tagged;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     InlineChain chain = origins.chain_of(instruction);
@@ -42,7 +46,7 @@ void hook_function(llvm::Function& function, const Origins& origins, SiteTable& 
     origins.remove_tag(instruction);
     tagged.emplace_back(&instruction, std::move(chain));
   }
-  FunctionHooks hooks(function, table);
+  FunctionHooks hooks(function, table, kept);
   for (const auto& [instruction, chain] : tagged) {
     HookBuilder builder(*instruction, chain, hooks);
     hook_instruction(builder, *instruction);
@@ -66,6 +70,8 @@ struct HeddlePass : llvm::PassInfoMixin<HeddlePass> {
     for (llvm::Function& function : module) {
       if (!is_instrumented(function)) continue;
       mark_entry(function);
+      copy_arguments_explicitly(function);
+      mark_variable_ends(function);
       origins.tag(function);
     }
     promote_and_inline(
@@ -74,10 +80,11 @@ struct HeddlePass : llvm::PassInfoMixin<HeddlePass> {
     // Most library functions are now unused, and would only fill the table.
     llvm::GlobalDCEPass().run(module, analyses);
 
+    const KeptVariables kept = find_kept_variables(module);
     SiteTable table(module);
     for (llvm::Function& function : module) {
       // An exempt function has no tags, but must still pop the shadow stack when it catches an exception.
-      if (!function.isDeclaration()) hook_function(function, origins, table);
+      if (!function.isDeclaration()) hook_function(function, origins, table, kept);
       mark_as_instrumented(function);
     }
     table.emit();

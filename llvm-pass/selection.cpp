@@ -23,14 +23,19 @@ bool calls_libatomic(const llvm::CallBase& call) {
 }
 
 Operation classify_call(const llvm::CallBase& call) {
-  if (call.isInlineAsm()) return llvm::isa<llvm::CallInst>(call) ? Operation::Machine : Operation::None;
+  if (call.isInlineAsm()) return llvm::isa<llvm::InvokeInst>(call) ? Operation::None : Operation::Machine;
   if (llvm::isa<llvm::MemIntrinsic>(call)) return Operation::Block;
   if (calls_libatomic(call)) return Operation::Atomic;
+  if (is_vector_access(call)) return Operation::Vector;
   if (call.getCalledOperand()->getName() == kEntryHook) return Operation::Entry;
   switch (call.getIntrinsicID()) {
     case llvm::Intrinsic::not_intrinsic:
     case llvm::Intrinsic::coro_resume:
     case llvm::Intrinsic::coro_destroy: return Operation::Call;
+    case llvm::Intrinsic::coro_done:
+    case llvm::Intrinsic::coro_save: return Operation::Coroutine;
+    case llvm::Intrinsic::lifetime_end:
+      return call.hasFnAttr(kEndsVariable) ? Operation::VariableEnd : Operation::None;
     case llvm::Intrinsic::trap:
     case llvm::Intrinsic::debugtrap:
     case llvm::Intrinsic::ubsantrap: return Operation::Trap;
@@ -79,7 +84,7 @@ bool only_accesses(const llvm::Use& use) {
 }
 
 // Asked of the whole slot: a pointer to one member leads to all the others.
-bool escapes(const llvm::Value& slot) {
+bool has_use_other_than(const llvm::Value& slot, llvm::function_ref<bool(const llvm::Use&)> is_harmless) {
   llvm::SmallPtrSet<const llvm::Value*, 16> seen{&slot};
   llvm::SmallVector<const llvm::Value*> pending{&slot};
   while (!pending.empty()) {
@@ -87,13 +92,43 @@ bool escapes(const llvm::Value& slot) {
       const llvm::User* user = use.getUser();
       if (llvm::isa<llvm::GetElementPtrInst, llvm::PHINode, llvm::SelectInst>(user)) {
         if (seen.insert(user).second) pending.push_back(user);
-      } else if (!only_accesses(use)) {
+      } else if (!is_harmless(use)) {
         return true;
       }
     }
   }
   return false;
 }
+
+bool escapes(const llvm::Value& slot) { return has_use_other_than(slot, only_accesses); }
+
+// Follows an address into the functions of this unit.
+class KeptAddresses {
+ public:
+  bool may_keep(const llvm::Value& address) {
+    // In a recursion, the answer so far is yes.
+    if (const auto [known, is_new] = answers_.try_emplace(&address, true); !is_new) return known->second;
+    const bool keeps =
+        has_use_other_than(address, [this](const llvm::Use& use) { return only_borrows(use); });
+    return answers_[&address] = keeps;
+  }
+
+ private:
+  bool only_borrows(const llvm::Use& use) {
+    if (only_accesses(use)) return true;
+    if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(use.getUser()))
+      return use.getOperandNo() == 0;
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+    if (call == nullptr || !call->isArgOperand(&use)) return false;
+    const unsigned index = call->getArgOperandNo(&use);
+    const llvm::Function* callee = call->getCalledFunction();
+    if (callee != nullptr && callee->isIntrinsic()) return !call->getType()->isPointerTy();
+    if (callee == nullptr || index >= callee->arg_size()) return false;
+    return callee->isDeclaration() ? call->doesNotCapture(index) : !may_keep(*callee->getArg(index));
+  }
+
+  llvm::DenseMap<const llvm::Value*, bool> answers_;
+};
 
 bool is_never_shared(const llvm::Value& object) {
   if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object)) {
@@ -146,6 +181,18 @@ bool is_instrumented(const llvm::Function& function) {
 const llvm::Value* accessed_address(const llvm::Instruction& instruction) {
   if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) return instruction.getOperand(0);
   return llvm::getLoadStorePointerOperand(&instruction);
+}
+
+KeptVariables find_kept_variables(const llvm::Module& module) {
+  KeptAddresses addresses;
+  KeptVariables kept;
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (llvm::isa<llvm::AllocaInst>(instruction) && addresses.may_keep(instruction))
+        kept.insert(&instruction);
+    }
+  }
+  return kept;
 }
 
 UnsharedMemory::UnsharedMemory(const llvm::Function& function) {

@@ -5,10 +5,19 @@
 namespace heddle {
 
 const std::vector<std::string>& kind_names() {
-  static const std::vector<std::string> names = {
-      "memory-error", "crash",    "deadlock",         "livelock",   "assertion",
-      "exception",    "exit",     "non-linearizable", "difference", "sequential-difference",
-      "data-race",    "atomicity"};
+  static const std::vector<std::string> names = {"memory-error",
+                                                 "crash",
+                                                 "deadlock",
+                                                 "livelock",
+                                                 "assertion",
+                                                 "exception",
+                                                 "exit",
+                                                 "misuse",
+                                                 "non-linearizable",
+                                                 "difference",
+                                                 "sequential-difference",
+                                                 "data-race",
+                                                 "atomicity"};
   return names;
 }
 

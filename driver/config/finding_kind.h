@@ -15,6 +15,7 @@ enum class FindingKind : uint8_t {
   Assertion,
   Exception,
   Exit,
+  Misuse,
   NonLinearizable,
   Difference,
   SequentialDifference,

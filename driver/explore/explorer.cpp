@@ -97,6 +97,7 @@ Plan Explorer::plan(uint64_t index) const {
   plan.seed = derive_seed(options_.seed, index * options_.shards + options_.shard);
   plan.bound = options_.bound;
   plan.trust_sleeps = options_.trust_sleeps;
+  plan.allow_misuse = options_.ignores(FindingKind::Misuse);
   plan.isolate = options_.isolate;
   plan.from_start = options_.from_start;
   plan.memory_limit = most_heap_bytes(options_);

@@ -21,7 +21,8 @@ constexpr int64_t kScheduleFormat = 1;
 using Strings = std::vector<std::string>;
 
 const Strings& choice_names() {
-  static const Strings names = {"thread", "waiter", "time-out", "spurious-wake", "spurious-failure", "reuse"};
+  static const Strings names = {"thread",           "waiter", "time-out", "spurious-wake",
+                                "spurious-failure", "reuse",  "processor"};
   return names;
 }
 
@@ -126,6 +127,7 @@ OptionTable execution_keys(Plan& plan) {
           number_option("stall-seconds", "", plan.stall_seconds),
           disturb,
           switch_option("obstruction-free", "", plan.obstruction_free),
+          switch_option("allow-misuse", "", plan.allow_misuse),
           switch_option("isolate", "", plan.isolate),
           numbers_option(
               "points", plan.points, [](const std::string& text) { return parse_hex(text, UINT64_MAX); },

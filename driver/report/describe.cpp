@@ -6,6 +6,7 @@
 #include "explore/names.h"
 #include "report/event_names.h"
 #include "report/expectation.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -19,7 +20,8 @@ std::string sketch_key(const Outcome& outcome, const Finding& sketch) {
   const bool is_told_by_callers = sketch.kind == FindingKind::Deadlock ||
                                   (sketch.kind == FindingKind::Assertion && outcome.message == "abort") ||
                                   sketch.kind == FindingKind::Exit;
-  if (sketch.kind == FindingKind::Crash || sketch.kind == FindingKind::MemoryError)
+  if (sketch.kind == FindingKind::Crash || sketch.kind == FindingKind::MemoryError ||
+      sketch.kind == FindingKind::Misuse)
     return id_of(sketch.fault);
   std::string key = outcome.message.starts_with("assertion failed: ") ? outcome.message : "";
   int frames = is_told_by_callers ? 3 : 1;
@@ -79,9 +81,23 @@ void describe_block(const Execution& execution, Finding& finding) {
   }
 }
 
-std::string access_label(const RaceAccess& access, const Place& place, const EventNames& names) {
-  return concat(names.thread(access.thread), access.atomic ? " atomically" : "",
-                access.writes ? " writes " : " reads ", place.object.empty() ? "it" : place.object);
+// That counts as a write at the call that started the thread.
+bool ends_thread_locals(const RaceAccess& access, const Trace& trace) {
+  return access.writes && std::ranges::any_of(trace.events, [&](const Event& event) {
+           return event.kind == EventKind::Create && event.site == access.site &&
+                  event.value == access.thread;
+         });
+}
+
+std::string access_label(const RaceAccess& access, const Place& place, const Execution& execution) {
+  const std::string thread = EventNames(execution).thread(access.thread);
+  const std::string object = place.object.empty() ? "it" : place.object;
+  const Site site = execution.sites->site(access.site);
+  if (ends_thread_locals(access, execution.trace))
+    return thread + " ends, and its thread-locals with it; it was started";
+  if ((site.flags & kSiteEndsVariable) != 0) return concat(thread, " leaves the scope of ", object);
+  if (access.atomic && site.kind == SiteKind::Call) return concat(thread, " uses ", object);
+  return concat(thread, access.atomic ? " atomically" : "", access.writes ? " writes " : " reads ", object);
 }
 
 std::string raced_variable(const Execution& execution, const Race& race, const Place& later,
@@ -115,6 +131,23 @@ std::string race_explanation(const Execution& execution, const Race& race) {
                   ", but a relaxed access orders nothing else.");
   }
   return text;
+}
+
+std::string library_explanation(const Race& race) {
+  const std::string name = file_name(race.library);
+  return concat(
+      "Nothing that Heddle sees orders the two accesses marked ▶. But both threads have been in code of ",
+      name,
+      " that has no instrumentation, and it may have ordered them. To settle it, build that code "
+      "with heddle-cc. If you know that it does, say so with __tsan_release before the one call and "
+      "__tsan_acquire after the other.");
+}
+
+void describe_misuse(const Execution& execution, Finding& finding) {
+  const Outcome& outcome = execution.outcome;
+  finding.variable = place_of(outcome.stack, *execution.sites).object;
+  finding.stack_label = EventNames(execution).thread(outcome.thread) + " made the call";
+  finding.explanation.emplace_back("POSIX leaves this undefined.");
 }
 
 }  // namespace
@@ -183,6 +216,7 @@ Finding describe_failure(const ExecutionPtr& execution, const Methods& methods) 
   add_native_frames(execution->trace, finding.stack);
   if (is_hang(finding.kind)) describe_hang(*execution, finding);
   if (finding.kind == FindingKind::MemoryError) describe_block(*execution, finding);
+  if (finding.kind == FindingKind::Misuse) describe_misuse(*execution, finding);
   if (outcome.out_of_memory)
     finding.explanation.emplace_back(
         "An allocation was refused in this execution; --memory raises the limit.");
@@ -191,7 +225,6 @@ Finding describe_failure(const ExecutionPtr& execution, const Methods& methods) 
 
 Finding describe_race(const ExecutionPtr& execution, const Race& race, const Methods& methods) {
   const SiteTable& sites = *execution->sites;
-  const EventNames names(*execution);
   const Place later = place_of(access_stack(race.later), sites);
   const Place earlier = place_of(access_stack(race.earlier), sites);
   const std::string variable = raced_variable(*execution, race, later, earlier);
@@ -200,13 +233,15 @@ Finding describe_race(const ExecutionPtr& execution, const Race& race, const Met
   set_fault(finding, race_fault(race, sites));
   finding.variable = variable;
   finding.stack = sites.frames(access_stack(race.later));
-  finding.stack_label = access_label(race.later, later, names);
-  finding.other_stacks = {
-      {"earlier, " + access_label(race.earlier, earlier, names), sites.frames(access_stack(race.earlier))}};
+  finding.stack_label = access_label(race.later, later, *execution);
+  finding.other_stacks = {{"earlier, " + access_label(race.earlier, earlier, *execution),
+                           sites.frames(access_stack(race.earlier))}};
   for (const uint64_t event : {race.earlier.event, race.later.event}) {
     if (event < execution->trace.events.size()) finding.key_events.push_back(event);
   }
-  finding.explanation = {race_explanation(*execution, race)};
+  finding.explanation = {race.library.empty() ? race_explanation(*execution, race)
+                                              : library_explanation(race)};
+  if (!race.library.empty()) finding.details["unseen_library"] = file_name(race.library);
   return finding;
 }
 

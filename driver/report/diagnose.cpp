@@ -143,6 +143,7 @@ std::optional<FindingKind> kind_of(const Outcome& outcome) {
     case Ending::Livelock:
     case Ending::Obstructed: return FindingKind::Livelock;
     case Ending::MemoryError: return FindingKind::MemoryError;
+    case Ending::Misuse: return FindingKind::Misuse;
     case Ending::Completed:
     case Ending::LimitReached:
     case Ending::Uncontrolled: break;

@@ -34,6 +34,7 @@ std::string manner_of(FindingKind kind, std::string_view message) {
       // Source text, which a formatter may space differently.
       return join(split(message, ' '), "");
     case FindingKind::Exception: return exception_manner(message);
+    case FindingKind::Misuse:
     case FindingKind::Exit: return std::string(message);
     default: return "";
   }

@@ -14,6 +14,7 @@ namespace {
 
 const char* rule_description(FindingKind kind) {
   switch (kind) {
+    case FindingKind::Misuse: return "A lock or a thread is used in a way that POSIX leaves undefined.";
     case FindingKind::MemoryError: return "Freed or foreign heap memory is used under some schedule.";
     case FindingKind::Crash: return "The program crashes under some schedule.";
     case FindingKind::Deadlock: return "Threads wait for ever under some schedule.";

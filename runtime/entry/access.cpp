@@ -46,13 +46,38 @@ void access_block(const void* address, size_t size, bool writes, SiteId site) {
   [[maybe_unused]] const char probe = *first;
 }
 
+[[gnu::noinline]] void end_variable_in_general(Range variable, SiteId site) {
+  if ((self().attention & kQuiet) != 0) return;
+  if ((site_attention[site] & kIsPoint) != 0) {
+    schedule({variable.start, site, EventKind::Free});
+    touch_memory(Touch::Write, variable.start, variable.size());
+  }
+  if ((self().attention & kTraced) != 0) settings.recorder->add_end_of_life(variable, site);
+  check_range(variable.start, variable.size(), true, site);
+}
+
+[[gnu::always_inline]] inline void end_variable(Range variable, SiteId site) {
+  if (((site_attention[site] & kIsPoint) | self().attention) != 0) [[unlikely]] {
+    return end_variable_in_general(variable, site);
+  }
+  check_range(variable.start, variable.size(), true, site);
+}
+
 }  // namespace
 }  // namespace heddle::rt
 
 using heddle::SiteId;
 namespace rt = heddle::rt;
 
-SiteId* __heddle_frame;
+namespace {
+
+// For ifunc resolvers, which run before the runtime has started.
+SiteId earliest_frames[1024];
+
+}  // namespace
+
+SiteId* __heddle_frame = earliest_frames + 1;
+const void* __heddle_call_target;
 uint8_t __heddle_watches_calls;
 
 SiteId __heddle_register_sites(const heddle::SiteTableHeader* table) {
@@ -77,6 +102,10 @@ void __heddle_write_range(void* address, size_t size, SiteId site) {
   rt::access_block(address, size, true, site);
 }
 
+void __heddle_end_variable(void* address, size_t size, SiteId site) {
+  if (rt::run.races_possible) rt::end_variable(rt::bytes_of(static_cast<char*>(address), size), site);
+}
+
 void __heddle_write_vtable(void** address, void* value, SiteId site) {
   *__heddle_frame = site;
   if (*address != value) __heddle_write(static_cast<void*>(address), sizeof value, site);
@@ -85,6 +114,10 @@ void __heddle_write_vtable(void** address, void* value, SiteId site) {
 void __heddle_call(const void* target, SiteId site) {
   if (rt::settings.findings != nullptr)
     rt::settings.findings->coverage().add_call(rt::address_of(target), site);
+  if (rt::settings.recorder == nullptr || (rt::site_record(site).flags & heddle::kSiteIsModelled) != 0)
+    return;
+  if (const rt::Module* module = rt::module_without_hooks(rt::address_of(target)))
+    rt::settings.recorder->add_library_call(module->path, site);
 }
 
 void __heddle_compare(uint64_t left, uint64_t right, SiteId site) {

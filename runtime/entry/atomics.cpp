@@ -90,13 +90,14 @@ class KnownAtomic {
   SiteId site_;
 };
 
-// The general way. An atomic that is wider than a granule is known by its first.
+// The general way.
 class AnyAtomic {
  public:
   [[gnu::always_inline]] AnyAtomic(const void* address, size_t size, EventKind intent, SiteId site)
       : address_(address_of(address)), size_(size), site_(site) {
     *__heddle_frame = site;
-    check_heap(address_, word_size(), intent == EventKind::AtomicLoad ? "read" : "write", site);
+    const char* action = intent == EventKind::AtomicLoad ? "read" : "write";
+    size <= 8 ? check_heap(address_, size, action, site) : check_heap_closely(address_, size, action, site);
   }
 
   [[gnu::always_inline]] void performed(EventKind kind, MemoryOrder order, uint64_t previous,
@@ -109,19 +110,44 @@ class AnyAtomic {
       trace(kind, order, previous, value);
     }
     if (!run.races_possible) return;
+    if (size_ > 8) return order_wide(kind, order);
     Cell& cell = cell_of(address_);
     Sync& sync = sync_at(cell, address_);
     sync.released.make_room();
-    const bool is_alone = order_with_neighbours(cell, sync, word_size(), reads, order);
+    const bool is_alone = order_with_neighbours(cell, sync, size_, reads, order);
     if (reads) order_atomic_read(sync, order);
-    const bool is_only_atomic = check_atomic(cell, address_, word_size(), writes, site_);
-    KnownAtomic(sync, address_, word_size(), site_).leave_traces(kind, order);
+    const bool is_only_atomic = check_atomic(cell, address_, size_, writes, site_);
+    KnownAtomic(sync, address_, size_, site_).leave_traces(kind, order);
     if (is_alone && is_only_atomic && settings.conflicts == nullptr && settings.recorder == nullptr)
-      known_atomics.add(address_, word_size(), sync);
+      known_atomics.add(address_, size_, sync);
   }
 
  private:
-  uint32_t word_size() const { return std::min<size_t>(size_, 8); }
+  // As one atomic for each granule, so that it meets what accesses only a part of it. All parts acquire
+  // before any is checked, and are remembered before any releases.
+  [[gnu::noinline]] void order_wide(EventKind kind, MemoryOrder order) const {
+    const bool reads = kind != EventKind::AtomicStore;
+    const bool writes = kind != EventKind::AtomicLoad;
+    const auto for_each_part = [&](auto action) {
+      for (uintptr_t start = address_; start < address_ + size_; start = round_down(start, 8) + 8) {
+        Cell& cell = cell_of(start);
+        action(cell, sync_at(cell, start), std::min(address_ + size_, round_down(start, 8) + 8) - start);
+      }
+    };
+    for_each_part([&](Cell& cell, Sync& sync, uint32_t size) {
+      sync.released.make_room();
+      order_with_neighbours(cell, sync, size, reads, order);
+      if (reads) order_atomic_read(sync, order);
+    });
+    for_each_part([&](Cell& cell, Sync& sync, uint32_t size) {
+      check_atomic(cell, sync.address, size, writes, site_);
+      sync.accesses.remember(own_access(shape_of(sync.address, size, writes)), writes, self().tick, site_);
+    });
+    if (!writes) return;
+    for_each_part([&](Cell& /*cell*/, Sync& sync, uint32_t size) {
+      order_atomic_write(sync, size, order, kind == EventKind::AtomicUpdate);
+    });
+  }
 
   [[gnu::noinline]] void trace(EventKind kind, MemoryOrder order, uint64_t previous, uint64_t value) const {
     Event& event = settings.recorder->add(kind, address_, site_, value);

@@ -41,6 +41,7 @@ HEDDLE_INTERCEPT(int, thrd_sleep, const timespec* duration, timespec* /*remainin
 HEDDLE_INTERCEPT(int, mtx_lock, pthread_mutex_t* mutex) { return c11_result(lock_mutex(mutex)); }
 HEDDLE_INTERCEPT(int, mtx_trylock, pthread_mutex_t* mutex) { return c11_result(try_lock_mutex(mutex, 0)); }
 HEDDLE_INTERCEPT(int, mtx_unlock, pthread_mutex_t* mutex) { return c11_result(unlock_mutex(mutex)); }
+HEDDLE_INTERCEPT(void, mtx_destroy, pthread_mutex_t* mutex) { destroy_mutex(mutex); }
 HEDDLE_INTERCEPT(int, mtx_timedlock, pthread_mutex_t* mutex, const timespec* time) {
   return c11_result(pthread_mutex_timedlock(mutex, time));
 }
@@ -51,6 +52,7 @@ HEDDLE_INTERCEPT(int, cnd_signal, pthread_cond_t* condition) {
 HEDDLE_INTERCEPT(int, cnd_broadcast, pthread_cond_t* condition) {
   return c11_result(notify_condition(condition, UINT32_MAX));
 }
+HEDDLE_INTERCEPT(void, cnd_destroy, pthread_cond_t* condition) { destroy_condition(condition); }
 HEDDLE_INTERCEPT(int, cnd_wait, pthread_cond_t* condition, pthread_mutex_t* mutex) {
   return c11_result(wait_for_condition(condition, mutex, kNever));
 }

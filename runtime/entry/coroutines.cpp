@@ -21,20 +21,36 @@ int (*real_setcontext)(const void*);
   lowest = std::min(lowest, here);
 }
 
+SiteId* first_frame_of(uint32_t fiber) { return pointer_to<SiteId>(layout::fiber_shadow_stack(fiber)) + 1; }
+
 }  // namespace
 
-void find_context_functions() {
+void start_fibers() {
   real_swapcontext = next_definition<int(void*, const void*)>("swapcontext");
   real_setcontext = next_definition<int(const void*)>("setcontext");
+  reserve(layout::kMaxFibers * layout::kFiberFrameBytes, layout::kFiberFrames);
+}
+
+void leave_fiber() {
+  note_live_frames();
+  __heddle_frame = first_frame_of(process.fibers_started++);
+}
+
+void resume_fiber() {
+  if (__heddle_frame == first_frame_of(process.fibers_started - 1)) --process.fibers_started;
 }
 
 HEDDLE_INTERCEPT(int, swapcontext, void* from, const void* to) {
-  note_live_frames();
-  return real_swapcontext(from, to);
+  SiteId* const frame = __heddle_frame;
+  leave_fiber();
+  const int result = real_swapcontext(from, to);
+  resume_fiber();
+  __heddle_frame = frame;
+  return result;
 }
 
 HEDDLE_INTERCEPT(int, setcontext, const void* to) {
-  note_live_frames();
+  leave_fiber();
   return real_setcontext(to);
 }
 

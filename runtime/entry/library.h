@@ -19,6 +19,8 @@ class CallerAccesses {
   CallerAccesses(const CallerAccesses&) = delete;
   CallerAccesses& operator=(const CallerAccesses&) = delete;
 
+  SiteId site() const { return site_; }
+
   void reads(const void* address, size_t size) const {
     if (size != 0) __heddle_read_range(address, size, site_);
   }

@@ -14,7 +14,8 @@ namespace heddle::rt {
 
 HEDDLE_INTERCEPT(int, get_nprocs, void) { return kProcessors; }
 HEDDLE_ALIAS(get_nprocs_conf, get_nprocs);
-HEDDLE_INTERCEPT(int, sched_getcpu, void) { return self().id % kProcessors; }
+HEDDLE_INTERCEPT(int, sched_getcpu, void) { return current_processor(); }
+HEDDLE_INTERCEPT(int, getcpu, unsigned* processor, unsigned* node) { return locate_thread(processor, node); }
 
 HEDDLE_INTERCEPT(long, sysconf, int name) {
   return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? kProcessors : __sysconf(name);

@@ -1,7 +1,9 @@
-// malloc and its family. operator new and delete call these.
+#include "entry/malloc.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "entry/access.h"
 #include "entry/intercept.h"
@@ -34,13 +36,22 @@ void* allocate_or_fail(size_t size, size_t alignment = 16) {
   return block;
 }
 
+// Each frees its first argument, where it is not null.
+const void* deallocators[8];
+
+bool is_deallocation(SiteId site, const void* target) {
+  const SiteRecord& call = site_record(site);
+  return call.kind == SiteKind::Deallocation ||
+         (call.callee == 0 && target != nullptr && std::ranges::count(deallocators, target) > 0);
+}
+
 void free_block(uintptr_t block) {
+  const void* target = std::exchange(__heddle_call_target, nullptr);
   if (block == 0 || side_heap.contains(block) || run.passthrough) return;
   const SiteId site = caller_site();
   // A library that frees a block has ordered that by means of its own, which no hook sees.
   const bool is_checked = settings.check_races && run.threads_created > 0 &&
-                          (self().attention & kQuiet) == 0 &&
-                          site_record(site).kind == SiteKind::Deallocation;
+                          (self().attention & kQuiet) == 0 && is_deallocation(site, target);
   if (is_checked && (site_attention[site] & kIsPoint) != 0) {
     schedule({block, site, EventKind::Free});
     touch(Touch::Everything);
@@ -55,6 +66,19 @@ void free_block(uintptr_t block) {
 }
 
 }  // namespace
+
+// As the program sees them: in one at a fixed address, that is its own stubs.
+void find_deallocators() {
+  constexpr const char* kNames[] = {"free",   "realloc", "reallocarray", "_ZdlPv",
+                                    "_ZdaPv", "_ZdlPvm", "_ZdaPvm",      "_ZdlPvSt11align_val_t"};
+  // A search that fails allocates its message.
+  const bool has_cxx_library = std::ranges::any_of(modules(), [](const Module& module) {
+    return module.is_system_library && std::strstr(module.path, "c++") != nullptr;
+  });
+  std::ranges::transform(kNames, deallocators, [&](const char* name) {
+    return *name != '_' || has_cxx_library ? dlsym(RTLD_DEFAULT, name) : nullptr;
+  });
+}
 
 HEDDLE_INTERCEPT(void*, malloc, size_t size) { return allocate_or_fail(size); }
 HEDDLE_INTERCEPT(void, free, void* block) { free_block(address_of(block)); }
@@ -99,6 +123,7 @@ HEDDLE_INTERCEPT(void*, pvalloc, size_t size) {
 // looks like a race, and its mappings would need a fork for every execution.
 HEDDLE_INTERCEPT(void*, dlopen, const char* file, int mode) {
   if (file != nullptr && std::strstr(file, "libtbbmalloc.so") != nullptr) return nullptr;
+  process.has_loaded_library |= file != nullptr;
   // The caller's address decides which folders are searched.
   [[clang::musttail]] return next_definition<void*(const char*, int)>("dlopen")(file, mode);
 }

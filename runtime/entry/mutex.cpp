@@ -1,5 +1,5 @@
 // Mutexes, spin locks, reader-writer locks, condition variables, once flags and static guards.
-// libc's own init and destroy functions serve: they only fill in the objects.
+// libc's own init functions serve. The pass makes them, and the destroy functions, writes of their objects.
 #include <pthread.h>
 
 #include <cstdio>
@@ -9,6 +9,7 @@
 #include "memory/object_calls.h"
 #include "schedule/scheduler.h"
 #include "threads/locks.h"
+#include "threads/robust_mutexes.h"
 #include "world/conflicts.h"
 
 extern "C" void _IO_flockfile(FILE* file);
@@ -38,20 +39,20 @@ HEDDLE_INTERCEPT(int, pthread_mutex_clocklock, pthread_mutex_t* mutex, clockid_t
 HEDDLE_INTERCEPT(int, pthread_mutex_timedlock, pthread_mutex_t* mutex, const timespec* time) {
   return intercept_pthread_mutex_clocklock(mutex, CLOCK_REALTIME, time);
 }
+HEDDLE_INTERCEPT(int, pthread_mutex_destroy, pthread_mutex_t* mutex) { return destroy_mutex(mutex); }
+HEDDLE_INTERCEPT(int, pthread_mutex_consistent, pthread_mutex_t* mutex) { return mend_robust_mutex(mutex); }
+HEDDLE_ALIAS(pthread_mutex_consistent_np, pthread_mutex_consistent);
 
-HEDDLE_INTERCEPT(int, pthread_spin_init, pthread_spinlock_t* lock, int /*shared*/) {
-  *lock = 0;
-  return 0;
-}
 HEDDLE_INTERCEPT(int, pthread_spin_lock, pthread_spinlock_t* lock) {
-  lock_word(lock);
+  lock_spin(lock);
   return 0;
 }
-HEDDLE_INTERCEPT(int, pthread_spin_trylock, pthread_spinlock_t* lock) { return try_lock_word(lock); }
+HEDDLE_INTERCEPT(int, pthread_spin_trylock, pthread_spinlock_t* lock) { return try_lock_spin(lock); }
 HEDDLE_INTERCEPT(int, pthread_spin_unlock, pthread_spinlock_t* lock) {
-  unlock_word(lock);
+  unlock_spin(lock);
   return 0;
 }
+HEDDLE_INTERCEPT(int, pthread_spin_destroy, pthread_spinlock_t* lock) { return destroy_spin(lock); }
 
 HEDDLE_INTERCEPT(int, pthread_rwlock_rdlock, pthread_rwlock_t* lock) {
   return lock_rwlock(lock, true, kNever);
@@ -64,6 +65,7 @@ HEDDLE_INTERCEPT(int, pthread_rwlock_trywrlock, pthread_rwlock_t* lock) {
   return lock_rwlock(lock, false, 0);
 }
 HEDDLE_INTERCEPT(int, pthread_rwlock_unlock, pthread_rwlock_t* lock) { return unlock_rwlock(lock); }
+HEDDLE_INTERCEPT(int, pthread_rwlock_destroy, pthread_rwlock_t* lock) { return destroy_rwlock(lock); }
 HEDDLE_INTERCEPT(int, pthread_rwlock_clockrdlock, pthread_rwlock_t* lock, clockid_t clock,
                  const timespec* time) {
   return is_valid(*time) ? lock_rwlock(lock, true, lock_deadline(time, clock)) : EINVAL;
@@ -84,6 +86,9 @@ HEDDLE_INTERCEPT(int, pthread_cond_signal, pthread_cond_t* condition) {
 }
 HEDDLE_INTERCEPT(int, pthread_cond_broadcast, pthread_cond_t* condition) {
   return notify_condition(condition, UINT32_MAX);
+}
+HEDDLE_INTERCEPT(int, pthread_cond_destroy, pthread_cond_t* condition) {
+  return destroy_condition(condition);
 }
 HEDDLE_INTERCEPT(int, pthread_cond_wait, pthread_cond_t* condition, pthread_mutex_t* mutex) {
   return wait_for_condition(condition, mutex, kNever);

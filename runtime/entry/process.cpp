@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "entry/intercept.h"
 #include "memory/heap.h"
@@ -31,6 +32,14 @@ HEDDLE_INTERCEPT(int, __cxa_atexit, void (*function)(void*), void* argument, voi
                                                                                  : process.finalisers;
   list = make_in_heap(Finaliser{function, argument, module, list});
   return 0;
+}
+HEDDLE_INTERCEPT(int, on_exit, void (*function)(int, void*), void* argument) {
+  using Call = std::pair<decltype(function), void*>;
+  const auto make_call = [](void* stored) {
+    const Call& call = *static_cast<Call*>(stored);
+    call.first(process.exit_status, call.second);
+  };
+  return intercept___cxa_atexit(make_call, make_in_heap(Call{function, argument}), nullptr);
 }
 HEDDLE_INTERCEPT(void, __cxa_finalize, void* module) { run_process_finalisers(module); }
 HEDDLE_INTERCEPT(void, exit, int status) { exit_program(status); }

@@ -5,9 +5,11 @@
 #include "entry/intercept.h"
 #include "memory/happens_before.h"
 #include "memory/object_calls.h"
+#include "memory/races.h"
 #include "schedule/scheduler.h"
 #include "schedule/waiting.h"
 #include "threads/cancellation.h"
+#include "threads/misuse.h"
 #include "world/conflicts.h"
 #include "world/recorder.h"
 
@@ -21,6 +23,7 @@ unsigned parties_of(pthread_barrier_t* barrier) { return reinterpret_cast<unsign
 int take_permit(sem_t* semaphore, Time deadline, int error) {
   schedule_call(EventKind::Acquire, semaphore);
   Sync& sync = sync_at(semaphore);
+  check_use(sync);
   while (value_of(semaphore) == 0) {
     touch(Touch::Read, semaphore);
     const Wakeup wakeup = wait_on(sync, {.deadline = deadline, .cancellable = error != EAGAIN});
@@ -37,10 +40,18 @@ int take_permit(sem_t* semaphore, Time deadline, int error) {
 
 void give(const void* object) {
   schedule_call(EventKind::Release, object);
+  Sync& sync = sync_at(object);
+  check_use(sync);
   note_change();
   touch(Touch::Write, object);
   record(EventKind::Release, object);
-  release(sync_at(object));
+  release(sync);
+}
+
+int destroy_queue(const void* object, std::string_view misuse) {
+  touch(Touch::Write, object);
+  if (sync_at(object).waiter_count > 0) note_misuse(misuse);
+  return 0;
 }
 
 }  // namespace
@@ -66,6 +77,14 @@ HEDDLE_INTERCEPT(int, sem_getvalue, sem_t* semaphore, int* value) {
   touch(Touch::Read, semaphore);
   *value = static_cast<int>(value_of(semaphore));
   return 0;
+}
+
+HEDDLE_INTERCEPT(int, sem_destroy, sem_t* semaphore) {
+  return destroy_queue(semaphore, "destruction of a semaphore that a thread waits on");
+}
+
+HEDDLE_INTERCEPT(int, pthread_barrier_destroy, pthread_barrier_t* barrier) {
+  return destroy_queue(barrier, "destruction of a barrier that a thread waits at");
 }
 
 HEDDLE_INTERCEPT(int, pthread_barrier_wait, pthread_barrier_t* barrier) {

@@ -12,7 +12,10 @@
 #include "threads/cancellation.h"
 #include "threads/keys.h"
 #include "threads/lifecycle.h"
+#include "threads/misuse.h"
 #include "threads/sleep.h"
+#include "world/findings.h"
+#include "world/recorder.h"
 
 namespace heddle::rt {
 namespace {
@@ -27,7 +30,11 @@ namespace {
   // Inline, because each return after a switch is mispredicted.
   return with_thread(handle, [&](Thread& thread) __attribute__((always_inline)) {
     if (&thread == run.current) return EDEADLK;
-    if (thread.detached || thread.joined || thread.joiner != kNoThread) return EINVAL;
+    if (thread.detached) return refuse_misuse("join of a thread that is detached", EINVAL);
+    if (thread.joined || thread.joiner != kNoThread) {
+      note_misuse("second join of one thread");
+      return EINVAL;
+    }
     while (deadline != kNever && !thread.finished) {
       const Time remaining = deadline - now();
       sleep_until(now() + std::min(remaining, kSecond / 1000 + remaining / 16));
@@ -39,19 +46,38 @@ namespace {
   });
 }
 
+StackRequest requested_stack(const pthread_attr_t& attributes) {
+  // The hooks and the frames of signals would overflow a smaller one, where the program alone would not.
+  constexpr size_t kSmallestGivenStack = size_t{64} << 10;
+  void* bottom = nullptr;
+  size_t given_bytes = 0;
+  pthread_attr_getstack(&attributes, &bottom, &given_bytes);
+  StackRequest stack{.top = given_bytes >= kSmallestGivenStack ? address_of(bottom) + given_bytes : 0};
+  pthread_attr_getstacksize(&attributes, &stack.bytes);
+  return stack;
+}
+
+void watch_start(const Thread& thread) {
+  const auto routine = reinterpret_cast<uintptr_t>(thread.routine);
+  if (settings.findings != nullptr) settings.findings->coverage().add_call(routine, caller_site());
+  const Module* module = settings.recorder != nullptr ? module_without_hooks(routine) : nullptr;
+  if (module != nullptr) settings.recorder->add_library_thread(module->path, thread.id);
+}
+
 }  // namespace
 
 HEDDLE_INTERCEPT(int, pthread_create, pthread_t* handle, const pthread_attr_t* attributes,
                  void* (*routine)(void*), void* argument) {
-  size_t stack_bytes = 0;
+  StackRequest stack;
   int detach_state = PTHREAD_CREATE_JOINABLE;
   if (attributes != nullptr) {
-    pthread_attr_getstacksize(attributes, &stack_bytes);
+    stack = requested_stack(*attributes);
     pthread_attr_getdetachstate(attributes, &detach_state);
   }
-  Thread& thread = spawn(routine, argument, stack_bytes);
+  Thread& thread = spawn(routine, argument, stack);
+  if (stack.top != 0) extras_of(thread).given_stack = {stack.top - stack.bytes, stack.top};
   if (__heddle_watches_calls != 0) [[unlikely]] {
-    __heddle_call(reinterpret_cast<void*>(routine), caller_site());
+    watch_start(thread);
   }
   thread.detached = detach_state == PTHREAD_CREATE_DETACHED;
   *handle = address_of(thread.control_block);
@@ -73,8 +99,11 @@ HEDDLE_INTERCEPT(int, pthread_timedjoin_np, pthread_t handle, void** result, con
 }
 
 HEDDLE_INTERCEPT(int, pthread_detach, pthread_t handle) {
-  return with_thread(handle,
-                     [](Thread& thread) { return std::exchange(thread.detached, true) ? EINVAL : 0; });
+  return with_thread(handle, [](Thread& thread) {
+    if (thread.joined) note_misuse("detachment of a thread that has been joined");
+    return std::exchange(thread.detached, true) ? refuse_misuse("second detachment of one thread", EINVAL)
+                                                : 0;
+  });
 }
 
 HEDDLE_INTERCEPT(void, pthread_exit, void* result) { unwind_and_finish(result); }
@@ -93,6 +122,14 @@ HEDDLE_INTERCEPT(void, pthread_testcancel, void) {
 HEDDLE_INTERCEPT(int, pthread_setcancelstate, int state, int* previous) {
   const bool was_disabled = std::exchange(extras_of(self()).cancel_disabled, state == PTHREAD_CANCEL_DISABLE);
   if (previous != nullptr) *previous = was_disabled ? PTHREAD_CANCEL_DISABLE : PTHREAD_CANCEL_ENABLE;
+  if (extras_of(self()).cancels_at_once) honour_cancellation();
+  return 0;
+}
+HEDDLE_INTERCEPT(int, pthread_setcanceltype, int type, int* previous) {
+  if (type != PTHREAD_CANCEL_DEFERRED && type != PTHREAD_CANCEL_ASYNCHRONOUS) return EINVAL;
+  if (previous != nullptr)
+    *previous = extras_of(self()).cancels_at_once ? PTHREAD_CANCEL_ASYNCHRONOUS : PTHREAD_CANCEL_DEFERRED;
+  set_cancels_at_once(type == PTHREAD_CANCEL_ASYNCHRONOUS);
   return 0;
 }
 
@@ -121,11 +158,15 @@ HEDDLE_INTERCEPT(int, pthread_getname_np, pthread_t handle, char* name, size_t s
 // The main thread has left the stack that libc knows of.
 HEDDLE_INTERCEPT(int, pthread_getattr_np, pthread_t handle, pthread_attr_t* attributes) {
   return with_thread(handle, [&](Thread& thread) {
-    const uintptr_t bottom = layout::slot(thread.id) + layout::kStackTop - layout::kDefaultStackBytes;
+    Range stack = extras_of(thread).given_stack;
+    if (stack.size() == 0) {
+      stack = {layout::slot(thread.id) + layout::kStackTop - layout::kDefaultStackBytes,
+               layout::stack_top(thread.id)};
+    }
     pthread_attr_init(attributes);
     pthread_attr_setdetachstate(attributes,
                                 thread.detached ? PTHREAD_CREATE_DETACHED : PTHREAD_CREATE_JOINABLE);
-    return pthread_attr_setstack(attributes, pointer_to<void>(bottom), layout::stack_top(thread.id) - bottom);
+    return pthread_attr_setstack(attributes, pointer_to<void>(stack.start), stack.size());
   });
 }
 
@@ -143,6 +184,13 @@ HEDDLE_INTERCEPT(int, __cxa_thread_atexit_impl, void (*destructor)(void*), void*
   Finaliser*& finalisers = extras_of(self()).finalisers;
   finalisers = make_in_heap(Finaliser{destructor, object, module, finalisers});
   return 0;
+}
+
+// After the destructors of all the thread's variables. For the C++ library's shim.
+HEDDLE_INTERCEPT(void, __heddle_at_thread_exit, void (*function)(void*), void* argument) {
+  Finaliser** end = &extras_of(self()).finalisers;
+  while (*end != nullptr) end = &(*end)->next;
+  *end = make_in_heap(Finaliser{function, argument, nullptr, nullptr});
 }
 
 }  // namespace heddle::rt

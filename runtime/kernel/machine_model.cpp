@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "kernel/process_id.h"
+#include "schedule/choices.h"
 #include "schedule/waiting.h"
 #include "threads/sleep.h"
 #include "world/conflicts.h"
@@ -12,6 +13,19 @@ namespace heddle::rt {
 long thread_number(const Thread& thread) {
   constexpr long kBeyondProcessIds = 1 << 22;
   return thread.id == 0 ? process_id() : kBeyondProcessIds + thread.id;
+}
+
+int current_processor() {
+  const int own = self().id % kProcessors;
+  if (own == 0 || choose(ChoiceKind::Processor) == 0) return own;
+  run.results_unreliable = true;
+  return 0;
+}
+
+int locate_thread(unsigned* processor, unsigned* node) {
+  if (processor != nullptr) *processor = current_processor();
+  if (node != nullptr) *node = 0;
+  return 0;
 }
 
 timespec clock_time(clockid_t clock) { return to_timespec(read_clock(caller_site()), clock); }

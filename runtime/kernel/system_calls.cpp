@@ -1,5 +1,6 @@
 // What becomes of each system call.
 #include <fcntl.h>
+#include <linux/membarrier.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -19,10 +20,12 @@
 #include "kernel/signals.h"
 #include "kernel/timer_descriptors.h"
 #include "kernel/trap.h"
+#include "memory/happens_before.h"
 #include "schedule/context.h"
 #include "schedule/scheduler.h"
 #include "schedule/waiting.h"
 #include "threads/lifecycle.h"
+#include "world/conflicts.h"
 #include "world/findings.h"
 #include "world/recorder.h"
 
@@ -33,6 +36,18 @@ using Emulated = std::optional<long>;
 
 const char* call_in_kernel;
 
+long fence_all_threads(long command) {
+  constexpr long kFences = MEMBARRIER_CMD_GLOBAL | MEMBARRIER_CMD_GLOBAL_EXPEDITED |
+                           MEMBARRIER_CMD_PRIVATE_EXPEDITED | MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE;
+  constexpr long kFencesAndRegistrations = 0x7f;
+  if (command == MEMBARRIER_CMD_QUERY) return kFencesAndRegistrations;
+  if ((command & kFences) == 0 || run.threads_created == 0) return 0;
+  schedule({0, caller_site(), EventKind::Fence});
+  touch(Touch::Everything);
+  if (run.races_possible) order_all_threads();
+  return 0;
+}
+
 Emulated emulate_threads(long number, const SystemArguments& arguments) {
   switch (number) {
     case SYS_futex: return futex(arguments);
@@ -41,8 +56,8 @@ Emulated emulate_threads(long number, const SystemArguments& arguments) {
     case SYS_exit: finish_thread(nullptr);
     case SYS_exit_group: halt_program(static_cast<int>(arguments[0]));
     case SYS_prctl: return arguments[0] == PR_SET_NAME ? Emulated(0) : std::nullopt;
-    // Every store is seen at once, and the scheduler has no priorities.
-    case SYS_membarrier: return arguments[0] == 0 ? 0x7f : 0;
+    case SYS_membarrier: return fence_all_threads(arguments[0]);
+    // The scheduler has no priorities.
     case SYS_sched_setaffinity:
     case SYS_sched_setscheduler:
     case SYS_sched_setparam:
@@ -60,6 +75,8 @@ Emulated emulate_machine(long number, const SystemArguments& arguments) {
     case SYS_clock_gettime:
       *pointer_to<timespec>(arguments[1]) = clock_time(static_cast<clockid_t>(arguments[0]));
       return 0;
+    case SYS_getcpu:
+      return locate_thread(pointer_to<unsigned>(arguments[0]), pointer_to<unsigned>(arguments[1]));
     case SYS_getrandom: fill_randomly(pointer_to<void>(arguments[0]), arguments[1]); return arguments[1];
     case SYS_sched_getaffinity:
       *static_cast<uint64_t*>(std::memset(pointer_to<void>(arguments[2]), 0, arguments[1])) =
@@ -148,6 +165,7 @@ long change_kernel_state(long number, const SystemArguments& given, Interrupted*
 
 long system_call(long number, const SystemArguments& given, Interrupted* caller) {
   if (run.passthrough) return raw_system_call(number, given);
+  if (process.refuses_new_files && number == SYS_openat && (given[2] & O_CREAT) != 0) return -EACCES;
   const SystemArguments arguments = with_real_process_id(number, given);
   for (const auto emulate :
        {emulate_threads, emulate_streams, emulate_machine, emulate_process_id, emulate_signals, read_early}) {

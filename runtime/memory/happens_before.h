@@ -26,6 +26,18 @@ inline void release(Sync& sync) {
   advance(self());
 }
 
+// For an order that a program or a library only states. The address may be an atomic's too, whose stores
+// would replace the clock.
+inline Sync& stated_sync(const volatile void* address) {
+  return sync_at(cell_of(address_of(address)), address_of(address) | kAddressLimit);
+}
+
+// Released by each call that drops a locale; see kSiteDropsLocale.
+inline Sync& dropped_locales() {
+  if (run.dropped_locales == nullptr) run.dropped_locales = scratch.make<Sync>();
+  return *run.dropped_locales;
+}
+
 // A thread that takes a mutex back has nothing to learn from it. With many threads that saves a long join.
 inline void acquire_mutex(Sync& sync) {
   if (clock_pool.width > ClockPool::kStep && sync.last_holder == self().id &&
@@ -66,19 +78,17 @@ inline bool order_with_neighbours(const Cell& cell, Sync& sync, uint32_t size, b
   clock_for_reading(order).join_roomy(sync.released);
 }
 
-// An update continues a release sequence. So does a later store by the same thread, as it did before C++20.
+// Only an update continues a release sequence: since C++20, a later store by the same thread does not.
 [[gnu::always_inline]] inline void order_atomic_write(Sync& sync, uint32_t size, MemoryOrder order,
                                                       bool is_update) {
   Thread& thread = self();
   sync.size = size;
-  const bool continues = is_update || sync.releaser == thread.id;
-  if (!is_update || releases(order)) sync.releaser = thread.id;
   if (releases(order)) {
-    sync.released.replace_roomy(thread.clock, continues);
+    sync.released.replace_roomy(thread.clock, is_update);
     advance(thread);
     return;
   }
-  if (!continues) sync.released.clear_roomy();
+  if (!is_update) sync.released.clear_roomy();
   if (thread.has_extras) sync.released.join(thread_extras[thread.id].released_by_fence);
 }
 
@@ -88,6 +98,18 @@ inline void order_fence(MemoryOrder order) {
   if (releases(order)) {
     extras_of(thread).released_by_fence.join(thread.clock);
     advance(thread);
+  }
+}
+
+// As membarrier: a full fence in every thread, wherever it stands.
+inline void order_all_threads() {
+  const std::span<Thread> all(threads, run.slots_used);
+  for (const Thread& thread : all) self().clock.join(thread.clock);
+  for (Thread& thread : all) {
+    if (!thread.finished) thread.clock.join(self().clock);
+  }
+  for (Thread& thread : all) {
+    if (!thread.finished) advance(thread);
   }
 }
 

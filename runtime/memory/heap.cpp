@@ -98,12 +98,18 @@ void drain_quarantine(size_t limit) {
 
 // A quarantine finds use after free but hides ABA, so reuse is a choice of the schedule.
 BlockHeader* recycle(size_t size_class, size_t alignment) {
-  const size_t limit = alignment <= 16 && reuses_at_once() ? 0 : kQuarantineBytes;
+  constexpr int kMostBlocksTried = 16;
+  const size_t limit = reuses_at_once() ? 0 : kQuarantineBytes;
   if (heap.quarantined_bytes > limit) drain_quarantine(limit);
-  BlockHeader* header = heap.free_lists == nullptr ? nullptr : heap.free_lists[size_class];
-  if (header == nullptr || (header->start() & (alignment - 1)) != 0) return nullptr;
+  if (heap.free_lists == nullptr) return nullptr;
+  BlockHeader** link = &heap.free_lists[size_class];
+  for (int tried = 0; *link != nullptr && ((*link)->start() & (alignment - 1)) != 0; link = &(*link)->next) {
+    if (++tried == kMostBlocksTried) return nullptr;
+  }
+  BlockHeader* header = *link;
+  if (header == nullptr) return nullptr;
 
-  heap.free_lists[size_class] = header->next;
+  *link = header->next;
   const size_t capacity = capacity_of(size_class);
   // memset and not wipe where the snapshot has to see the write.
   if (heap.is_watched || header->start() < arenas[owner_of(header->start())].frozen_top) {

@@ -18,7 +18,7 @@ void schedule_unlock(const volatile void* lock) {
   check_heap(address_of(lock), 1, "unlock", caller_site());
 }
 
-void note_try_lock() {
+void want_unlock_points() {
   if (!settings.unlock_is_point && settings.findings != nullptr) settings.findings->want_point(kUnlockPoint);
 }
 

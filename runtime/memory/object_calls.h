@@ -9,9 +9,9 @@ namespace heddle::rt {
 void schedule_call(EventKind kind, const volatile void* object);
 
 // Before an operation that only lets other threads go on. It commutes with all that they can do, unless they
-// try the lock without waiting (Lipton, "Reduction", 1975), so it is a scheduling point only in such
-// programs.
+// try the lock without waiting (Lipton, "Reduction", 1975) or may end its life, so it is a scheduling point
+// only in such programs.
 void schedule_unlock(const volatile void* lock);
-void note_try_lock();
+void want_unlock_points();
 
 }  // namespace heddle::rt

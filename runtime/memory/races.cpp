@@ -4,7 +4,9 @@
 #include <bit>
 
 #include "base/modules.h"
+#include "memory/happens_before.h"
 #include "memory/heap.h"
+#include "memory/object_calls.h"
 #include "world/conflicts.h"
 #include "world/findings.h"
 #include "world/sites.h"
@@ -26,20 +28,32 @@ bool is_benign(uintptr_t address) {
   return false;
 }
 
-bool is_ordered_by_hidden_count(SiteId site) {
-  return std::ranges::any_of(callers_of(self(), site), [](SiteId caller) {
-    return (site_record(caller).flags & kSiteDropsHiddenReference) != 0;
-  });
+// The last owner of a facet destroys it after every other has dropped it. Which call is the last owner's
+// shows only here, once it reaches the program's code.
+bool is_ordered_by_locales(ThreadId earlier, uint32_t tick, SiteId site) {
+  const auto drops_locale = [](SiteId caller) { return (site_record(caller).flags & kSiteDropsLocale) != 0; };
+  if (std::ranges::none_of(callers_of(self(), site), drops_locale)) return false;
+  acquire(dropped_locales());
+  return self().clock[earlier] >= tick;
 }
 
-void report_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t granule) {
-  if (is_ordered_by_hidden_count(later.site)) return;
-  for (const SiteAccess& access : {earlier, later}) {
-    const bool needs_point = !access.is_atomic && (site_attention[access.site] & kIsPoint) == 0;
-    if (!needs_point) continue;
-    settings.findings->want_point(site_record(access.site).identity);
-    run.results_unreliable = true;
-  }
+void want_point_for(const SiteAccess& access) {
+  if (is_use_of_lock(access)) return want_unlock_points();
+  if (access.is_atomic || (site_attention[access.site] & kIsPoint) != 0) return;
+  settings.findings->want_point(site_record(access.site).identity);
+  run.results_unreliable = true;
+}
+
+void report_race(const SiteAccess& earlier, uint32_t tick, const SiteAccess& later, uintptr_t granule) {
+  // A library's own thread has used a lock, and no hook sees what else it does.
+  if (earlier.site == kNoSite || later.site == kNoSite) return;
+  if (is_ordered_by_locales(earlier.thread, tick, later.site)) return;
+  want_point_for(earlier);
+  want_point_for(later);
+  // A relaxed flag may tell its owner that it is done with. If not, some schedule has the access come later.
+  if (earlier.is_atomic && !is_use_of_lock(earlier) &&
+      (site_record(later.site).flags & kSiteEndsVariable) != 0)
+    return;
 
   const uintptr_t address = granule + std::countr_zero<uint8_t>(earlier.bytes & later.bytes);
   const uint8_t site_flags = site_record(earlier.site).flags | site_record(later.site).flags;
@@ -47,21 +61,23 @@ void report_race(const SiteAccess& earlier, const SiteAccess& later, uintptr_t g
   settings.findings->add_race(earlier, later, address);
 }
 
-void report_races(const Cell& cell, unsigned races, const SiteAccess& later, uintptr_t address) {
+[[gnu::noinline]] void report_races(const Cell& cell, unsigned races, const SiteAccess& later,
+                                    uintptr_t address) {
   for (; races != 0; races &= races - 1) {
     const int at = std::countr_zero(races);
-    report_race({cell.accesses[at], cell.sites[at], false}, later, round_down(address, 8));
+    report_race({cell.accesses[at], cell.sites[at], false}, cell.ticks[at], later, round_down(address, 8));
   }
 }
 
 void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t address) {
   if (syncs_in(cell) == nullptr) cell.atomic_bytes = 0;
-  for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next) {
+  for (Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next) {
     known_atomics.forget(sync->address);
+    sync->is_unwritten = false;
     const auto& [accesses, ticks, sites] = sync->accesses;
     for (unsigned at = 0; at < AtomicAccesses::kEntries; ++at) {
       if (accesses[at].conflicts_with(later) && ticks[at] > self().clock[accesses[at].thread])
-        report_race({accesses[at], sites[at], true}, later, round_down(address, 8));
+        report_race({accesses[at], sites[at], true}, ticks[at], later, round_down(address, 8));
     }
   }
 }
@@ -97,6 +113,16 @@ HEDDLE_SELDOM void check_freed_granule(Cell& cell, uintptr_t granule, SiteId sit
   for (const Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next)
     touch(Touch::Write, sync->address);
   check_plain(cell, granule, shape_of(0, 8, true), site);
+}
+
+HEDDLE_SELDOM void check_use_against_writes(Sync& sync) {
+  Cell& cell = cell_of(sync.address);
+  const AccessShape& shape = shape_of(sync.address, 1, false);
+  cell.atomic_bytes |= shape.bytes;
+  const CellCheck check(cell, shape);
+  sync.is_unwritten = check.conflicts() == 0;
+  if (check.races() != 0)
+    report_races(cell, check.races(), {own_access(shape), caller_site(), true}, sync.address);
 }
 
 // A copy with a wild size is about to crash, and must not fill the shadow memory first.
@@ -138,6 +164,15 @@ bool covers_chunk(uintptr_t address, uintptr_t end) {
   if (CellCheck(cell, shape_of(address, size, true)).conflicts() == 0) return true;
   report_races(cell, CellCheck(cell, shape).races(), {own_access(shape), site, true}, address);
   return false;
+}
+
+[[gnu::always_inline]] void check_use(Sync& sync) {
+  if (!run.races_possible || (self().attention & kQuiet) != 0) return;
+  if (!sync.is_unwritten) [[unlikely]] {
+    check_use_against_writes(sync);
+  }
+  const Access access{self().id, static_cast<uint8_t>(1U << sync.address % 8), 0};
+  sync.accesses.remember(access, false, self().tick, caller_site());
 }
 
 void check_deallocation(uintptr_t address, size_t size, SiteId site) {

@@ -133,6 +133,11 @@ void check_range(uintptr_t address, size_t size, bool writes, SiteId site);
 // Against the plain accesses. Returns whether there are none that an atomic operation could race with.
 bool check_atomic(Cell& cell, uintptr_t address, uint32_t size, bool writes, SiteId site);
 
+// An intercepted call uses a lock, a condition variable or the like. That counts as an atomic read of its
+// first byte, so it races with whatever makes, destroys or overwrites the object. It comes before the call's
+// acquire and release.
+void check_use(Sync& sync);
+
 // Freeing a block is a write to all of it.
 void check_deallocation(uintptr_t address, size_t size, SiteId site);
 

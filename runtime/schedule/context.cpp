@@ -51,9 +51,15 @@ constinit Host hosts[kMaxThreads];
 constinit Baton host_is_parked;
 uint32_t hosts_parked = 1;
 size_t static_thread_local_bytes;
+Range program_thread_locals;  // Those of instrumented modules, in the main thread.
 bool on_kernel_threads;
 bool is_withdrawn;
 int (*create_real_thread)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
+
+// It is the one of the thread's own id, unless the thread has inherited a handle.
+Host& host_of(const Thread& thread) {
+  return hosts[thread.id == 0 ? 0 : (address_of(thread.control_block) - layout::kSlots) / layout::kSlotBytes];
+}
 
 void open_stack(ThreadId id, size_t bytes) {
   const uintptr_t bottom = layout::slot(id) + layout::kStackTop - round_up(bytes, kPageSize);
@@ -83,7 +89,7 @@ void* host_main(void* argument) {
   host_is_parked.pass();
   for (;;) {
     host.baton.await();
-    heddle_switch_stack(&host.parked_stack_pointer, threads[id].stack_pointer);
+    heddle_switch_stack(&host.parked_stack_pointer, self().stack_pointer);
   }
 }
 
@@ -110,9 +116,9 @@ void park_host(ThreadId id) {
 }
 
 [[gnu::noinline]] void switch_kernel_thread(Thread& from, Thread& to) {
-  Host& host = hosts[from.id];
+  Host& host = host_of(from);
   const bool returns_to_host = from.finished && from.id != 0;
-  hosts[to.id].baton.pass();
+  host_of(to).baton.pass();
   if (returns_to_host) {
     void* abandoned = nullptr;
     heddle_switch_stack(&abandoned, host.parked_stack_pointer);
@@ -133,10 +139,14 @@ void park_host(ThreadId id) {
   }
   make_current(from, to);
   if (on_kernel_threads) [[unlikely]] {
-    return switch_kernel_thread(from, to);
+    switch_kernel_thread(from, to);
+  } else {
+    set_thread_pointer(to.control_block);
+    heddle_switch_stack(&from.stack_pointer, to.stack_pointer);
   }
-  set_thread_pointer(to.control_block);
-  heddle_switch_stack(&from.stack_pointer, to.stack_pointer);
+  if (from.has_extras && extras_of(from).on_resume != nullptr) [[unlikely]] {
+    std::exchange(extras_of(from).on_resume, nullptr)();
+  }
 }
 
 }  // namespace
@@ -156,18 +166,31 @@ void start_contexts(bool kernel_threads) {
     if (module.thread_locals.size() == 0) continue;
     static_thread_local_bytes =
         std::max(static_thread_local_bytes, address_of(thread_pointer()) - module.thread_locals.start);
+    if (!module.is_instrumented) continue;
+    Range& all = program_thread_locals;
+    all = {all.end == 0 ? module.thread_locals.start : std::min(all.start, module.thread_locals.start),
+           std::max(all.end, module.thread_locals.end)};
   }
   if (static_thread_local_bytes > 12 * layout::kMegabyte)
     fatal("thread-local variables take more than 12 MB");
 }
 
 bool uses_kernel_threads() { return on_kernel_threads; }
-uint32_t kernel_id_of(ThreadId thread) { return thread == 0 ? kernel(SYS_getpid) : hosts[thread].kernel_id; }
+uint32_t kernel_id_of(ThreadId thread) {
+  return thread == 0 ? kernel(SYS_getpid) : host_of(threads[thread]).kernel_id;
+}
 uint32_t host_count() { return hosts_parked; }
 
 Range thread_locals_of(const Thread& thread) {
   return {address_of(thread.control_block) - static_thread_local_bytes, address_of(thread.control_block)};
 }
+
+Range program_thread_locals_of(const Thread& thread) {
+  const uintptr_t distance = address_of(thread.control_block) - address_of(hosts[0].control_block);
+  return {program_thread_locals.start + distance, program_thread_locals.end + distance};
+}
+
+void* own_control_block(ThreadId thread) { return hosts[thread].control_block; }
 
 void park_hosts(uint32_t count) {
   const Passthrough passthrough;
@@ -177,19 +200,29 @@ void park_hosts(uint32_t count) {
 ThreadId thread_with(uintptr_t control_block) {
   const uintptr_t slot = (control_block - layout::kSlots) / layout::kSlotBytes;
   const uintptr_t id = slot < run.slots_used ? slot : 0;
-  return address_of(hosts[id].control_block) == control_block ? id : kNoThread;
+  if (address_of(threads[id].control_block) == control_block) [[likely]] {
+    return id;
+  }
+  for (uint32_t heir = run.slots_used; heir-- > 0;) {
+    if (address_of(threads[heir].control_block) == control_block) return heir;
+  }
+  return kNoThread;
 }
 
-void prepare_context(Thread& thread, size_t stack_bytes, void (*entry)()) {
-  const Host& host = hosts[thread.id];
-  if (stack_bytes > host.stack_bytes) open_stack(thread.id, std::min(stack_bytes, layout::kMaxStackBytes));
+void prepare_context(Thread& thread, StackRequest stack, void (*entry)()) {
+  if (stack.top == 0 && stack.bytes > hosts[thread.id].stack_bytes)
+    open_stack(thread.id, std::min(stack.bytes, layout::kMaxStackBytes));
   if (settings.switches != Switches::Bare) {
+    const Host& host = host_of(thread);
     std::memcpy(host.control_block - static_thread_local_bytes, host.fresh_thread_locals,
                 static_thread_local_bytes);
   }
-  thread.control_block = host.control_block;
   thread.frame = pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1;
-  thread.stack_pointer = prepare_stack(pointer_to<void>(layout::stack_top(thread.id)), entry);
+  const uintptr_t top = stack.top != 0 ? round_down(stack.top, 16) : layout::stack_top(thread.id);
+  // With lesser switches, no thread has changed them.
+  const uint64_t control =
+      settings.switches == Switches::Full ? floating_point_control() : kDefaultFloatingPointControl;
+  thread.stack_pointer = prepare_stack(pointer_to<void>(top), entry, control);
 }
 
 // A bare switch to the same thread is cheaper than a branch that cannot be predicted.

@@ -25,8 +25,16 @@ void park_hosts(uint32_t count);
 // The id of the thread that uses this control block, which is its pthread_t.
 ThreadId thread_with(uintptr_t control_block);
 
-// Gives the thread fresh thread-locals and a stack on which it will call `entry`.
-void prepare_context(Thread& thread, size_t stack_bytes, void (*entry)());
+// That of the host with this id.
+void* own_control_block(ThreadId thread);
+
+struct StackRequest {
+  size_t bytes = 0;
+  uintptr_t top = 0;  // If the program gives the memory.
+};
+
+// Gives a thread that has its control block fresh thread-locals, and a stack on which it will call `entry`.
+void prepare_context(Thread& thread, StackRequest stack, void (*entry)());
 // Does not return if `from` has finished. They may be the same.
 void switch_thread(Thread& from, Thread& to);
 
@@ -59,5 +67,7 @@ class Passthrough {
 };
 
 Range thread_locals_of(const Thread& thread);
+// The part that belongs to instrumented modules.
+Range program_thread_locals_of(const Thread& thread);
 
 }  // namespace heddle::rt

@@ -15,19 +15,40 @@ namespace {
 
 void*& outer_cleanup(void* buffer) { return static_cast<__pthread_unwind_buf_t*>(buffer)->__pad[0]; }
 
-// C++ cleanups run as the unwinder passes them. C's are jump buffers, each entered as its frame is reached;
-// its handler then calls __pthread_unwind_next.
+// C's cleanups are jump buffers. Its handler then calls __pthread_unwind_next.
+[[noreturn]] void enter_cleanup(void* buffer) {
+  pop_cleanup(buffer);
+  _longjmp(static_cast<__jmp_buf_tag*>(buffer), 1);  // NOLINT(cert-err52-cpp): this is glibc's protocol.
+}
+
+// C++ cleanups run as the unwinder passes them. Each of C's is entered as its frame is reached.
 _Unwind_Reason_Code visit_frame(int /*version*/, _Unwind_Action actions, _Unwind_Exception_Class /*class*/,
                                 _Unwind_Exception* /*exception*/, _Unwind_Context* context,
                                 void* /*unused*/) {
   const bool at_end = (actions & _UA_END_OF_STACK) != 0;
   void* buffer = extras_of(self()).cancel_buffers;
-  if (buffer != nullptr && (at_end || _Unwind_GetCFA(context) > address_of(buffer))) {
-    pop_cleanup(buffer);
-    _longjmp(static_cast<__jmp_buf_tag*>(buffer), 1);  // NOLINT(cert-err52-cpp): this is glibc's protocol.
-  }
+  if (buffer != nullptr && (at_end || _Unwind_GetCFA(context) > address_of(buffer))) enter_cleanup(buffer);
   if (at_end) finish_thread(self().value);
   return _URC_NO_REASON;
+}
+
+// The thread stands in a hook, through which C++ frames cannot be unwound.
+void finish_without_unwinding() {
+  self().value = PTHREAD_CANCELED;
+  extras_of(self()).cancel_disabled = true;
+  if (void* buffer = extras_of(self()).cancel_buffers) enter_cleanup(buffer);
+  finish_thread(PTHREAD_CANCELED);
+}
+
+void cancel_at_once(Thread& thread) {
+  extras_of(thread).on_resume = finish_without_unwinding;
+  if (thread.pending.kind == EventKind::Lock) {
+    if (ThreadSet* contenders = sync_at(pointer_to<void>(thread.pending.address)).contenders)
+      contenders->remove(thread.id);
+  }
+  thread.wait_is_cancellable = true;
+  interrupt(thread);
+  sets().enabled.add(thread.id);
 }
 
 }  // namespace
@@ -38,8 +59,20 @@ void cancel(Thread& thread) {
   extras_of(thread).cancel_requested = true;
   run.progress.note(true);
   if (!is_cancelled(thread)) return;
+  const bool is_at_cancellation_point =
+      thread.pending.kind == EventKind::Join || (thread.waits_on != nullptr && thread.wait_is_cancellable);
+  if (extras_of(thread).cancels_at_once && &thread == run.current) honour_cancellation();
+  if (extras_of(thread).cancels_at_once && !is_at_cancellation_point) return cancel_at_once(thread);
   interrupt(thread);
   if (thread.pending.kind == EventKind::Join) sets().enabled.add(thread.id);
+}
+
+void set_cancels_at_once(bool at_once) {
+  extras_of(self()).cancels_at_once = at_once;
+  if (!at_once) return;
+  // Only those look at ThreadExtras::on_resume.
+  require_full_switches();
+  honour_cancellation();
 }
 
 void honour_cancellation() {

@@ -1,4 +1,4 @@
-// pthread_exit and deferred cancellation, both of which unwind the thread's stack.
+// pthread_exit and cancellation, both of which unwind the thread's stack.
 #pragma once
 
 #include "world/execution.h"
@@ -6,6 +6,8 @@
 namespace heddle::rt {
 
 void cancel(Thread& thread);
+// Makes the running thread's cancellation asynchronous, or deferred.
+void set_cancels_at_once(bool at_once);
 // A cancellation point.
 void honour_cancellation();
 

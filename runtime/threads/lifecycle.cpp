@@ -5,11 +5,13 @@
 #include "base/modules.h"
 #include "base/text.h"
 #include "memory/happens_before.h"
+#include "memory/races.h"
 #include "schedule/context.h"
 #include "schedule/scheduler.h"
 #include "schedule/waiting.h"
 #include "threads/cancellation.h"
 #include "threads/keys.h"
+#include "threads/locks.h"
 #include "world/access_shape.h"
 #include "world/conflicts.h"
 #include "world/recorder.h"
@@ -45,6 +47,27 @@ ThreadId find_free_slot() {
        {.limit = Limit::Threads});
 }
 
+// As in glibc, a new thread gets the pthread_t of one that has been joined. Only one that its creator has
+// joined, so that it does not depend on the schedule. The thread-locals of a library from dlopen could not be
+// reset.
+void inherit_handle(Thread& child) {
+  if (process.has_loaded_library) return;
+  for (ThreadId id = child.id - 1; id > 0; --id) {
+    if (!threads[id].joined || threads[id].joiner != child.parent) continue;
+    threads[id].joiner = kNoThread;
+    return std::swap(threads[id].control_block, child.control_block);
+  }
+}
+
+// Their end counts as a write, so it races with what other threads still do to them.
+void end_thread_locals(Thread& thread) {
+  const SiteId site = extras_of(thread).created_at;
+  if (site == kNoSite || !run.races_possible || settings.switches == Switches::Bare) return;
+  const Range variables = program_thread_locals_of(thread);
+  if ((thread.attention & kTraced) != 0) settings.recorder->add_end_of_life(variables, site);
+  check_range(variables.start, variables.size(), true, site);
+}
+
 void run_finalisers(Finaliser*& list) {
   while (const Finaliser* finaliser = list) {
     list = finaliser->next;
@@ -54,7 +77,7 @@ void run_finalisers(Finaliser*& list) {
 
 }  // namespace
 
-Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
+Thread& spawn(void* (*routine)(void*), void* argument, StackRequest stack) {
   reach_snapshot();
   const ThreadId id = find_free_slot();
   if (id >= host_count()) provide_hosts(id + 1);
@@ -69,8 +92,10 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
   if (id >= 64) watch_every_step();
 
   Thread& parent = self();
+  void* control_block = is_reused ? threads[id].control_block : own_control_block(id);
   Thread& child = *new (&threads[id]) Thread;
   child.id = id;
+  child.control_block = control_block;
   child.clock = VectorClock::known_by(id);
   child.shapes = shapes_for(id);
   child.acquirable = VectorClock::acquirable_by(id);
@@ -91,7 +116,9 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
     child.clock.set(id, first_tick);
     advance(parent);
   }
-  prepare_context(child, stack_bytes, thread_main);
+  if (run.threads_joined > 0 && !is_reused) inherit_handle(child);
+  if (program_thread_locals_of(child).size() != 0) extras_of(child).created_at = caller_site();
+  prepare_context(child, stack, thread_main);
   sets().enabled.add(id);
   touch(Touch::Enable, id);
   record(EventKind::Create, 0, caller_site(), id);
@@ -109,6 +136,7 @@ Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes) {
     thread.joiner = kNoThread;
   }
   thread.joined = true;
+  thread.joiner = joiner.id;
   run.threads_joined += thread.id != 0;
   if (run.races_possible) joiner.clock.join(thread.clock);
   if (run.has_joined_all()) run.races_possible = run.races_among_few = false;
@@ -121,6 +149,8 @@ void finish_thread(void* result) {
   if (thread.has_extras) {
     run_finalisers(extras_of(thread).finalisers);
     destroy_key_values(thread);
+    abandon_robust_mutexes();
+    end_thread_locals(thread);
   }
   if (run.threads_alive == 1) exit_program(0);
 
@@ -155,6 +185,7 @@ void run_process_finalisers(const void* module) {
 
 void exit_program(int status) {
   if (run.threads_alive > 1) schedule({0, caller_site(), EventKind::Exit});
+  process.exit_status = status;
   if (self().has_extras) run_finalisers(extras_of(self()).finalisers);
   run_process_finalisers(nullptr);
   // They flush the standard streams, whose contents only a failure or a trace shows.

@@ -1,6 +1,7 @@
 // How threads and the process begin and end.
 #pragma once
 
+#include "schedule/context.h"
 #include "world/execution.h"
 
 namespace heddle::rt {
@@ -14,7 +15,7 @@ struct Finaliser {
 };
 
 // The new thread is enabled. Creation is no scheduling point: the parent's next one comes soon enough.
-Thread& spawn(void* (*routine)(void*), void* argument, size_t stack_bytes = 0);
+Thread& spawn(void* (*routine)(void*), void* argument, StackRequest stack = {});
 void join(Thread& thread);
 // Runs the thread's finalisers, and never returns.
 [[noreturn]] void finish_thread(void* result);

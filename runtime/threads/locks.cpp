@@ -4,10 +4,14 @@
 #include <utility>
 
 #include "memory/happens_before.h"
+#include "memory/heap_misuse.h"
 #include "memory/object_calls.h"
+#include "memory/races.h"
 #include "schedule/scheduler.h"
 #include "schedule/waiting.h"
 #include "threads/cancellation.h"
+#include "threads/misuse.h"
+#include "threads/robust_mutexes.h"
 #include "world/conflicts.h"
 #include "world/recorder.h"
 
@@ -16,18 +20,29 @@ extern "C" void heddle_call_with_cleanup(void (*body)(), void (*on_unwind)(void*
 namespace heddle::rt {
 namespace {
 
-[[gnu::always_inline]] inline void take(Sync& sync, volatile int* held) {
-  *held = 1;
+// The lowest bit of a word. Above it a mutex may keep its priority ceiling.
+struct LockBit {
+  volatile int* word;
+  int when_held;
+
+  bool is_held() const { return (*word & 1) == when_held; }
+  void set_held(bool held) const { *word = (*word & ~1) | (held ? when_held : 1 - when_held); }
+};
+
+LockBit bit_of(pthread_mutex_t* mutex) { return {&mutex->__data.__lock, 1}; }
+// As in glibc on x86-64, so that one of zeros, which has never been initialised, is held.
+LockBit bit_of(pthread_spinlock_t* lock) { return {lock, 0}; }
+
+[[gnu::always_inline]] inline void take(Sync& sync, LockBit bit) {
+  bit.set_held(true);
   sync.releaser = self().id;
   if (sync.contenders != nullptr) sets().enabled.remove(*sync.contenders);
   acquire_mutex(sync);
-  record(EventKind::Lock, held);
+  record(EventKind::Lock, bit.word);
 }
 
 // Unlike a mutex's contenders, these waiters all wake and try again.
 int wait_until_available(Sync& sync, EventKind kind, Time deadline, auto is_available) {
-  if (deadline != kNever) note_try_lock();
-  schedule_call(kind, pointer_to<void>(sync.address));
   while (!is_available()) {
     touch(Touch::Read, sync.address);
     if (deadline == 0 || wait_on(sync, {.kind = kind, .deadline = deadline}) == Wakeup::TimedOut) {
@@ -40,7 +55,63 @@ int wait_until_available(Sync& sync, EventKind kind, Time deadline, auto is_avai
   return 0;
 }
 
-int mutex_type(const pthread_mutex_t* mutex) { return mutex->__data.__kind & 3; }
+void begin_attempt(Sync& sync, EventKind kind, Time deadline) {
+  if (deadline != kNever) want_unlock_points();
+  schedule_call(kind, pointer_to<void>(sync.address));
+  check_use(sync);
+}
+
+// A thread that is about to take a held lock is not enabled, so no step is spent on finding it held.
+[[gnu::always_inline]] inline void lock_bit(LockBit bit) {
+  Sync& sync = sync_at(bit.word);
+  const ThreadId thread = self().id;
+  if (sync.contenders == nullptr) sync.contenders = scratch.make<ThreadSet>();
+  ThreadSet& contenders = *sync.contenders;
+  contenders.add(thread);
+  if (bit.is_held()) sets().enabled.remove(thread);
+  schedule_call(EventKind::Lock, bit.word);
+  contenders.remove(thread);
+  check_use(sync);
+  touch(Touch::Lock, bit.word);
+  take(sync, bit);
+}
+
+int try_lock_bit(LockBit bit, Time deadline) {
+  Sync& sync = sync_at(bit.word);
+  begin_attempt(sync, EventKind::Lock, deadline);
+  const int error = wait_until_available(sync, EventKind::Lock, deadline, [&] { return !bit.is_held(); });
+  if (error == 0) take(sync, bit);
+  return error;
+}
+
+// After schedule_unlock.
+[[gnu::always_inline]] inline void unlock_bit(LockBit bit) {
+  Sync& sync = sync_at(bit.word);
+  check_use(sync);
+  bit.set_held(false);
+  touch(Touch::Unlock, bit.word);
+  record(EventKind::Unlock, bit.word);
+  sync.last_holder = kNoThread;
+  std::exchange(sync.releaser, kNoThread) == self().id ? release_mutex(sync) : release(sync);
+  if (sync.contenders != nullptr) sets().enabled.add(*sync.contenders);
+  if (sync.waiter_count > 0) wake(sync);
+}
+
+// It writes to the lock without holding it, which races with the other threads' use of it.
+[[gnu::noinline]] void note_stray_unlock(const volatile void* lock, std::string_view what) {
+  if (!note_misuse(what)) return;
+  want_unlock_points();
+  schedule_call(EventKind::Unlock, lock);
+  touch(Touch::Everything);
+  record(EventKind::Release, lock);
+  if (run.races_possible) check_range(address_of(lock), 1, true, caller_site());
+}
+
+constexpr int kMutexTypeBits = 3;
+constexpr int kDestroyedMutex = -1;
+
+int mutex_type(const pthread_mutex_t* mutex) { return mutex->__data.__kind & kMutexTypeBits; }
+bool is_destroyed(const pthread_mutex_t* mutex) { return mutex->__data.__kind == kDestroyedMutex; }
 int own_number() { return self().id + 1; }
 
 bool is_own(const pthread_mutex_t* mutex) {
@@ -58,83 +129,127 @@ int relock(pthread_mutex_t* mutex, int error) {
   return 0;
 }
 
+// For a robust mutex, and for one that has been destroyed, whose kind has every bit set.
+[[gnu::noinline]] int finish_unusual_lock(pthread_mutex_t* mutex) {
+  const int error = is_destroyed(mutex) ? EINVAL : adopt_robust_mutex(mutex);
+  if (error == 0 || error == EOWNERDEAD) return error;
+  mutex->__data.__owner = 0;
+  unlock_bit(bit_of(mutex));
+  return error == EINVAL ? refuse_misuse("lock of a mutex that has been destroyed", EINVAL) : error;
+}
+
+[[gnu::always_inline]] inline int finish_lock(pthread_mutex_t* mutex) {
+  mutex->__data.__owner = own_number();
+  if (is_robust(mutex)) [[unlikely]] {
+    return finish_unusual_lock(mutex);
+  }
+  return 0;
+}
+
+// Returns an error, or 0 if the unlock is to go on.
+[[gnu::noinline]] int check_unlock_by_stranger(pthread_mutex_t* mutex) {
+  if (is_destroyed(mutex)) return refuse_misuse("unlock of a mutex that has been destroyed", EINVAL);
+  if (knows_its_owner(mutex) || is_robust(mutex)) return EPERM;
+  check_heap(address_of(mutex), 1, "unlock", caller_site());
+  note_stray_unlock(mutex, "unlock of a mutex that the thread does not hold");
+  return 0;
+}
+
+// Where a thread that destroys a condition variable waits.
+Sync& destroyer_of(pthread_cond_t* condition) { return sync_at(reinterpret_cast<char*>(condition) + 1); }
+
 // Readers are ordered after writers, but not after each other, so their releases are kept apart.
 Sync& readers_of(pthread_rwlock_t* lock) { return sync_at(reinterpret_cast<char*>(lock) + 1); }
 
 }  // namespace
 
-// A thread that is about to take a held lock is not enabled, so no step is spent on finding it held.
-[[gnu::always_inline]] void lock_word(volatile int* held) {
-  Sync& sync = sync_at(held);
-  const ThreadId thread = self().id;
-  if (sync.contenders == nullptr) sync.contenders = scratch.make<ThreadSet>();
-  ThreadSet& contenders = *sync.contenders;
-  contenders.add(thread);
-  if (*held != 0) sets().enabled.remove(thread);
-  schedule_call(EventKind::Lock, held);
-  contenders.remove(thread);
-  touch(Touch::Lock, held);
-  take(sync, held);
+void lock_spin(pthread_spinlock_t* lock) { lock_bit(bit_of(lock)); }
+
+int try_lock_spin(pthread_spinlock_t* lock) { return try_lock_bit(bit_of(lock), 0); }
+
+void unlock_spin(pthread_spinlock_t* lock) {
+  // Nobody is known to hold one that was taken before the first thread.
+  const ThreadId holder = sync_at(lock).releaser;
+  if (!bit_of(lock).is_held() || (holder != self().id && holder != kNoThread))
+    note_stray_unlock(lock, "unlock of a spin lock that the thread does not hold");
+  schedule_unlock(lock);
+  unlock_bit(bit_of(lock));
 }
 
-int try_lock_word(volatile int* held, Time deadline) {
-  Sync& sync = sync_at(held);
-  const int error = wait_until_available(sync, EventKind::Lock, deadline, [&] { return *held == 0; });
-  if (error == 0) take(sync, held);
-  return error;
-}
-
-void unlock_word(volatile int* held) {
-  schedule_unlock(held);
-  Sync& sync = sync_at(held);
-  *held = 0;
-  touch(Touch::Unlock, held);
-  record(EventKind::Unlock, held);
-  sync.last_holder = kNoThread;
-  std::exchange(sync.releaser, kNoThread) == self().id ? release_mutex(sync) : release(sync);
-  if (sync.contenders != nullptr) sets().enabled.add(*sync.contenders);
-  if (sync.waiter_count > 0) wake(sync);
+int destroy_spin(pthread_spinlock_t* lock) {
+  if (bit_of(lock).is_held() && sync_at(lock).releaser != kNoThread)
+    note_misuse("destruction of a spin lock that is held");
+  return 0;
 }
 
 [[gnu::always_inline]] int lock_mutex(pthread_mutex_t* mutex) {
   if (is_own(mutex) && knows_its_owner(mutex)) return relock(mutex, EDEADLK);
-  lock_word(&mutex->__data.__lock);
-  mutex->__data.__owner = own_number();
-  return 0;
+  lock_bit(bit_of(mutex));
+  return finish_lock(mutex);
 }
 
 int try_lock_mutex(pthread_mutex_t* mutex, Time deadline) {
   if (is_own(mutex) && knows_its_owner(mutex)) return relock(mutex, deadline == 0 ? EBUSY : EDEADLK);
-  const int error = try_lock_word(&mutex->__data.__lock, deadline);
-  if (error == 0) mutex->__data.__owner = own_number();
-  return error;
+  const int error = try_lock_bit(bit_of(mutex), deadline);
+  return error != 0 ? error : finish_lock(mutex);
 }
 
 int unlock_mutex(pthread_mutex_t* mutex) {
-  if (!is_own(mutex) && knows_its_owner(mutex)) return EPERM;
+  if (!is_own(mutex)) [[unlikely]] {
+    if (const int error = check_unlock_by_stranger(mutex)) return error;
+  }
   if (mutex->__data.__count > 0) {
     --mutex->__data.__count;
     return 0;
   }
+  schedule_unlock(mutex);
+  if (is_robust(mutex)) [[unlikely]] {
+    give_up_robust_mutex(mutex);
+  }
   mutex->__data.__owner = 0;
-  unlock_word(&mutex->__data.__lock);
+  unlock_bit(bit_of(mutex));
   return 0;
 }
 
-// As glibc's default, it lets readers pass a waiting writer.
+int destroy_mutex(pthread_mutex_t* mutex) {
+  *__heddle_frame = kNoSite;
+  touch(Touch::Write, mutex);
+  if (bit_of(mutex).is_held()) return refuse_misuse("destruction of a mutex that is held", EBUSY);
+  mutex->__data.__kind = kDestroyedMutex;
+  return 0;
+}
+
+void abandon_robust_mutexes() {
+  while (pthread_mutex_t* mutex = orphan_robust_mutex()) {
+    mutex->__data.__owner = 0;
+    mutex->__data.__count = 0;
+    unlock_bit(bit_of(mutex));
+  }
+}
+
+// Readers pass a waiting writer, unless the lock is of the one kind for which glibc makes them wait.
 int lock_rwlock(pthread_rwlock_t* lock, bool shared, Time deadline) {
   *__heddle_frame = kNoSite;
   auto& state = lock->__data;
   if (state.__cur_writer == own_number()) return deadline == 0 ? EBUSY : EDEADLK;
   Sync& sync = sync_at(lock);
   const EventKind kind = shared ? EventKind::LockShared : EventKind::Lock;
-  const auto is_available = [&] { return state.__cur_writer == 0 && (shared || state.__readers == 0); };
-  if (const int error = wait_until_available(sync, kind, deadline, is_available)) return error;
+  const auto is_available = [&] {
+    return state.__cur_writer == 0 && (state.__readers == 0 || (shared && state.__writers == 0));
+  };
+  begin_attempt(sync, kind, deadline);
+  const bool bars_readers = !shared && state.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+  state.__writers += bars_readers;
+  const int error = wait_until_available(sync, kind, deadline, is_available);
+  state.__writers -= bars_readers;
+  if (error != 0 && bars_readers) wake(sync);
+  if (error != 0) return error;
 
   sync.releaser = self().id;
   acquire(sync);
   if (shared) {
     ++state.__readers;
+    ++self().read_locks;
   } else {
     state.__cur_writer = own_number();
     acquire(readers_of(lock));
@@ -147,9 +262,14 @@ int unlock_rwlock(pthread_rwlock_t* lock) {
   *__heddle_frame = kNoSite;
   schedule_unlock(lock);
   auto& state = lock->__data;
+  const bool holds = state.__cur_writer != 0 ? state.__cur_writer == own_number()
+                                             : state.__readers > 0 && self().read_locks > 0;
+  if (!holds) note_stray_unlock(lock, "unlock of a reader-writer lock that the thread does not hold");
   const bool shared = std::exchange(state.__cur_writer, 0) == 0;
   if (shared && state.__readers == 0) return EPERM;
+  check_use(sync_at(lock));
   state.__readers -= shared;
+  self().read_locks -= shared && holds;
   touch(Touch::Write, lock);
   record(shared ? EventKind::UnlockShared : EventKind::Unlock, lock);
   release(shared ? readers_of(lock) : sync_at(lock));
@@ -157,34 +277,62 @@ int unlock_rwlock(pthread_rwlock_t* lock) {
   return 0;
 }
 
+int destroy_rwlock(pthread_rwlock_t* lock) {
+  *__heddle_frame = kNoSite;
+  touch(Touch::Write, lock);
+  if (lock->__data.__cur_writer != 0 || lock->__data.__readers != 0)
+    note_misuse("destruction of a reader-writer lock that is held");
+  return 0;
+}
+
+// As glibc's, it gives up only one level of a recursive mutex.
 int wait_for_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, Time deadline) {
-  if (!is_own(mutex) && knows_its_owner(mutex)) return EPERM;
+  if (!is_own(mutex) && (knows_its_owner(mutex) || is_robust(mutex))) return EPERM;
+  if (!is_own(mutex)) note_misuse("wait with a mutex that the thread does not hold");
   // A notification without the mutex can fall here, between the check and the wait.
   schedule_call(EventKind::Wait, condition);
-  const unsigned depth = std::exchange(mutex->__data.__count, 0);
+  Sync& sync = sync_at(condition);
+  check_use(sync);
   const bool unlock_was_point = std::exchange(settings.unlock_is_point, false);
+  mutex->__data.__owner = own_number();
   unlock_mutex(mutex);
   settings.unlock_is_point = unlock_was_point;
   const Wakeup wakeup =
-      wait_on(sync_at(condition), {.deadline = deadline, .may_wake_spuriously = true, .cancellable = true});
-  lock_mutex(mutex);
-  mutex->__data.__count = depth;
+      wait_on(sync, {.deadline = deadline, .may_wake_spuriously = true, .cancellable = true});
+  if (sync.is_being_destroyed) wake(destroyer_of(condition));
+  const int error = lock_mutex(mutex);
   if (wakeup == Wakeup::Cancelled) honour_cancellation();
-  return wakeup == Wakeup::TimedOut ? ETIMEDOUT : 0;
+  return error == 0 && wakeup == Wakeup::TimedOut ? ETIMEDOUT : error;
+}
+
+// As glibc's, it waits until the waiters have left.
+int destroy_condition(pthread_cond_t* condition) {
+  touch(Touch::Write, condition);
+  Sync& sync = sync_at(condition);
+  if (sync.waiter_count == 0) return 0;
+  note_misuse("destruction of a condition variable that a thread waits on");
+  sync.is_being_destroyed = true;
+  while (sync.waiter_count > 0) wait_on(destroyer_of(condition), {});
+  return 0;
 }
 
 // A notification orders nothing: only the mutex does.
 int notify_condition(pthread_cond_t* condition, uint32_t most) {
   schedule_call(EventKind::Notify, condition);
   touch(Touch::Write, condition);
-  record(EventKind::Notify, condition, wake(sync_at(condition), most));
+  Sync& sync = sync_at(condition);
+  check_use(sync);
+  record(EventKind::Notify, condition, wake(sync, most));
   return 0;
 }
 
 // The first byte says that it is done, as the C++ ABI's guards have it; the second that it is under way.
 bool begin_once(volatile char* flag) {
   Sync& sync = sync_at(flag);
-  if (flag[0] == 0) wait_until_available(sync, EventKind::Lock, kNever, [&] { return flag[1] == 0; });
+  if (flag[0] == 0) {
+    schedule_call(EventKind::Lock, flag);
+    wait_until_available(sync, EventKind::Lock, kNever, [&] { return flag[1] == 0; });
+  }
   touch(Touch::Read, flag);
   acquire(sync);
   if (flag[0] != 0) {

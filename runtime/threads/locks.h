@@ -8,21 +8,26 @@
 
 namespace heddle::rt {
 
-// A lock that is one word, 0 when free.
-void lock_word(volatile int* held);
-int try_lock_word(volatile int* held, Time deadline = 0);
-void unlock_word(volatile int* held);
+void lock_spin(pthread_spinlock_t* lock);
+int try_lock_spin(pthread_spinlock_t* lock);
+void unlock_spin(pthread_spinlock_t* lock);
+int destroy_spin(pthread_spinlock_t* lock);
 
 int lock_mutex(pthread_mutex_t* mutex);
 // With a deadline of 0 it does not wait, and fails with EBUSY.
 int try_lock_mutex(pthread_mutex_t* mutex, Time deadline);
 int unlock_mutex(pthread_mutex_t* mutex);
+int destroy_mutex(pthread_mutex_t* mutex);
+// As the running thread ends.
+void abandon_robust_mutexes();
 
 int lock_rwlock(pthread_rwlock_t* lock, bool shared, Time deadline);
 int unlock_rwlock(pthread_rwlock_t* lock);
+int destroy_rwlock(pthread_rwlock_t* lock);
 
 int wait_for_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, Time deadline);
 int notify_condition(pthread_cond_t* condition, uint32_t most);
+int destroy_condition(pthread_cond_t* condition);
 
 // Returns whether the caller is to initialise, and then has to call end_once.
 bool begin_once(volatile char* flag);

@@ -18,6 +18,8 @@ namespace {
 
 constexpr uintptr_t kNullPages = 64 << 10;
 
+volatile uint64_t first_writes;
+
 Text describe_signal(const siginfo_t& info, const Interrupted& crashed) {
   const uintptr_t address = address_of(info.si_addr);
   const char* action = crashed.fault_was_write() ? "write" : "read";
@@ -35,9 +37,26 @@ Text describe_signal(const siginfo_t& info, const Interrupted& crashed) {
   return text << action << " through an invalid pointer";
 }
 
+// The kernel cannot put a signal's frame on a fiber's stack that a snapshot protects, and raises this one in
+// its place. Returns whether that may have been the cause.
+bool open_stack_for_signal(Interrupted thread) {
+  constexpr size_t kFrameBytes = 4 * kPageSize;
+  const uint64_t earlier_writes = first_writes;
+  const uintptr_t top = thread.stack_pointer();
+  for (uintptr_t at = top - 1; top - at <= kFrameBytes + 1; at -= kPageSize) {
+    // The fault of a write that changes nothing has the page saved.
+    if (is_watched_by_snapshot(at)) *pointer_to<volatile char>(at) = *pointer_to<volatile char>(at);
+  }
+  if (first_writes == earlier_writes) return false;
+  if (!runtime_code().contains(thread.program_counter())) thread.repeat_system_call();
+  return true;
+}
+
 void on_crash(int signal, siginfo_t* info, void* context) {
+  if (signal == SIGSEGV && info->si_code == SI_KERNEL && open_stack_for_signal(Interrupted(context))) return;
   if (signal == SIGSEGV && info->si_code == SEGV_ACCERR) {
     if (note_first_write(address_of(info->si_addr))) {
+      first_writes = first_writes + 1;
       if (is_program_running() && !run.passthrough) require_room_for(0);
       return;
     }

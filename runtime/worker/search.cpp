@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "entry/annotations.h"
 #include "entry/entries.h"
 #include "schedule/stuck.h"
 #include "strategy/strategies.h"
@@ -36,6 +37,7 @@ Search::Search(const Request& request, bool uses_snapshots)
               .check_races = request.serial_orders.empty(),
               .disturb = plan.disturb,
               .trusts_sleeps = plan.trust_sleeps,
+              .allows_misuse = plan.allow_misuse,
               .unlock_is_point = std::ranges::count(plan.points, kUnlockPoint) > 0,
               .obstruction_free = plan.obstruction_free};
 }
@@ -79,7 +81,7 @@ bool Search::begin_execution() {
   if ((request_.plan.stop_at_failure && results_.has_failure()) || results_.is_full()) return false;
   is_resumed_ = begin_resumption();
   if (!is_resumed_ && !begin_from_start()) return false;
-  __heddle_watches_calls = results_.findings().coverage().wants_calls();
+  __heddle_watches_calls = results_.findings().coverage().wants_calls() || request_.plan.trace;
   last_exit_.reset();
   return true;
 }
@@ -170,6 +172,8 @@ void Search::keep_trace() {
   response.trace = recorder_->finish();
   for (Thread& thread : std::span(threads, run.slots_used))
     response.trace.threads.push_back(describe_thread(thread));
+  response.trace.modules = modules_of_sites();
+  response.trace.default_suppressions = default_suppressions();
   if (request_.plan.record_calls) add_early_calls(response.trace);
   for (Race& race : response.races) {
     for (RaceAccess* access : {&race.earlier, &race.later}) {

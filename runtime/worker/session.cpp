@@ -164,11 +164,12 @@ void provide_hosts(uint32_t count) {
 }
 
 void conclude(const Conclusion& how) {
-  conclusion = how;
+  const bool ends_well = how.exit == Exit::Ended && how.ending == Ending::Completed;
+  conclusion = run.misuse != nullptr && ends_well ? *run.misuse : how;
   if (mode == Mode::Search) [[likely]] {
     return_to_controller();
   }
-  if (how.ending != Ending::Completed) show_failure_to_debugger(how);
+  if (conclusion.ending != Ending::Completed) show_failure_to_debugger(conclusion);
   if (!is_worker()) end_directly();
   only_search->end_execution();
   send_record(worker_socket, only_search->finish());
@@ -192,6 +193,7 @@ void leave_search() {
   worker_socket = -1;
   settings = {};
   run.walk = nullptr;
+  run.misuse = nullptr;
   run.races_possible = run.races_among_few = false;
   self().attention &= ~kTraced;
 }

@@ -50,8 +50,8 @@ void save_stacks(SavedMemory& memory, const Thread& thread) {
   const uintptr_t suspended =
       thread.has_extras ? thread_extras[thread.id].lowest_suspended_frame : UINTPTR_MAX;
   memory.save({std::min(address_of(thread.stack_pointer), suspended), layout::stack_top(thread.id)});
-  if (thread.frame != pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1)
-    memory.save({layout::shadow_stack(thread.id), address_of(thread.frame + 1)});
+  const uintptr_t bottom = layout::shadow_stack_around(address_of(thread.frame));
+  if (thread.frame != pointer_to<SiteId>(bottom) + 1) memory.save({bottom, address_of(thread.frame + 1)});
 }
 
 bool is_on_own_stack(const Thread& thread) {
@@ -215,6 +215,12 @@ void protect_root_snapshot() {
 
 void cool_root_snapshot() {
   if (root.memory.page_count() > kManyPages) protect_root_snapshot();
+}
+
+bool is_watched_by_snapshot(uintptr_t address) {
+  const auto has_it = [address](Range range) { return range.contains(address); };
+  return std::ranges::any_of(root.memory.watched(), has_it) ||
+         std::ranges::any_of(inner.visible.watched(), has_it);
 }
 
 bool note_first_write(uintptr_t address) {

@@ -34,6 +34,7 @@ void cool_root_snapshot();
 
 // Returns whether this fault was a first write, which may now be repeated.
 bool note_first_write(uintptr_t address);
+bool is_watched_by_snapshot(uintptr_t address);
 
 // For tests of the restore: the first call copies everything, and each later one compares it.
 bool matches_full_copy();

@@ -1,8 +1,10 @@
 // The start of the process.
 #include <ctime>
 
+#include "entry/annotations.h"
 #include "entry/coroutines.h"
 #include "entry/intercept.h"
+#include "entry/malloc.h"
 #include "entry/process.h"
 #include "kernel/trap.h"
 #include "memory/heap.h"
@@ -33,6 +35,7 @@ constinit StartArguments start_arguments{};
 StartMain* real_start_main;
 
 int run_main(int count, char** words, char** environment) {
+  read_default_suppressions();
   before_main();
   exit_program(start_arguments.main(count, words, environment));
 }
@@ -64,7 +67,8 @@ void start_on_own_stack() {
   }
   real_start_main = next_definition<StartMain>("__libc_start_main");
   start_unwinder();
-  find_context_functions();
+  start_fibers();
+  find_deallocators();
   catch_crashes();
   catch_system_calls();
 }

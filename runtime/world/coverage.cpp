@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "base/modules.h"
 #include "world/execution.h"
 
 namespace heddle::rt {
@@ -17,6 +16,17 @@ bool has_marker(uintptr_t function) {
 }
 
 }  // namespace
+
+const Module* module_without_hooks(uintptr_t function) {
+  const Module* module = module_at(function);
+  // The call is about to crash.
+  if (module == nullptr || !module->code.contains(function)) return nullptr;
+  if (const uintptr_t beyond = target_of_linker_stub(function)) return module_without_hooks(beyond);
+  // The runtime itself stands in for what the system's libraries do to shared memory.
+  const bool is_seen =
+      module->is_runtime || module->is_system_library || (module->is_instrumented && has_marker(function));
+  return is_seen ? nullptr : module;
+}
 
 Coverage::Coverage(const Plan& plan, Response& response)
     : wants_sites_(plan.coverage || plan.thread_coverage),
@@ -54,15 +64,9 @@ bool Coverage::add(SiteId site) {
 }
 
 void Coverage::add_call(uintptr_t target, SiteId site) {
-  if (run.threads_alive == 1 || !targets_.insert(target).is_new) return;
-  const Module* module = module_at(target);
-  // The call is about to crash.
-  if (module == nullptr || !module->code.contains(target)) return;
-  if (const uintptr_t beyond = target_of_linker_stub(target)) return add_call(beyond, site);
-  // The runtime itself stands in for what the system's libraries do to shared memory.
-  if (module->is_runtime || module->is_system_library || (module->is_instrumented && has_marker(target)))
-    return;
-  response_.unseen_calls.push_back({site, module->is_instrumented ? "" : module->path});
+  if (!wants_threads_ || run.threads_alive == 1 || !targets_.insert(target).is_new) return;
+  if (const Module* module = module_without_hooks(target))
+    response_.unseen_calls.push_back({site, module->is_instrumented ? "" : module->path});
 }
 
 // A systematic search may claim to have covered everything, and so must know of every such call.

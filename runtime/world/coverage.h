@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "base/index_map.h"
+#include "base/modules.h"
 #include "heddle/abi/protocol.h"
 
 namespace heddle::rt {
+
+// The module of this function if it was built without the pass, and otherwise null.
+const Module* module_without_hooks(uintptr_t function);
 
 class Coverage {
  public:

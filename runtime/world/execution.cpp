@@ -12,8 +12,8 @@ namespace heddle::rt {
 constinit ClockPool& clock_pool = world.common.clock_pool;
 
 std::span<const SiteId> callers_of(const Thread& thread, SiteId site) {
-  const SiteId* bottom = pointer_to<SiteId>(layout::shadow_stack(thread.id)) + 1;
   const SiteId* top = &thread == run.current ? __heddle_frame : thread.frame;
+  const SiteId* bottom = pointer_to<SiteId>(layout::shadow_stack_around(address_of(top))) + 1;
   // An intercepted call's site is already on the shadow stack.
   return {bottom, top > bottom && top[-1] == site ? top - 1 : top};
 }
@@ -56,7 +56,7 @@ void reset_execution() {
   main.just_started = main.woke_early = false;
   main.attention = (main.attention & kQuiet) | (settings.recorder != nullptr ? kTraced : 0);
   if (main.has_extras) {
-    thread_extras[0].released_by_fence = {};
+    thread_extras[0].released_by_fence = thread_extras[0].outside_annotated_lock = {};
     thread_extras[0].last_throw = nullptr;
     thread_extras[0].time_outs = {};
   }

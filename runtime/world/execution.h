@@ -41,6 +41,7 @@ struct Settings {
   bool check_races = false;
   bool disturb = false;
   bool trusts_sleeps = false;
+  bool allows_misuse = false;
   bool unlock_is_point = false;
   bool obstruction_free = false;
   bool stops_before_main = false;

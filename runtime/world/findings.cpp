@@ -1,6 +1,7 @@
 #include "world/findings.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include "world/recorder.h"
@@ -42,13 +43,18 @@ void Findings::add_race(const SiteAccess& earlier, const SiteAccess& later, uint
   }
 
   run.new_race_step = run.steps;
-  Race race{describe_access(earlier), describe_access(later), address, 1, response_.executions, {}};
+  Race race{describe_access(earlier), describe_access(later), address, 1, response_.executions, {}, {}};
   const std::span<const SiteId> stack = stack_of(self(), later.site);
   race.later.stack.assign(stack.begin(), stack.end());
   race.later.call = self().call;
   if (settings.recorder != nullptr) {
     race.later.event = settings.recorder->last_index();
+    // The use of a lock is checked just before its event.
+    if (is_use_of_lock(later) && race.later.event != UINT64_MAX) ++race.later.event;
     settings.recorder->describe(earlier, address, race.earlier);
+    // The dynamic linker has no name for the executable.
+    if (const char* library = settings.recorder->library_between(race.earlier))
+      race.library = *library != '\0' ? library : program_invocation_name;
   }
   response_.races.push_back(std::move(race));
   race_last_seen_.push_back(response_.executions);

@@ -11,6 +11,10 @@
 
 namespace heddle::rt {
 
+inline bool is_use_of_lock(const SiteAccess& access) {
+  return access.is_atomic && site_record(access.site).kind == SiteKind::Call;
+}
+
 class Findings {
  public:
   explicit Findings(const Plan& plan) : coverage_(plan, response_) {}

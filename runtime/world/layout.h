@@ -18,6 +18,11 @@ inline constexpr size_t kDefaultStackBytes = 8 * kMegabyte;
 inline constexpr size_t kMaxStackBytes = 64 * kMegabyte;
 inline constexpr size_t kStackTop = 80 * kMegabyte;
 
+// The shadow stacks of the program's own fibers.
+inline constexpr uintptr_t kFiberFrames = kSlots + kMaxThreads * kSlotBytes;
+inline constexpr size_t kFiberFrameBytes = kMegabyte;
+inline constexpr size_t kMaxFibers = 16384;
+
 inline constexpr uintptr_t kHeap = 0x2000'0000'0000;
 inline constexpr size_t kArenaBytes = size_t{16} << 30;
 inline constexpr size_t kHeapBytes = kArenaBytes * kMaxThreads;
@@ -33,6 +38,14 @@ constexpr bool in_slot(ThreadId thread, uintptr_t address) {
 }
 constexpr uintptr_t stack_top(ThreadId thread) { return slot(thread) + kStackTop + 2048 + colour(thread); }
 constexpr uintptr_t shadow_stack(ThreadId thread) { return stack_top(thread) + 256; }
+constexpr uintptr_t fiber_shadow_stack(uint32_t fiber) {
+  return kFiberFrames + fiber % kMaxFibers * kFiberFrameBytes;
+}
+// A fiber that has moved may still be on that of another thread.
+constexpr uintptr_t shadow_stack_around(uintptr_t address) {
+  return address >= kFiberFrames ? address - address % kFiberFrameBytes
+                                 : shadow_stack((address - kSlots) / kSlotBytes);
+}
 constexpr uintptr_t arena(ThreadId thread) { return kHeap + thread * kArenaBytes + colour(thread); }
 
 // The same in every process, even where addresses are randomised. Distinct addresses may collide.

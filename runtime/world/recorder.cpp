@@ -52,6 +52,11 @@ void Recorder::add_access(EventKind kind, uintptr_t address, size_t size, SiteId
   if (kind == EventKind::Read) settle_write();
 }
 
+void Recorder::add_end_of_life(Range variables, SiteId site) {
+  if (__heddle_records_calls != 0 && (site_attention[site] & kIsPoint) == 0) return;
+  add(EventKind::Free, variables.start, site, variables.size()).size = variables.size();
+}
+
 RecordedCall& Recorder::add_call(SiteId site) {
   return trace_.calls.emplace_back(
       RecordedCall{trace_.events.size(), site, context_of(site), self().id, 0, 0, {}});
@@ -80,7 +85,7 @@ void Recorder::describe(const SiteAccess& access, uintptr_t address, RaceAccess&
     if (found) {
       if (event.kind == EventKind::CallBegin) description.call = static_cast<int32_t>(event.value);
       if (event.kind == EventKind::CallBegin || event.kind == EventKind::CallEnd) return;
-    } else if (event.site == access.site && address - event.address < event.size) {
+    } else if (event.site == access.site && address - event.address < std::max(event.size, 1U)) {
       found = true;
       if (trace_.dropped == 0) description.event = &event - trace_.events.data();
       for (ContextId at = event.context; at != 0; at = trace_.contexts[at - 1].caller) {
@@ -89,6 +94,32 @@ void Recorder::describe(const SiteAccess& access, uintptr_t address, RaceAccess&
       if (settings.scenario == nullptr) return;
     }
   }
+}
+
+void Recorder::add_library_call(const char* library, SiteId site) {
+  const auto is_same = [&](const LibraryCall& call) {
+    return call.thread == self().id && call.site == site && call.library == library;
+  };
+  auto known = std::ranges::find_if(library_calls_, is_same);
+  if (known == library_calls_.end()) known = library_calls_.insert(known, {library, site, self().id, 0});
+  known->last_event = trace_.events.size();
+}
+
+void Recorder::add_library_thread(const char* library, ThreadId thread) {
+  library_calls_.push_back({library, kNoSite, thread, UINT64_MAX});
+}
+
+const char* Recorder::library_between(const RaceAccess& earlier) const {
+  for (const LibraryCall& first : library_calls_) {
+    const bool follows =
+        first.last_event > earlier.event || std::ranges::count(earlier.stack, first.site) > 0;
+    const auto is_second = [&](const LibraryCall& second) {
+      return second.thread == self().id && second.library == first.library;
+    };
+    if (first.thread == earlier.thread && follows && std::ranges::any_of(library_calls_, is_second))
+      return first.library;
+  }
+  return nullptr;
 }
 
 Trace Recorder::finish() {

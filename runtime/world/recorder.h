@@ -18,18 +18,32 @@ class Recorder {
   Event& add(EventKind kind, uintptr_t address, SiteId site, uint64_t value);
   // Hooks run before their access, so what a write stores is read when the next thing happens.
   void add_access(EventKind kind, uintptr_t address, size_t size, SiteId site, bool with_value);
+  // Variables end. It is recorded as a Free, with a size as an access has.
+  void add_end_of_life(Range variables, SiteId site);
   RecordedCall& add_call(SiteId site);
   void settle_write();
   void forget_write() { unsettled_ = nullptr; }
 
   // Fills in what only the trace knows of an earlier access.
   void describe(const SiteAccess& access, uintptr_t address, RaceAccess& description) const;
+  // The running thread calls a library without instrumentation, or another thread starts in one.
+  void add_library_call(const char* library, SiteId site);
+  void add_library_thread(const char* library, ThreadId thread);
+  // One that the earlier thread was in after its access, and the running one before its own; or else null.
+  const char* library_between(const RaceAccess& earlier) const;
   uint64_t last_index() const { return trace_.dropped == 0 ? trace_.events.size() - 1 : UINT64_MAX; }
 
   const Trace& trace() const { return trace_; }
   Trace finish();
 
  private:
+  struct LibraryCall {
+    const char* library;
+    SiteId site;
+    ThreadId thread;
+    uint64_t last_event;  // How many events came before the latest such call.
+  };
+
   ContextId context_of(SiteId site);
   const Event& event_before_last(size_t distance) const;
 
@@ -39,6 +53,7 @@ class Recorder {
   IndexMap context_ids_;
   // The path to the last event's context, which the next one mostly shares.
   std::vector<ContextId> path_;
+  std::vector<LibraryCall> library_calls_;
 };
 
 [[gnu::always_inline]] inline void record(EventKind kind, uintptr_t address, SiteId site,

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/index_map.h"
+#include "base/modules.h"
 #include "base/system.h"
 #include "world/execution.h"
 
@@ -15,6 +16,7 @@ constexpr size_t kMaxSiteTables = size_t{1} << 20;
 struct RegisteredTable {
   const SiteTableHeader* header;
   SiteId first;
+  uintptr_t origin;  // An address in its module.
 };
 
 // Plain arrays and not containers: a forked execution that loads a library must keep its sites to itself.
@@ -55,7 +57,6 @@ void mark_coverage(SiteId first, bool wanted) {
 }  // namespace
 
 void start_sites() {
-  site_attention = pointer_to<uint8_t>(address_of(reserve(kMaxSites)));
   site_records = reinterpret_cast<const SiteRecord**>(reserve(kMaxSites * sizeof(void*)));
   point_sites = reinterpret_cast<SiteId*>(reserve(kMaxSites * sizeof(SiteId)));
   site_tables = reinterpret_cast<RegisteredTable*>(reserve(kMaxSiteTables * sizeof(RegisteredTable)));
@@ -66,12 +67,13 @@ SiteId register_sites(const SiteTableHeader* table) {
   if (site_table_count == kMaxSiteTables || table->site_count >= kMaxSites - next_site) {
     fatal("the program has more than 67 million instrumented instructions");
   }
+  const uintptr_t origin = address_of(table);
   if (snapshot_is_reached()) {
     // The library may be unloaded before the execution ends.
     table = static_cast<SiteTableHeader*>(std::memcpy(reserve(byte_size(table)), table, byte_size(table)));
   }
   const SiteId first = next_site;
-  site_tables[site_table_count++] = {table, first};
+  site_tables[site_table_count++] = {table, first, origin};
   for (uint32_t index = 0; index < table->site_count; ++index)
     site_records[next_site++] = sites_of(table) + index;
   if (plan_for_sites != nullptr) {
@@ -121,6 +123,16 @@ std::vector<std::string> copy_site_tables() {
     copies.emplace_back(reinterpret_cast<const char*>(table.header), byte_size(table.header));
   }
   return copies;
+}
+
+std::vector<SiteModule> modules_of_sites() {
+  std::vector<SiteModule> found;
+  for (const RegisteredTable& table : std::span(site_tables, site_table_count)) {
+    const Module* module = module_at(table.origin);
+    const char* path = module != nullptr ? module->path : "";
+    if (found.empty() || found.back().path != path) found.push_back({table.first, path});
+  }
+  return found;
 }
 
 }  // namespace heddle::rt

@@ -13,7 +13,7 @@ namespace heddle::rt {
 inline constexpr size_t kMaxSites = size_t{1} << 26;
 
 // Attention bits, by SiteId.
-inline constinit uint8_t* site_attention = nullptr;
+inline constinit uint8_t site_attention[kMaxSites] = {};
 
 void start_sites();
 SiteId register_sites(const SiteTableHeader* table);
@@ -32,5 +32,6 @@ inline uint32_t place_of_choice(SiteId site) { return site == kNoSite ? 1 : plac
 void apply_plan_to_sites(const Plan& plan);
 void forget_plan_for_sites();
 std::vector<std::string> copy_site_tables();
+std::vector<SiteModule> modules_of_sites();
 
 }  // namespace heddle::rt

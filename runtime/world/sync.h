@@ -20,10 +20,12 @@ struct Sync {
   ThreadSet* contenders = nullptr;  // Threads that are about to take this mutex.
   uint32_t released_tick = 0;       // Of a mutex: its last holder's tick just after the unlock.
   uint32_t waiter_count = 0;
-  ThreadId releaser = kNoThread;  // The head of an atomic's release sequence, or a lock's holder.
+  ThreadId releaser = kNoThread;  // A lock's holder.
   ThreadId last_holder = kNoThread;
-  uint8_t size = 1;   // Of an atomic: that of its last write...
-  uint8_t reach = 1;  // ...and of its widest access.
+  uint8_t size = 1;                 // Of an atomic: that of its last write...
+  uint8_t reach = 1;                // ...and of its widest access.
+  bool is_unwritten = false;        // Of a lock: no plain access in its cell can race with its use.
+  bool is_being_destroyed = false;  // Of a condition variable: a thread waits for its waiters to leave.
   AtomicAccesses accesses;
 };
 

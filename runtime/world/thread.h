@@ -66,6 +66,8 @@ struct TimeOuts {
 // What only some threads use. A thread of the common kind never reads it, so it is cleared when first needed.
 struct ThreadExtras {
   VectorClock released_by_fence;
+  VectorClock outside_annotated_lock;  // Its clock as it entered one.
+  uint32_t annotated_lock_depth = 0;
   Finaliser* finalisers = nullptr;  // Destructors of thread_local objects.
   KeyValue* key_values = nullptr;
   uint32_t key_value_count = 0;
@@ -74,8 +76,17 @@ struct ThreadExtras {
   uint64_t loop_resumed_at = 0;  // 1 + Execution::events; see schedule/local_loops.
   bool cancel_requested = false;
   bool cancel_disabled = false;
+  bool cancels_at_once = false;    // PTHREAD_CANCEL_ASYNCHRONOUS.
+  void (*on_resume)() = nullptr;   // Called in place of going on, when it is next chosen.
   void* cancel_buffers = nullptr;  // C's pthread_cleanup_push.
   const ThrowRecord* last_throw = nullptr;
+  const void* caught[4] = {};  // The exceptions of the innermost handlers, as a ring.
+  uint32_t catch_depth = 0;
+  SiteId created_at = kNoSite;     // Only where the program has thread-locals.
+  void* robust_mutexes = nullptr;  // Those that it holds, linked through themselves.
+  SiteId ended_task_at = kNoSite;  // See entry/openmp.cpp.
+  void* annotated_fiber = nullptr;
+  Range given_stack;  // By pthread_attr_setstack.
   uint64_t signal_mask = 0;
   uintptr_t lowest_suspended_frame = UINTPTR_MAX;  // On its own stack; see entry/coroutines.
   bool (*outside_ready)(void*) = nullptr;          // What a thread blocked in a system call waits for.
@@ -107,8 +118,9 @@ struct alignas(64) Thread {
   bool has_extras = false;
   bool wait_is_cancellable = false;
   uint16_t quiet_depth = 0;
+  uint16_t read_locks = 0;
   ThreadId parent = kNoThread;
-  ThreadId joiner = kNoThread;
+  ThreadId joiner = kNoThread;  // After the join too, until its handle goes to another thread.
   ThreadId waker = kNoThread;
   int32_t call = -1;     // The scenario's call that it is making.
   uint32_t ordinal = 0;  // Among its parent's children, from 1.

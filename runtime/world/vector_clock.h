@@ -51,6 +51,8 @@ class VectorClock {
   static VectorClock known_by(ThreadId thread) { return VectorClock(clock_pool.row(2 * thread)); }
   static VectorClock acquirable_by(ThreadId thread) { return VectorClock(clock_pool.row(2 * thread + 1)); }
 
+  bool is_empty() const { return capacity_ == 0; }
+
   // Only for a thread's own clock.
   uint32_t operator[](ThreadId thread) const { return ticks_[thread]; }
 

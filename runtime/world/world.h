@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/random.h"
+#include "world/access_shape.h"
 #include "world/scratch.h"
 #include "world/thread.h"
 #include "world/thread_set.h"
@@ -29,6 +30,10 @@ struct ProcessState {
   uint64_t kept_signals = 0;                     // Bit set: that has the action, and not the kernel.
   uint64_t random_descriptors = 0;               // Bit set: open on /dev/urandom.
   uint8_t redirected_streams = 0;  // Bit set: standard output or error no longer goes to the capture.
+  bool has_loaded_library = false;
+  bool refuses_new_files = false;  // See entry/openmp.cpp.
+  int exit_status = 0;
+  uint32_t fibers_started = 0;
   int64_t outside_wait_limit = 0;  // How long a child process or a socket may take to end a blocked call.
 };
 
@@ -88,6 +93,8 @@ struct Execution {
   int64_t time_cut_short = 0;
   std::span<const SiteId> periodic_wait;
   Sync* newest_sync = nullptr;
+  Sync* dropped_locales = nullptr;
+  const struct Conclusion* misuse = nullptr;  // The first; see threads/misuse.h.
   struct ScenarioProgress* scenario = nullptr;
 
   uint32_t slots_used = 1;
@@ -150,7 +157,9 @@ struct World {
   ThreadId used_arenas[kMaxThreads] = {};
 };
 
-inline constinit World world;
+// The dynamic linker calls ifunc resolvers before any constructor, so the hooks have to work from the start.
+inline constinit World world = {.common = {.run = {.current = world.threads, .passthrough = true}},
+                                .threads = {{.shapes = shapes_for(0)}}};
 
 inline constexpr Execution& run = world.common.run;
 inline constexpr Scratch& scratch = world.common.scratch;

@@ -44,6 +44,7 @@ int constants_and_own_stack(int index) {
 // CHECK-LABEL: @escaping_stack(
 // CHECK: call void @__heddle_call(ptr {{.*}}@keep,
 // CHECK: call void @__heddle_write(
+// CHECK: call void @__heddle_end_variable(ptr {{.*}}%slots, i64 8,
 void escaping_stack(void) {
   int slots[2];
   keep(&slots[0]);

@@ -21,7 +21,7 @@ int lookup(int) __attribute__((const));
 // CHECK: landingpad
 // CHECK-NEXT: catch
 // CHECK-NEXT: store ptr [[FRAME]], ptr @__heddle_frame
-// SITES: call '' __cxa_end_catch flags=2 at catches:[[@LINE+1]]
+// SITES: call '' __cxa_end_catch flags=8 at catches:[[@LINE+1]]
 void catches() { try { may_throw(); } catch (...) {} }
 
 // CHECK-LABEL: @exempt_catches(
@@ -32,7 +32,7 @@ __attribute__((disable_sanitizer_instrumentation)) void exempt_catches() { try {
 
 // CHECK-LABEL: @library(
 // CHECK: call i64 @__heddle_library_strlen(
-// SITES: call '*text' strlen at library
+// SITES: call '*text' strlen flags=4 at library
 unsigned long library(const char* text) { return strlen(text); }
 
 // CHECK-LABEL: @traps(

@@ -21,7 +21,7 @@ struct Store {
 };
 
 void Store::show(Store& to, int i) {
-  // CHECK: call 'to.mutex_' pthread_mutex_lock at {{.*}} < _ZN5Store4showERS_i:[[@LINE+1]]
+  // CHECK: call 'to.mutex_' pthread_mutex_lock flags=4 at {{.*}} < _ZN5Store4showERS_i:[[@LINE+1]]
   std::lock_guard<std::mutex> lock(to.mutex_);
   // CHECK: atomic-update 'count_' at
   ++count_;

@@ -25,6 +25,9 @@ finds() {
 
 quiet() { search "$@" || exit 1; }
 
+# The text of a search that finds something.
+explains() { search "$@" || [ $? = 1 ]; }
+
 refuses() {
   local status=0
   search "$@" 2>&1 || status=$?

@@ -120,9 +120,9 @@ inline uint64_t floating_point_control() {
 }
 
 // A context that calls `entry`, which must not return. `top` is aligned to 16 bytes.
-inline void* prepare_stack(void* top, void (*entry)()) {
+inline void* prepare_stack(void* top, void (*entry)(), uint64_t control = kDefaultFloatingPointControl) {
   auto* slots = static_cast<uint64_t*>(top) - 8;
-  slots[0] = kDefaultFloatingPointControl;
+  slots[0] = control;
   slots[5] = reinterpret_cast<uint64_t>(entry);  // rbx
   slots[7] = reinterpret_cast<uint64_t>(&heddle_enter_stack);
   return slots;
@@ -154,6 +154,14 @@ class Interrupted {
             registers_[REG_R10], registers_[REG_R8],  registers_[REG_R9]};
   }
   void set_system_result(long result) { registers_[REG_RAX] = result; }
+  // Has the system call that it has just asked for made again, if it has asked for one.
+  void repeat_system_call() {
+    constexpr std::string_view kInstruction = "\x0f\x05";
+    const greg_t start = registers_[REG_RIP] - static_cast<greg_t>(kInstruction.size());
+    if (registers_[REG_RCX] == registers_[REG_RIP] &&
+        std::string_view(reinterpret_cast<const char*>(start), kInstruction.size()) == kInstruction)
+      registers_[REG_RIP] = start;
+  }
   void set_stack_pointer(long pointer) { registers_[REG_RSP] = pointer; }
 
  private:

@@ -38,6 +38,31 @@ struct CompareExchangeResult {
   uint64_t exchanged;
 };
 
+// What a library without instrumentation does to the order between threads; see llvm-pass/models.
+enum class LibraryStep : uint32_t {
+  Contend,  // It may wait for the object, so other threads can go first.
+  Acquire,
+  Release,
+  Update,     // Both, on an atomic that the program's code uses too.
+  DropBlock,  // Both, on a count of the owners of the heap block that holds the address.
+  BeginCatch,
+  EndCatch,  // DropBlock, for the address of the matching BeginCatch.
+  DropLocale,
+  UseMemoryResource,  // A write, if it is of a standard type that has no lock.
+  LeaveFiber,
+  ResumeFiber,
+};
+
+// How far a library function reads.
+enum class TextKind : uint32_t { String, WideString, Number };
+
+// For what libraries keep to themselves. Nothing is stored there: only the addresses matter.
+struct LibraryStates {
+  static constexpr size_t kCount = 64;
+  static constexpr size_t kBytesOfEach = 16;
+  char bytes[kCount][kBytesOfEach];
+};
+
 // Stands just before each instrumented function that another unit could call. Its size keeps the alignment.
 inline constexpr char kInstrumentedMarker[16] = "heddle function";
 
@@ -63,6 +88,10 @@ void __heddle_write(void* address, uint32_t size, heddle::SiteId site);
 // Before any other plain access: vectors, memcpy, memset.
 void __heddle_read_range(const void* address, size_t size, heddle::SiteId site);
 void __heddle_write_range(void* address, size_t size, heddle::SiteId site);
+// Before a library function reads this text, which may be null. At most `limit` characters of it count.
+void __heddle_read_text(const void* text, heddle::TextKind kind, size_t limit, heddle::SiteId site);
+// Where the life of a local variable ends, if another thread may have its address. That counts as a write.
+void __heddle_end_variable(void* address, size_t size, heddle::SiteId site);
 // Before a store of a vtable pointer, which is no write if it changes nothing.
 void __heddle_write_vtable(void** address, void* value, heddle::SiteId site);
 
@@ -114,6 +143,15 @@ void __heddle_entry(heddle::SiteId site, const char* framed_signature, ...);
 // Before an indirect call, or one into another unit, if the flag is set.
 extern uint8_t __heddle_watches_calls;
 void __heddle_call(const void* target, heddle::SiteId site);
+
+// Set before an indirect call that could be one of free.
+extern const void* __heddle_call_target;
+
+// Before or after a call of a library function that the pass has a model of.
+void __heddle_library_step(heddle::LibraryStep step, const void* object, heddle::SiteId site);
+// After such a call has returned memory that the library may have had back from another thread.
+void __heddle_library_block(void* block, size_t size);
+extern heddle::LibraryStates __heddle_library_states;
 
 // Library functions whose accesses no pass sees (memcmp, strlen, the relinking of std::map and std::list) are
 // called as __heddle_library_NAME instead, like any other call. See runtime/entry/library_*.cpp.

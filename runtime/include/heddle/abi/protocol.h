@@ -15,7 +15,7 @@
 
 namespace heddle {
 
-inline constexpr uint32_t kProtocolVersion = 2;
+inline constexpr uint32_t kProtocolVersion = 3;
 
 // The socket's descriptor. Start workers with LD_BIND_NOW=1 too, and without address randomisation.
 inline constexpr const char* kWorkerVariable = "HEDDLE_WORKER";
@@ -48,6 +48,7 @@ enum class ChoiceKind : uint8_t {
   SpuriousWake,     // value 1: this wait may end, unnotified, whenever its thread is next chosen.
   SpuriousFailure,  // value 1: this weak compare-exchange fails.
   Reuse,            // value 1: this execution reuses freed memory at once, which shows ABA.
+  Processor,        // value 1: the thread is told that it runs on the first processor.
 };
 
 // Only departures from the default are kept. The default is that the running thread goes on, and otherwise 0.
@@ -142,6 +143,7 @@ struct Plan {
 
   bool disturb = true;            // Allow early time-outs, spurious wake-ups and failures, and eager reuse.
   bool trust_sleeps = false;      // No sleep is cut short by choice.
+  bool allow_misuse = false;      // A misused lock or thread does what glibc's would, and ends nothing.
   bool obstruction_free = false;  // A scenario's call may not wait for another thread.
   bool isolate = false;           // A fork for each execution, even if the program does not need one.
   bool from_start = false;        // No execution skips its set-up or a scenario's suffix.
@@ -163,7 +165,7 @@ struct Plan {
           points, focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
           footsteps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
-          resumptions, worker_memory, from_start, untraced_calls, most_repeats);
+          resumptions, worker_memory, from_start, untraced_calls, most_repeats, allow_misuse);
   }
 };
 
@@ -213,6 +215,7 @@ enum class Ending : uint8_t {
   Obstructed,    // See Plan::obstruction_free.
   LimitReached,  // See Outcome::limit.
   Uncontrolled,  // The program did something that the scheduler cannot control; the message names it.
+  Misuse,        // Of a lock or a thread, in a way that POSIX leaves undefined.
 };
 
 enum class Limit : uint8_t { None, Events, Threads, Stall, Killed, Memory };
@@ -299,8 +302,10 @@ struct Race {
   uint64_t count = 0;
   uint64_t first_execution = 0;
   std::vector<Choice> choices;  // Of the whole execution that first showed it.
+  // In a traced execution: code without instrumentation that both threads were in between the two accesses.
+  std::string library;
 
-  void fields(auto& visit) { visit(earlier, later, address, count, first_execution, choices); }
+  void fields(auto& visit) { visit(earlier, later, address, count, first_execution, choices, library); }
 };
 
 // Where a replay first stopped fitting.

@@ -37,9 +37,14 @@ enum class SiteKind : uint8_t {
 enum SiteFlag : uint8_t {
   // In a no_sanitize("thread") function: still a scheduling point if it races, but never reported.
   kSiteRacesIgnored = 1,
-  // A call that drops a reference count kept inside the C++ library (exception_ptr, locale, streams).
-  // Destructors that run below it are ordered by atomics that no hook sees.
-  kSiteDropsHiddenReference = 2,
+  // A call of the C++ library that drops a locale, and so may destroy the program's facets.
+  kSiteDropsLocale = 2,
+  // A call whose result the program looks at.
+  kSiteResultUsed = 4,
+  // A call of a library without instrumentation whose synchronisation the pass knows.
+  kSiteIsModelled = 8,
+  // A Deallocation that is the end of a local variable's life.
+  kSiteEndsVariable = 16,
 };
 
 struct SiteTableHeader {

@@ -98,6 +98,14 @@ struct Symbol {
   void fields(auto& visit) { visit(address, name, file, line); }
 };
 
+// The program or library that holds the sites from `first` up to those of the next.
+struct SiteModule {
+  SiteId first = kNoSite;
+  std::string path;
+
+  void fields(auto& visit) { visit(first, path); }
+};
+
 struct Trace {
   std::vector<Event> events;
   // Beyond Plan::trace_limit the middle is dropped: this many events are missing before events[gap_at].
@@ -108,9 +116,12 @@ struct Trace {
   std::vector<Symbol> native_frames;  // Where a crash lies outside instrumented code; innermost first.
   std::vector<Symbol> globals;        // For the addresses of races.
   std::vector<RecordedCall> calls;    // See Plan::record_calls.
+  std::vector<SiteModule> modules;
+  std::string default_suppressions;  // What the program's __tsan_default_suppressions returns.
 
   void fields(auto& visit) {
-    visit(events, dropped, gap_at, contexts, threads, native_frames, globals, calls);
+    visit(events, dropped, gap_at, contexts, threads, native_frames, globals, calls, modules,
+          default_suppressions);
   }
 };
 
