@@ -14,6 +14,12 @@ find_library(HEDDLE_CLANG_LIBRARY clang-cpp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT
 execute_process(COMMAND ${HEDDLE_CLANG} -print-resource-dir
   OUTPUT_VARIABLE HEDDLE_CLANG_RESOURCE_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
+# compiler-rt installs sanitizer_common only as a part of its tools. This one adds nothing that acts by itself.
+execute_process(COMMAND ${HEDDLE_CLANG} -print-runtime-dir
+  OUTPUT_VARIABLE HEDDLE_CLANG_RUNTIME_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_library(HEDDLE_SANITIZER_COMMON NAMES libclang_rt.stats.a libclang_rt.stats-x86_64.a
+  PATHS ${HEDDLE_CLANG_RUNTIME_DIR} ${HEDDLE_CLANG_RESOURCE_DIR}/lib/linux NO_DEFAULT_PATH REQUIRED)
+
 add_library(heddle_llvm_headers INTERFACE)
 target_include_directories(heddle_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 

@@ -11,16 +11,14 @@ set_target_properties(heddle_rt PROPERTIES
 set_source_files_properties(${library_wrappers} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(heddle_rt PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(heddle_rt PRIVATE heddle_abi)
-target_compile_definitions(heddle_rt PRIVATE
-  HEDDLE_SANITIZER_LIBRARY="${HEDDLE_CLANG_RESOURCE_DIR}/lib/linux/libclang_rt.ubsan_standalone-x86_64.so")
+target_link_libraries(heddle_rt PRIVATE heddle_abi ${HEDDLE_SANITIZER_COMMON})
 target_compile_options(heddle_rt PRIVATE
   -O2 -march=x86-64-v3 -fno-slp-vectorize -fno-plt -fno-stack-protector -fno-strict-aliasing -fasynchronous-unwind-tables
   -U_FORTIFY_SOURCE -Wno-missing-designated-field-initializers
   $<$<COMPILE_LANGUAGE:C>:-fexceptions>
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
 target_link_options(heddle_rt PRIVATE -nostdlib++
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,initfirst,-z,now,-z,defs)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--exclude-libs,ALL,-Bsymbolic,-z,initfirst,-z,now,-z,defs)
 
 # The names of the system calls, for messages.
 find_file(HEDDLE_SYSTEM_CALL_HEADER asm/unistd_64.h REQUIRED)

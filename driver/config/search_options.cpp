@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <fstream>
 
+#include "config/tsan_suppressions.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -74,11 +76,21 @@ OptionTable report_option_table(SearchOptions& options) {
   const auto ignore = [&](const std::string& text) {
     for (const std::string& kind : split(text, ',')) options.ignore.push_back(parse_finding_kind(kind));
   };
+  Option tsan_suppressions = {"tsan-suppressions", "FILE",
+                              "Do not report what this file of ThreadSanitizer's suppresses",
+                              Option::Arity::Many, [&](const std::string& path) {
+                                std::ranges::move(parse_tsan_suppressions(read_file(path), path),
+                                                  std::back_inserter(options.tsan_suppressions));
+                              }};
+  tsan_suppressions.is_path = true;
   return {
       offering(kind_names(),
                {"ignore", "KIND", "Do not report this kind of finding", Option::Arity::Many, ignore}),
       list_option("suppress", "X", "Do not report the finding with this id, or those in this function",
                   options.suppress),
+      tsan_suppressions,
+      switch_option("no-default-suppressions", "Disregard TSAN_OPTIONS and __tsan_default_suppressions",
+                    options.no_default_suppressions),
       path_option("baseline", "FILE", "A JSON report; the findings in it do not fail the job",
                   options.baseline),
       path_option("out", "DIR", "Folder for schedules and generated tests (default heddle-out)", options.out),

@@ -21,6 +21,13 @@ struct Suppression {
   std::string variable;
 };
 
+// A line of one of ThreadSanitizer's suppression files.
+struct TsanSuppression {
+  enum class Type : uint8_t { Race, RaceTop, Mutex, Thread, Signal, Deadlock, CalledFromLibrary };
+  Type type;
+  std::string pattern;
+};
+
 inline constexpr uint32_t kMaxShards = 100'000;
 
 uint32_t available_cores();
@@ -47,6 +54,8 @@ struct SearchOptions {
   std::vector<FindingKind> ignore;
   std::vector<std::string> suppress;  // Ids and functions.
   std::vector<Suppression> suppressions;
+  std::vector<TsanSuppression> tsan_suppressions;
+  bool no_default_suppressions = false;  // Disregard __tsan_default_suppressions.
   std::string baseline;
 
   std::string out = "heddle-out";

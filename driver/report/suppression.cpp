@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "explore/names.h"
+#include "report/tsan_matching.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -59,7 +60,7 @@ bool is_suppressed(const Finding& finding, const SearchOptions& options) {
            (rule.variable.empty() || is_on_variable(finding, rule.variable));
   };
   return std::ranges::any_of(options.suppress, is_named) ||
-         std::ranges::any_of(options.suppressions, applies);
+         std::ranges::any_of(options.suppressions, applies) || is_suppressed_for_tsan(finding, options);
 }
 
 }  // namespace heddle

@@ -5,7 +5,8 @@
 
 namespace heddle {
 
-// By --suppress or by a rule of heddle.toml. A function or a file may be anywhere in any of its stacks.
+// By --suppress, by a rule of heddle.toml or by one of ThreadSanitizer's. A function or a file may be
+// anywhere in any of its stacks.
 bool is_suppressed(const Finding& finding, const SearchOptions& options);
 
 }  // namespace heddle

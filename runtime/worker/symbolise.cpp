@@ -15,6 +15,17 @@
 #include "worker/snapshot.h"
 #include "world/sites.h"
 
+// What a tool has to call before the symboliser. compiler-rt installs no header for it.
+// NOLINTBEGIN(readability-identifier-naming)
+namespace __sanitizer {
+struct CommonFlags {
+  void SetDefaults();
+};
+extern CommonFlags common_flags_dont_use;
+void CacheBinaryName();
+}  // namespace __sanitizer
+// NOLINTEND(readability-identifier-naming)
+
 namespace heddle::rt {
 namespace {
 
@@ -34,22 +45,18 @@ Symbol parse_symbol(uintptr_t address, std::string_view text) {
 }
 
 void look_up(Trace& trace, uintptr_t native_frame) {
-  void* library = dlopen(HEDDLE_SANITIZER_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) return;
-  const auto name_code =
-      reinterpret_cast<decltype(&__sanitizer_symbolize_pc)>(dlsym(library, "__sanitizer_symbolize_pc"));
-  const auto name_data = reinterpret_cast<decltype(&__sanitizer_symbolize_global)>(
-      dlsym(library, "__sanitizer_symbolize_global"));
+  __sanitizer::common_flags_dont_use.SetDefaults();
+  __sanitizer::CacheBinaryName();
   char text[8192] = {};
   if (native_frame != 0) {
     // It expects a return address, and gives one string for each inlined frame.
-    name_code(pointer_to<void>(native_frame + 1), "%f\t%s\t%l\t%m", text, sizeof text - 1);
+    __sanitizer_symbolize_pc(pointer_to<void>(native_frame + 1), "%f\t%s\t%l\t%m", text, sizeof text - 1);
     for (const char* frame = text; *frame != '\0'; frame += std::strlen(frame) + 1) {
       trace.native_frames.push_back(parse_symbol(native_frame, frame));
     }
   }
   for (Symbol& global : trace.globals) {
-    name_data(pointer_to<void>(global.address), "%g\t%s\t%l", text, sizeof text);
+    __sanitizer_symbolize_global(pointer_to<void>(global.address), "%g\t%s\t%l", text, sizeof text);
     global = parse_symbol(global.address, text);
   }
 }
@@ -78,7 +85,7 @@ void symbolise(Response& response, uintptr_t native_frame) {
   if (!frames.empty()) native_frame = 0;
   if (native_frame == 0 && globals.empty()) return;
 
-  // In a fork, and only on demand: the library brings ten megabytes of data and signal handlers of its own.
+  // In a fork, so that llvm-symbolizer and its pipes stay out of the search.
   const long child = kernel(SYS_clone, 0, 0, 0, 0, 0);
   if (child == 0) {
     const Passthrough passthrough;
