@@ -86,8 +86,10 @@ class PreemptionCutter {
       if (count_preemptions(choices()) > 1) sample_again();
       for (bool improved = true; improved;) {
         improved = regroup_windows();
-        improved |= drop_single_choices();
+        improved |= drop_single_choices(0);
       }
+      // Without a preemption a thread may wait where it did not, or the reverse, which renumbers later steps.
+      for (const int shift : {1, -1, 2, -2}) drop_single_choices(shift);
     } catch (const Stopped&) {
       attempts_ = 0;
     }
@@ -133,14 +135,17 @@ class PreemptionCutter {
     }
   }
 
-  bool drop_single_choices() {
+  bool drop_single_choices(int shift) {
     constexpr size_t kFewChoices = 24;
     bool improved = false;
     for (size_t index = choices().size() <= kFewChoices ? choices().size() : 0; index-- > 0;) {
       if (index >= choices().size()) continue;
+      if (shift != 0 && (choices()[index].preempts == 0 || index + 1 == choices().size())) continue;
       std::vector<Choice> candidate = choices();
       candidate.erase(candidate.begin() + static_cast<ptrdiff_t>(index));
       for (Choice& choice : candidate) choice.place = 0;
+      for (Choice& choice : std::span(candidate).subspan(index)) choice.step += shift;
+      if (!std::ranges::is_sorted(candidate, {}, &Choice::step)) continue;
       improved |= attempt(std::move(candidate));
     }
     return improved;
