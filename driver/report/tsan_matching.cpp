@@ -9,7 +9,7 @@
 #include "support/files.h"
 
 // sanitizer_common's, for which compiler-rt installs no header. It writes to the pattern as it goes.
-namespace __sanitizer {
+namespace __sanitizer {                                     // NOLINT(readability-identifier-naming)
 bool TemplateMatch(const char* pattern, const char* text);  // NOLINT(readability-identifier-naming)
 }
 
