@@ -1,2 +1,2 @@
-heddle_library(jobs_check heddle_jobs_common)
+heddle_library(jobs_check heddle_classes)
 set_target_properties(heddle_jobs_check PROPERTIES UNITY_BUILD ON)

@@ -4,10 +4,10 @@
 #include <optional>
 #include <utility>
 
+#include "classes/scenario_search.h"
+#include "classes/triage.h"
 #include "jobs/check/coverage.h"
 #include "jobs/check/evidence.h"
-#include "jobs/common/scenario_search.h"
-#include "jobs/common/triage.h"
 #include "scenario/text.h"
 #include "support/error.h"
 #include "support/interrupt.h"

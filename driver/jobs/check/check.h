@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "classes/generator.h"
 #include "config/settings.h"
-#include "jobs/check/generator.h"
 
 namespace heddle {
 

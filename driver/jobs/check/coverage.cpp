@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "jobs/common/fired_rules.h"
+#include "classes/fired_rules.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"

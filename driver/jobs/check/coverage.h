@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "jobs/check/generator.h"
+#include "classes/generator.h"
 #include "report/report.h"
 #include "report/time_outs.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "classes/habits.h"
 #include "explore/follow_up.h"
-#include "jobs/check/habits.h"
 #include "scenario/text.h"
 #include "support/error.h"
 #include "support/text.h"

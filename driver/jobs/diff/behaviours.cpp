@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "jobs/common/clock_dependence.h"
-#include "jobs/common/explain.h"
+#include "classes/clock_dependence.h"
+#include "classes/explain.h"
 #include "report/describe.h"
 #include "support/text.h"
 

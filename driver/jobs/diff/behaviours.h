@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "jobs/common/examine.h"
+#include "classes/examine.h"
 #include "jobs/diff/versions.h"
 
 namespace heddle {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "classes/culprit.h"
 #include "explore/follow_up.h"
-#include "jobs/common/culprit.h"
 #include "report/describe.h"
 #include "support/text.h"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "classes/confirm.h"
+#include "classes/explain.h"
+#include "classes/shrink.h"
 #include "explore/follow_up.h"
-#include "jobs/common/confirm.h"
-#include "jobs/common/explain.h"
-#include "jobs/common/shrink.h"
 #include "jobs/diff/diff_replay.h"
 #include "report/describe.h"
 #include "scenario/text.h"

@@ -5,7 +5,7 @@
 
 #include "analysis/events.h"
 #include "analysis/impact.h"
-#include "jobs/common/footprint.h"
+#include "classes/footprint.h"
 
 namespace heddle {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "jobs/check/generator.h"
-#include "jobs/common/triage.h"
+#include "classes/generator.h"
+#include "classes/triage.h"
 #include "jobs/diff/versions.h"
 
 namespace heddle {

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <utility>
 
-#include "jobs/common/clock_dependence.h"
-#include "jobs/common/explain.h"
+#include "classes/clock_dependence.h"
+#include "classes/explain.h"
 
 namespace heddle {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "jobs/common/clock_dependence.h"
+#include "classes/clock_dependence.h"
 #include "scenario/text.h"
 
 namespace heddle {

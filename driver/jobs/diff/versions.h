@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "classes/examine.h"
 #include "jobs/changes/fault_matching.h"
-#include "jobs/common/examine.h"
 #include "jobs/diff/checkout.h"
 #include "jobs/diff/code_hash.h"
 #include "jobs/diff/method_matching.h"

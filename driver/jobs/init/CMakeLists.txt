@@ -1,1 +1,1 @@
-heddle_library(jobs_init heddle_jobs_common tomlplusplus::tomlplusplus)
+heddle_library(jobs_init heddle_classes tomlplusplus::tomlplusplus)

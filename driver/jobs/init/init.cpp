@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <iostream>
 
+#include "classes/class_under_test.h"
 #include "config/rules.h"
 #include "config/toml_file.h"
 #include "frontend/frontend.h"
-#include "jobs/common/class_under_test.h"
 #include "scenario/text.h"
 #include "scenario/values.h"
 #include "support/error.h"

@@ -1,1 +1,1 @@
-heddle_library(jobs_minimize heddle_jobs_common heddle_jobs_replay)
+heddle_library(jobs_minimize heddle_classes heddle_jobs_replay)

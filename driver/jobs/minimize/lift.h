@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "jobs/common/class_under_test.h"
+#include "classes/class_under_test.h"
 #include "jobs/minimize/draft.h"
 
 namespace heddle {

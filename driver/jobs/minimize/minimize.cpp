@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "classes/confirm.h"
+#include "classes/fired_rules.h"
 #include "explore/follow_up.h"
-#include "jobs/common/confirm.h"
-#include "jobs/common/fired_rules.h"
 #include "jobs/minimize/footsteps.h"
 #include "jobs/minimize/reduce_schedule.h"
 #include "jobs/minimize/reduce_test.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "jobs/common/culprit.h"
+#include "classes/culprit.h"
 
 namespace heddle {
 

@@ -1,7 +1,7 @@
 // The failure of a stress test, against which the symptoms of smaller tests are held.
 #pragma once
 
-#include "jobs/common/examine.h"
+#include "classes/examine.h"
 #include "jobs/minimize/class_code.h"
 #include "report/diagnose.h"
 #include "report/finding.h"

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "jobs/common/serial_orders.h"
+#include "classes/serial_orders.h"
 #include "jobs/minimize/footsteps.h"
 #include "jobs/minimize/original.h"
 #include "report/describe.h"

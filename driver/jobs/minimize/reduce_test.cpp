@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "jobs/common/confirm.h"
-#include "jobs/common/shrink.h"
+#include "classes/confirm.h"
+#include "classes/shrink.h"
 #include "jobs/minimize/excerpts.h"
 
 namespace heddle {

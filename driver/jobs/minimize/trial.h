@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "jobs/common/examine.h"
+#include "classes/examine.h"
 #include "jobs/minimize/draft.h"
 
 namespace heddle {

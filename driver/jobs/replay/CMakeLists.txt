@@ -1,1 +1,1 @@
-heddle_library(jobs_replay heddle_jobs_common heddle_jobs_diff heddle_jobs_regress heddle_jobs_reproduce heddle_jobs_run)
+heddle_library(jobs_replay heddle_classes heddle_jobs_diff heddle_jobs_regress heddle_jobs_reproduce heddle_jobs_run)

@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include "explore/names.h"
-#include "jobs/common/class_replay.h"
 #include "jobs/diff/diff_replay.h"
 #include "jobs/regress/regress.h"
+#include "jobs/replay/class_replay.h"
 #include "jobs/reproduce/sequential_failure.h"
 #include "jobs/run/program_replay.h"
 #include "report/describe.h"

@@ -1,2 +1,2 @@
 add_subdirectory(stack)
-heddle_library(jobs_reproduce heddle_analysis heddle_jobs_common heddle_stack)
+heddle_library(jobs_reproduce heddle_analysis heddle_classes heddle_stack)

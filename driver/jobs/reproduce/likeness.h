@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "jobs/common/examine.h"
+#include "classes/examine.h"
 #include "jobs/reproduce/target.h"
 
 namespace heddle {

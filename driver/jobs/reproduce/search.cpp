@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "classes/confirm.h"
+#include "classes/fired_rules.h"
+#include "classes/shrink.h"
 #include "explore/follow_up.h"
-#include "jobs/common/confirm.h"
-#include "jobs/common/fired_rules.h"
-#include "jobs/common/shrink.h"
 #include "jobs/reproduce/generator.h"
 #include "jobs/reproduce/interleavings.h"
 #include "jobs/reproduce/sequential_failure.h"

@@ -1,6 +1,6 @@
 #include "jobs/reproduce/sequential_failure.h"
 
-#include "jobs/common/confirm.h"
+#include "classes/confirm.h"
 #include "report/describe.h"
 #include "scenario/test_source.h"
 #include "scenario/text.h"

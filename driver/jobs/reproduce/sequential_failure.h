@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "jobs/common/class_under_test.h"
+#include "classes/class_under_test.h"
 #include "jobs/replayable.h"
 
 namespace heddle {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "jobs/common/prefix_tree.h"
+#include "classes/prefix_tree.h"
 #include "jobs/reproduce/likeness.h"
 
 namespace heddle {

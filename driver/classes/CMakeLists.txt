@@ -1,0 +1,2 @@
+heddle_library(classes heddle_analysis heddle_frontend heddle_report heddle_scenario)
+set_target_properties(heddle_classes PROPERTIES UNITY_BUILD ON)

@@ -1,0 +1,71 @@
+#include "classes/class_under_test.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace heddle {
+namespace {
+
+constexpr uint32_t kSearchIdleLimit = 100;
+constexpr uint64_t kSearchEventLimit = 500'000;
+constexpr uint64_t kSearchMemoryLimit = uint64_t{128} << 20;
+constexpr uint32_t kLimitStep = 10;
+constexpr uint32_t kHighestLimitScale = 100;
+
+Harness build_within(const ClassRecipe& recipe, Budget& budget) {
+  const Budget::Building building(budget);
+  return build_harness(subject_of(recipe));
+}
+
+}  // namespace
+
+Subject subject_of(const ClassRecipe& recipe) {
+  const ClassOptions& options = recipe.options;
+  Subject subject;
+  subject.header = recipe.header;
+  subject.sources = recipe.sources;
+  subject.class_name = recipe.class_name;
+  subject.flags = recipe.clang_flags;
+  subject.build_directory = options.build_dir;
+  subject.constructs = options.construct;
+  subject.methods = options.methods;
+  subject.excludes = options.exclude;
+  subject.no_rules = options.no_rules;
+  subject.invariant = options.invariant;
+  subject.reference_class = options.reference;
+  subject.includes = options.includes;
+  for (const ArgumentExpression& argument : options.arguments) {
+    auto known = std::ranges::find(subject.arguments, argument.target, &ArgumentExpressions::target);
+    if (known == subject.arguments.end()) known = subject.arguments.insert(known, {argument.target, {}});
+    known->expressions.push_back(argument.expression);
+  }
+  return subject;
+}
+
+ClassUnderTest::ClassUnderTest(ClassRecipe recipe, const SearchOptions& options, Budget& budget)
+    : recipe_(std::move(recipe)),
+      options_(options),
+      harness_(build_within(recipe_, budget)),
+      contract_(harness_.model, recipe_.options),
+      explorer_({.path = harness_.program, .is_confined = true, .allowed_folders = options.allowed_folders},
+                options, budget) {}
+
+Plan ClassUnderTest::plan(uint64_t index) const {
+  Plan plan = explorer_.plan(index);
+  plan.points = points_;
+  plan.stop_at_failure = false;
+  plan.idle_limit = kSearchIdleLimit * limit_scale_;
+  plan.event_limit = kSearchEventLimit * limit_scale_;
+  plan.memory_limit = std::min(plan.memory_limit, kSearchMemoryLimit * limit_scale_);
+  plan.stall_seconds = std::min(plan.stall_seconds, limit_scale_);
+  plan.obstruction_free = recipe_.options.obstruction_free;
+  return plan;
+}
+
+bool ClassUnderTest::raise_limits() {
+  if (limit_scale_ >= kHighestLimitScale) return false;
+  limit_scale_ *= kLimitStep;
+  return true;
+}
+
+}  // namespace heddle

@@ -1,0 +1,83 @@
+#include "classes/contract.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace heddle {
+
+Contract::Contract(const ClassModel& model, const ClassOptions& options)
+    : model_(&model),
+      promises_(model.operations.size()),
+      consistency_(options.model),
+      rules_(options.no_rules) {
+  if (options.one_thread.size() > 64) throw Error("a class can have at most 64 --one-thread roles");
+  for (size_t role = 0; role < options.one_thread.size(); ++role) {
+    for (const uint32_t operation : named_by(options.one_thread[role], "--one-thread")) {
+      promises_[operation].roles |= uint64_t{1} << role;
+    }
+  }
+  for (const uint32_t named : named_by(options.setup_only, "--setup-only"))
+    promises_[named].setup_only = true;
+  for (const uint32_t named : named_by(options.may_fail, "--may-fail")) promises_[named].may_fail = true;
+  for (const uint32_t named : named_by(options.approximate, "--approximate"))
+    promises_[named].approximate = true;
+  for (const uint32_t method : model.methods()) {
+    if (promises_[method].approximate ||
+        !rules_.matches(Rule::ApproximateName, model.operations[method].name))
+      continue;
+    promises_[method].approximate = true;
+    note(Rule::ApproximateName, method);
+  }
+}
+
+void Contract::note(Rule rule, uint32_t operation) const {
+  const std::scoped_lock lock(mutex_);
+  noted_.insert({rule, model_->operations[operation].name});
+}
+
+std::set<FiredRule> Contract::noted() const {
+  const std::scoped_lock lock(mutex_);
+  return noted_;
+}
+
+std::vector<uint32_t> Contract::named_by(const std::vector<std::string>& patterns,
+                                         const std::string& option) const {
+  std::vector<uint32_t> named;
+  for (const std::string& pattern : patterns) {
+    const auto matches = [&](const auto& method) {
+      return method_matches(pattern, method.name, method.signature);
+    };
+    const size_t before = named.size();
+    std::vector<std::string> names;
+    for (const uint32_t method : model_->methods()) {
+      names.push_back(model_->operations[method].name);
+      if (matches(model_->operations[method])) named.push_back(method);
+    }
+    if (named.size() > before || std::ranges::any_of(model_->skipped, matches)) continue;
+    throw Error(concat(option, ": ", model_->name, " has no method '", pattern, "'; did you mean '",
+                       nearest(pattern, names), "'?"));
+  }
+  return named;
+}
+
+bool Contract::may_overlap(uint32_t operation) const {
+  return !promises_[operation].setup_only && !model_->operations[operation].sequential_only;
+}
+
+bool Contract::allows(const Scenario& scenario) const {
+  uint64_t taken = 0;
+  for (const std::vector<Call>& thread : scenario.threads) {
+    uint64_t roles = 0;
+    for (const Call& call : thread) {
+      if (!may_overlap(call.operation)) return false;
+      roles |= promises_[call.operation].roles;
+    }
+    if ((roles & taken) != 0) return false;
+    taken |= roles;
+  }
+  return is_complete(*model_, scenario);
+}
+
+}  // namespace heddle

@@ -1,0 +1,139 @@
+#include "classes/footprint.h"
+
+#include <algorithm>
+#include <map>
+
+namespace heddle {
+namespace {
+
+constexpr uint64_t kWordsOfOneAccess = 16;  // A longer copy is known by its start.
+constexpr size_t kMostComparisons = 64;
+constexpr uint64_t kKernelAddress = 8;  // Stands for all files, pipes and sockets.
+
+// Follows the events of one thread.
+class FootprintReader {
+ public:
+  // What is allocated for the call's arguments is the caller's own too.
+  void before_call(const Event& event) {
+    if (event.kind == EventKind::CallEnd) fresh_.clear();
+    if (event.kind == EventKind::Allocate) fresh_[event.address] = event.address + event.value;
+  }
+
+  void in_call(const Event& event) {
+    footprint_.sites.push_back(event.site);
+    switch (event.kind) {
+      case EventKind::Read: touch(event.address, event.size, false, event); break;
+      case EventKind::Write: touch(event.address, event.size, true, event); break;
+      case EventKind::Free: touch(event.address, event.value, true, event); break;
+      case EventKind::Allocate: before_call(event); break;
+      case EventKind::AtomicLoad: synchronise(event, false); break;
+      case EventKind::Wait: footprint_.waits = true; [[fallthrough]];
+      case EventKind::AtomicStore:
+      case EventKind::AtomicUpdate:
+      case EventKind::Acquire:
+      case EventKind::Release: synchronise(event, true); break;
+      case EventKind::SystemCall:
+        ++footprint_.synchronisations;
+        touch(kKernelAddress, 1, true, event);
+        break;
+      case EventKind::Notify: touch(event.address, 1, true, event); break;
+      case EventKind::Lock:
+      case EventKind::LockShared:
+        ++footprint_.synchronisations;
+        footprint_.touches.push_back({event.address / 8, event.address, true, true});
+        held_.push_back(event);
+        break;
+      case EventKind::Unlock:
+      case EventKind::UnlockShared:
+        std::erase_if(held_, [&](const Event& lock) { return lock.address == event.address; });
+        break;
+      case EventKind::Compare:
+        if (footprint_.comparisons.size() < kMostComparisons) {
+          footprint_.comparisons.emplace_back(event.address, event.value);
+        }
+        break;
+      default: break;
+    }
+  }
+
+  Footprint finish() {
+    std::ranges::sort(footprint_.sites);
+    footprint_.sites.erase(std::ranges::unique(footprint_.sites).begin(), footprint_.sites.end());
+    std::vector<Footprint::Touch> touches = std::exchange(footprint_.touches, {});
+    std::ranges::sort(touches, {}, &Footprint::Touch::word);
+    for (const Footprint::Touch& touch : touches) {
+      if (footprint_.touches.empty() || footprint_.touches.back().word != touch.word) {
+        footprint_.touches.push_back(touch);
+      }
+      Footprint::Touch& word = footprint_.touches.back();
+      word.writes |= touch.writes;
+      word.is_lock &= touch.is_lock;
+      if (word.lock != touch.lock) word.lock = 0;
+    }
+    return std::move(footprint_);
+  }
+
+ private:
+  void synchronise(const Event& event, bool writes) {
+    if (held_.empty()) ++footprint_.synchronisations;
+    touch(event.address, event.size, writes, event);
+  }
+
+  void touch(uint64_t address, uint64_t size, bool writes, const Event& event) {
+    const auto block = fresh_.upper_bound(address);
+    if (event.in_own_stack != 0 || (block != fresh_.begin() && address < std::prev(block)->second)) return;
+    const bool guarded = !held_.empty() && (!writes || held_.front().kind == EventKind::Lock);
+    const uint64_t first = address / 8;
+    const uint64_t last =
+        std::min((address + std::max<uint64_t>(size, 1) - 1) / 8, first + kWordsOfOneAccess);
+    for (uint64_t word = first; word <= last; ++word) {
+      footprint_.touches.push_back({word, guarded ? held_.front().address : 0, writes, false});
+    }
+  }
+
+  Footprint footprint_;
+  std::map<uint64_t, uint64_t> fresh_;  // The start and the end of each block.
+  std::vector<Event> held_;
+};
+
+}  // namespace
+
+Footprint footprint_of(const Trace& trace, uint32_t call) {
+  const std::vector<Event>& events = trace.events;
+  const auto begin = std::ranges::find_if(
+      events, [&](const Event& event) { return event.kind == EventKind::CallBegin && event.value == call; });
+  if (begin == events.end()) return {.partial = true};
+  FootprintReader reader;
+  auto event = begin;
+  while (event != events.begin() && event->kind != EventKind::CallEnd) --event;
+  for (; event != begin; ++event) reader.before_call(*event);
+  for (++event; event != events.end(); ++event) {
+    if (event->thread != begin->thread) continue;
+    if (event->kind == EventKind::CallEnd) break;
+    reader.in_call(*event);
+  }
+  Footprint footprint = reader.finish();
+  const auto gap = std::next(events.begin(), static_cast<ptrdiff_t>(trace.gap_at));
+  footprint.partial = trace.dropped > 0 && begin < gap && gap <= event;
+  return footprint;
+}
+
+Interference interference(const Footprint& one, const Footprint& other) {
+  if (one.partial || other.partial) return Interference::Possible;
+  const bool splits = one.synchronisations > 1 || other.synchronisations > 1;
+  Interference found = Interference::None;
+  size_t shared_locks = 0;
+  auto theirs = other.touches.begin();
+  for (const Footprint::Touch& ours : one.touches) {
+    while (theirs != other.touches.end() && theirs->word < ours.word) ++theirs;
+    if (theirs == other.touches.end()) break;
+    if (theirs->word != ours.word || (!ours.writes && !theirs->writes)) continue;
+    found = Interference::Serialised;
+    const bool clash =
+        ours.is_lock ? ++shared_locks > 1 : splits || ours.lock == 0 || ours.lock != theirs->lock;
+    if (clash) return Interference::Possible;
+  }
+  return found;
+}
+
+}  // namespace heddle

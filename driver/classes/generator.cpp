@@ -1,0 +1,333 @@
+#include "classes/generator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "scenario/shard.h"
+#include "scenario/text.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr Shape kDefaultShape = {.threads = 4, .calls = 3};
+// Work is in the units of work_of: about a hundred million to the second.
+constexpr uint64_t kRoundWork = 1'000'000;  // For each worker.
+constexpr uint64_t kMostRoundSize = 64;
+constexpr uint64_t kHeadStart = 250'000;
+constexpr uint64_t kPairExecutions = 128;
+constexpr uint64_t kExecutionsPerCall = 12;
+// A test ends early once this share of its executions in a row has shown nothing new.
+constexpr uint64_t kRepeatsOfPairOneIn = 4;
+constexpr uint64_t kRepeatsOneIn = 6;
+constexpr uint64_t kLeastExecutions = 16;
+constexpr uint64_t kTestEvents = 1'500'000;
+constexpr uint64_t kMostBoost = 32;
+constexpr uint64_t kTestsPerStage = 100;
+constexpr uint64_t kTestsBeforePioneers = 24;
+constexpr uint64_t kFirstLoneCallers = 8;
+constexpr uint64_t kStatesUntilStale = 24;
+constexpr double kLeastShareFinished = 0.25;
+constexpr double kDearChance = 0.002;
+constexpr size_t kMostCorpusTests = 256;
+
+Shape most_of(const ClassOptions& options) {
+  return {options.threads != 0 ? options.threads : kDefaultShape.threads,
+          options.calls != 0 ? options.calls : kDefaultShape.calls};
+}
+
+size_t concurrent_calls(const Scenario& scenario) { return scenario.call_count() - scenario.prefix.size(); }
+
+}  // namespace
+
+Generator::Generator(ClassUnderTest& subject, Guidance guidance)
+    : subject_(subject),
+      guidance_(guidance),
+      random_(subject.plan(UINT64_MAX).seed),
+      values_(subject.model()),
+      tree_(subject, values_, random_),
+      habits_(subject),
+      composer_(subject, values_, habits_, random_),
+      expense_(subject.model()),
+      most_(most_of(subject.recipe().options)),
+      owns_threads_(tree_.starts_threads()),
+      covered_(subject.sites().size() + 1) {
+  // The faults of a class with threads of its own often need just one caller, which no pair is.
+  clocks_[owns_threads_ ? kPairs : kLarger] = kHeadStart;
+}
+
+Generator::Activity Generator::choose_activity() {
+  if (probed_.empty()) return kProbes;
+  if (guidance_ == Guidance::Blind) return kLarger;
+  const bool has_pairs = !pairs_.empty() && most_.threads > 1;
+  const Activity other = clocks_[kProbes] <= clocks_[kLarger] ? kProbes : kLarger;
+  if (has_pairs && clocks_[kPairs] <= clocks_[other]) return kPairs;
+  if (!has_pairs) clocks_[kPairs] = clocks_[other];
+  return other;
+}
+
+// An activity that still turns up something new gets a larger share.
+void Generator::charge(Activity activity, uint64_t work) {
+  const std::array<uint64_t, 3> weights = {probes_since_news_ < kStatesUntilStale ? 4U : 1U,
+                                           pairs_.has_fresh() ? 16U : 1U, 8U};
+  clocks_[activity] += work / weights[activity];
+  round_work_ += work;
+}
+
+std::vector<Test> Generator::next_round() {
+  const uint64_t jobs = subject_.explorer().jobs();
+  uint64_t& last_size = round_sizes_[activity_];
+  last_size = round_work_ < kRoundWork * jobs ? std::min(last_size + 1, kMostRoundSize)
+                                              : std::max<uint64_t>(last_size / 2, 1);
+  round_work_ = 0;
+
+  activity_ = choose_activity();
+  if (activity_ == kProbes) {
+    probe_states(probed_.empty() ? 1
+                                 : jobs * (probed_.size() < kStatesUntilStale ? 1 : round_sizes_[kProbes]));
+    return {};
+  }
+  const uint64_t size = jobs * round_sizes_[activity_];
+  const uint64_t most_executions =
+      std::max<uint64_t>(subject_.explorer().budget().executions_left() / size, 1);
+  const bool fresh = pairs_.has_fresh();
+  std::vector<Test> tests;
+  for (uint64_t tries = 0; tries < size; ++tries) {
+    if (activity_ == kPairs && (pairs_.empty() || fresh != pairs_.has_fresh())) break;
+    charge(activity_, 100);
+    Scenario scenario = guidance_ == Guidance::Blind ? blind_test()
+                        : activity_ == kPairs        ? pair_test()
+                                                     : larger_test();
+    if (scenario.threads.size() < (owns_threads_ ? 1 : 2) || !subject_.contract().allows(scenario)) continue;
+    drop_unused_objects(subject_.model(), scenario);
+    if (!is_ours(scenario)) continue;
+    composer_.observe(scenario);
+    if (spares(all_calls(subject_.model(), scenario))) continue;
+    const bool systematic = is_worth_covering(scenario);
+    Plan plan = plan_for(scenario, most_executions);
+    tests.push_back({std::move(scenario), std::move(plan), systematic});
+  }
+  return tests;
+}
+
+void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effort effort) {
+  charge(activity_, effort.work);
+  if (effort.executions >= kLeastExecutions)
+    events_per_execution_ = ((7 * events_per_execution_) + (effort.events / effort.executions)) / 8 + 1;
+  if (!cover(covered)) return;
+  if (corpus_.size() < kMostCorpusTests) {
+    corpus_.push_back(test.scenario);
+  } else {
+    corpus_[random_.below(corpus_.size())] = test.scenario;
+  }
+}
+
+// A systematic search that does not finish has varied only the end of one schedule.
+bool Generator::is_worth_covering(const Scenario& scenario) {
+  return concurrent_calls(scenario) <= 2 &&
+         (share_finished_ >= kLeastShareFinished || random_.chance(kLeastShareFinished / 4));
+}
+
+void Generator::learn_whether_finished(bool finished) {
+  share_finished_ += ((finished ? 1 : 0) - share_finished_) / 8;
+}
+
+void Generator::learn_refusals(const Scenario& scenario, const std::vector<Outcome>& outcomes) {
+  for (const Outcome& outcome : outcomes) {
+    for (size_t index = 0; outcome.refused && index < outcome.calls.size(); ++index) {
+      const CallResult& call = outcome.calls[index];
+      if (call.status == CallStatus::Unfinished && call.thread == outcome.thread)
+        leave_out(all_calls(subject_.model(), scenario)[index].operation, outcome.message);
+    }
+  }
+}
+
+Scenario Generator::read_scenario(const std::string& text) {
+  auto [scenario, unconstructed] = parse_scenario(subject_.model(), text);
+  if (!subject_.contract().allows(scenario)) {
+    throw Error(concat("--scenario '", text,
+                       "' breaks the class's contract (--one-thread, --setup-only), or ",
+                       "uses a handle that no earlier call returns"));
+  }
+  for (const uint32_t object : unconstructed) {
+    scenario.objects[object] = tree_.constructors().front();
+    scenario.objects[object].object = object;
+  }
+  if (probed_.empty()) probe_states(1);
+  composer_.observe(scenario);
+  return scenario;
+}
+
+void Generator::probe_states(size_t count) {
+  std::vector<PrefixTree::StateId> states;
+  std::vector<std::vector<Call>> calls;
+  while (states.size() < count) {
+    const PrefixTree::StateId state = states.emplace_back(tree_.next());
+    const bool first_visit = visited_.insert(state).second;
+    if (first_visit) probed_.push_back(state);
+    calls.push_back(composer_.probes_for(tree_.scenario(state), first_visit));
+    std::erase_if(calls.back(), [&](const Call& call) { return spares({call}); });
+  }
+  const auto surveys = subject_.explorer().map(count, [&](size_t index, Worker& worker) {
+    return survey(subject_, worker, tree_.scenario(states[index]), calls[index]);
+  });
+  for (size_t index = 0; index < count; ++index) {
+    if (const std::optional<Survey>& made = surveys[index]) absorb(states[index], *made);
+  }
+}
+
+void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
+  charge(kProbes, survey.work + 1000);
+  ++probes_since_news_;
+  if (guidance_ == Guidance::Guided) expense_.learn(survey.probes);
+  for (const Probe& made : survey.probes) {
+    habits_.learn(made);
+    owns_threads_ |= made.threads > 0;
+    if (cover(made.footprint.sites)) {
+      probes_since_news_ = 0;
+      if (made.is_usable() && in_focus(made.call.operation)) pioneers_.emplace_back(state, made.call);
+    }
+    if (guidance_ == Guidance::Blind || !habits_.is_worth_calling(made.call.operation)) continue;
+    mine(made);
+    if (!expense_.is_dear(made.call)) tree_.grow(state, made);
+  }
+  for (const auto& [one, other] : survey.independent) independent_.insert(std::minmax(one, other));
+  for (const ProbePair& pair : survey.pairs) {
+    const Call& first = survey.probes[pair.first].call;
+    const Call& second = survey.probes[pair.second].call;
+    if (!in_focus(first.operation) && !in_focus(second.operation)) continue;
+    if (habits_.weight(first.operation) == 0 || habits_.weight(second.operation) == 0) continue;
+    const CallPair calls{state, first, second};
+    // Larger tests grow from another shard's pair too.
+    const bool is_foreign = subject_.options().shards > 1 && !is_ours(with_pair(calls));
+    pairs_.add(pair.key, pair.interference == Interference::Serialised || is_foreign, calls, random_);
+  }
+}
+
+// What an argument was compared with is worth passing next time (Aschermann et al., REDQUEEN, NDSS 2019).
+void Generator::mine(const Probe& probe) {
+  if (probe.result.status == CallStatus::Returned) values_.add_result(probe.result.text);
+  const std::vector<Parameter>& parameters = subject_.model().operations[probe.call.operation].parameters;
+  for (size_t index = 0; index < probe.call.arguments.size(); ++index) {
+    if (parameters[index].type.kind != TypeKind::Integer) continue;
+    const auto passed = static_cast<uint64_t>(probe.call.arguments[index].number);
+    for (const auto& [left, right] : probe.footprint.comparisons) {
+      if ((left == passed) != (right == passed))
+        values_.add_integer(static_cast<int64_t>(left == passed ? right : left));
+    }
+  }
+}
+
+bool Generator::spares(const std::vector<Call>& calls) {
+  const auto is_dear = [&](const Call& call) { return expense_.is_dear(call); };
+  return std::ranges::any_of(calls, is_dear) && !random_.chance(kDearChance);
+}
+
+bool Generator::cover(const std::vector<SiteId>& sites) {
+  bool grew = false;
+  for (const SiteId site : sites) {
+    if (site >= covered_.size() || covered_[site]) continue;
+    covered_[site] = grew = true;
+  }
+  return grew;
+}
+
+bool Generator::is_ours(const Scenario& scenario) const {
+  return shard_of(scenario, subject_.options().shards) == subject_.options().shard;
+}
+
+Scenario Generator::with_pair(const CallPair& pair) const {
+  Scenario scenario = tree_.scenario(pair.state);
+  scenario.threads = {{pair.first}, {pair.second}};
+  return scenario;
+}
+
+Scenario Generator::pair_test() { return with_pair(pairs_.pop()); }
+
+// Small shapes first, and always more often.
+Shape Generator::random_shape() {
+  const auto stage = static_cast<uint32_t>(std::min<uint64_t>(larger_tests_++ / kTestsPerStage, kMaxThreads));
+  Shape shape = {2, 1};
+  do {
+    (random_.chance(0.5) ? shape.threads : shape.calls) += 1;
+  } while (shape.threads + shape.calls < 5 + stage && random_.chance(0.6));
+  // The limits themselves, which a user may have set far above these.
+  if (stage > 4 && random_.chance(0.03)) shape = most_;
+  if (owns_threads_ && (larger_tests_ <= kFirstLoneCallers || random_.chance(0.5)))
+    shape = {1, 1 + static_cast<uint32_t>(random_.below(most_.calls))};
+  return {std::min(shape.threads, most_.threads), std::min(shape.calls, most_.calls)};
+}
+
+// Code that took long to reach is reached by few tests, and so gets tests of its own (Böhme et al., AFLFast,
+// CCS 2016). The later it was found, the more.
+Scenario Generator::pioneer_test() {
+  size_t index = 0;
+  for (int draw = 0; draw < 3; ++draw) index = std::max<size_t>(index, random_.below(pioneers_.size()));
+  Scenario scenario = tree_.scenario(pioneers_[index].first);
+  scenario.threads = {{pioneers_[index].second}};
+  const Shape shape = random_shape();
+  composer_.fill(scenario, {std::min(shape.threads, 2U), std::min(shape.calls, 2U)});
+  return scenario;
+}
+
+Scenario Generator::larger_test() {
+  if (!corpus_.empty() && random_.chance(0.2)) {
+    Scenario scenario = random_.pick(corpus_);
+    composer_.mutate(scenario, most_);
+    return scenario;
+  }
+  if (larger_tests_ > kTestsBeforePioneers && !pioneers_.empty() && random_.chance(0.4))
+    return pioneer_test();
+  const CallPair* pair = random_.chance(0.2) ? nullptr : pairs_.sample(random_);
+  Scenario scenario = tree_.scenario(random_.pick(probed_));
+  if (pair != nullptr) {
+    // Mostly where the pair was found, and otherwise in another state, or from the start.
+    Scenario around = with_pair(*pair);
+    if (random_.chance(0.3) && around.objects.size() == scenario.objects.size()) {
+      scenario.threads = std::move(around.threads);
+    } else {
+      scenario = std::move(around);
+    }
+  } else if (!focus_.empty()) {
+    const uint32_t method = *std::next(focus_.begin(), static_cast<ptrdiff_t>(random_.below(focus_.size())));
+    scenario.threads = {
+        {values_.random_call(method, static_cast<uint32_t>(scenario.objects.size()), random_)}};
+  }
+  if (random_.chance(0.2)) scenario.prefix.resize(random_.below(scenario.prefix.size() + 1));
+  composer_.fill(scenario, random_shape());
+  return scenario;
+}
+
+Scenario Generator::blind_test() {
+  Scenario scenario;
+  const bool takes_object = std::ranges::any_of(subject_.model().operations, &Operation::takes_object);
+  for (uint32_t object = 0; object < (takes_object ? 2U : 1U); ++object) {
+    scenario.objects.emplace_back(random_.pick(tree_.constructors())).object = object;
+  }
+  composer_.fill_blindly(scenario, random_shape());
+  return scenario;
+}
+
+Plan Generator::plan_for(const Scenario& scenario, uint64_t most_executions) {
+  Plan plan = subject_.plan(++plans_);
+  plan.coverage = guidance_ == Guidance::Guided;
+  const uint64_t calls = concurrent_calls(scenario);
+  uint64_t executions = calls <= 2 ? kPairExecutions : kExecutionsPerCall * calls;
+  // Now and then much longer, for what needs many preemptions.
+  while (larger_tests_ > kTestsPerStage && executions < kTestEvents && random_.chance(0.25)) executions *= 2;
+  plan.most_repeats = static_cast<uint32_t>(executions / (calls <= 2 ? kRepeatsOfPairOneIn : kRepeatsOneIn));
+  // A kind of pair seldom comes up again, so it keeps its executions even if they are long.
+  plan.events =
+      std::max(calls <= 2 ? 4 * kTestEvents : kTestEvents, kLeastExecutions * events_per_execution_);
+  // A larger test gets what that many average executions cost, so that a few long tests cannot starve the
+  // short.
+  if (calls > 2) {
+    plan.events = std::min(plan.events, executions * events_per_execution_);
+    executions *= kMostBoost;
+  }
+  plan.executions = std::min(executions, most_executions);
+  return plan;
+}
+
+}  // namespace heddle

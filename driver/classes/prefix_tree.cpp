@@ -1,0 +1,201 @@
+#include "classes/prefix_tree.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "classes/examine.h"
+#include "scenario/text.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr uint64_t kProbeTraceLimit = 20'000;
+constexpr size_t kPlainConstructorCalls = 8;
+constexpr size_t kRandomConstructorCalls = 8;
+constexpr size_t kMostConstructors = 12;
+// A constructor that does this many times the work of the cheapest would slow every test that uses it.
+constexpr uint64_t kCostlyConstructor = 4;
+constexpr uint32_t kFewThreads = 2;
+constexpr size_t kMostStates = 500'000;
+
+// The costs that order the states.
+constexpr uint32_t kCostOfCall = 1;
+constexpr uint32_t kCostOfMethod = 4;
+constexpr uint32_t kCostOfLikeness = 5;
+constexpr uint32_t kCostOfRevisit = 10;
+constexpr uint32_t kCostOfSecondObject = 4;
+
+std::string why_it_failed(const Probe& probe) {
+  if (probe.result.status == CallStatus::Threw) return probe.result.text;
+  if (probe.ending == Ending::Blocked) return "never returns";
+  return probe.message.empty() ? "its arguments could not be built" : probe.message;
+}
+
+std::vector<Call> constructor_calls(const ClassModel& model, const ValuePool& values, Random& random) {
+  std::vector<std::vector<Call>> of_each;
+  for (const uint32_t operation : model.of_kind(OperationKind::Constructor)) {
+    std::vector<Call>& calls =
+        of_each.emplace_back(values.plain_calls(operation, 0, 0, kPlainConstructorCalls));
+    for (size_t drawn = 0; drawn < kRandomConstructorCalls; ++drawn) {
+      const Call call = values.random_call(operation, 0, random);
+      if (std::ranges::find(calls, call) == calls.end()) calls.push_back(call);
+    }
+  }
+  std::vector<Call> in_turn;
+  for (size_t rank = 0; rank < kPlainConstructorCalls + kRandomConstructorCalls; ++rank) {
+    for (const std::vector<Call>& calls : of_each) {
+      if (rank < calls.size()) in_turn.push_back(calls[rank]);
+    }
+  }
+  return in_turn;
+}
+
+}  // namespace
+
+bool Probe::is_usable() const {
+  const bool made = result.status != CallStatus::NotMade && result.status != CallStatus::Skipped;
+  return made && (ending == Ending::Completed || ending == Ending::Blocked);
+}
+
+Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Call& call,
+            Response* whole) {
+  const bool constructs = subject.model().operations[call.operation].kind == OperationKind::Constructor;
+  Scenario scenario = state;
+  (constructs ? scenario.objects : scenario.prefix).push_back(call);
+  const auto index = static_cast<uint32_t>(scenario.objects.size() + scenario.prefix.size() - 1);
+
+  Request request = {
+      .plan = subject.plan(0), .scenario = encode(subject.model(), scenario), .serial_orders = {}};
+  request.plan.strategy = StrategyKind::Replay;
+  request.plan.executions = 1;
+  request.plan.disturb = request.plan.obstruction_free = false;
+  request.plan.fingerprint = true;
+  request.plan.trace = !constructs;
+  request.plan.trace_limit = kProbeTraceLimit;
+  if (whole == nullptr) request.plan.untraced_calls = index;
+  Response own;
+  const Response& response = (whole != nullptr ? *whole : own) = worker.run(request);
+
+  Probe made;
+  made.call = call;
+  made.work = work_of(response);
+  if (response.outcomes.empty()) return made;
+  const Outcome& outcome = response.outcomes.front();
+  if (index < outcome.calls.size()) made.result = outcome.calls[index];
+  made.ending = outcome.out_of_memory ? Ending::LimitReached : outcome.ending;
+  made.message = outcome.out_of_memory ? "it exhausts memory" : outcome.message;
+  made.refused = outcome.refused;
+  made.fingerprint = outcome.fingerprint;
+  made.threads = outcome.threads;
+  made.footprint = footprint_of(response.trace, index);
+  made.behaviour = derive_seed(call.operation, static_cast<uint64_t>(made.result.status));
+  for (const SiteId site : made.footprint.sites) made.behaviour = derive_seed(made.behaviour, site);
+  return made;
+}
+
+PrefixTree::PrefixTree(ClassUnderTest& subject, const ValuePool& values, Random& random) {
+  find_constructors(subject, values, random);
+  const bool takes_object = std::ranges::any_of(subject.model().operations, [](const Operation& operation) {
+    return operation.takes_object && operation.kind != OperationKind::Constructor;
+  });
+  for (uint32_t rank = 0; rank < constructors_.size(); ++rank) add_root({constructors_[rank]}, rank);
+  // Two objects can interfere even if no method takes one: through statics.
+  const size_t twins = subject.model().has_objects ? (takes_object ? 4 : 2) : 0;
+  for (uint32_t rank = 0; rank < std::min(constructors_.size(), twins); ++rank) {
+    Call second = constructors_[rank];
+    second.object = 1;
+    const std::optional<Probe> both = subject.explorer().map(
+        1, [&](size_t, Worker& worker) { return probe(subject, worker, scenario(rank), second); })[0];
+    if (both && both->extends())
+      add_root({constructors_[rank], second}, rank + (takes_object ? 0 : kCostOfSecondObject));
+  }
+}
+
+void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& values, Random& random) {
+  const std::vector<Call> calls = constructor_calls(subject.model(), values, random);
+  std::vector<Probe> tried;
+  const auto limited = [](const Probe& made) { return made.ending == Ending::LimitReached; };
+  do {
+    tried.clear();
+    const auto attempt = [&](size_t index, Worker& worker) {
+      return probe(subject, worker, {}, calls[index]);
+    };
+    for (std::optional<Probe>& made : subject.explorer().map(calls.size(), attempt, Overtime::Allowed)) {
+      if (!made) throw Stopped();
+      tried.push_back(std::move(*made));
+    }
+  } while (std::ranges::none_of(tried, &Probe::extends) && std::ranges::any_of(tried, limited) &&
+           subject.raise_limits());
+
+  // Each further thread of the class's own multiplies the schedules.
+  std::ranges::sort(tried, {}, [&](const Probe& made) {
+    return std::pair(made.threads > kFewThreads, std::ranges::find(calls, made.call));
+  });
+  uint64_t least_work = UINT64_MAX;
+  for (const Probe& made : tried) least_work = made.extends() ? std::min(least_work, made.work) : least_work;
+  std::string failures;
+  for (const Probe& made : tried) {
+    if (!made.extends()) {
+      failures += concat("\n  ", describe(subject.model(), made.call), ": ", why_it_failed(made));
+    } else if (made.work / kCostlyConstructor <= least_work && constructors_.size() < kMostConstructors &&
+               fingerprints_.insert(made.fingerprint).second) {
+      constructors_.push_back(made.call);
+      starts_threads_ |= made.threads > 0;
+    }
+  }
+  if (constructors_.empty()) {
+    throw Error(
+        concat("no object of ", subject.model().name, " could be constructed and destroyed:", failures,
+               "\nGive arguments that work with --construct 'ARGS'.",
+               std::ranges::any_of(tried, &Probe::refused) ? " --allow-folder DIR opens a folder." : ""));
+  }
+}
+
+void PrefixTree::add_root(std::vector<Call> objects, uint32_t cost) {
+  const auto state = static_cast<StateId>(states_.size());
+  states_.push_back({state, static_cast<uint32_t>(roots_.size()), 0, {}});
+  roots_.push_back(std::move(objects));
+  root_costs_.push_back(cost);
+  queue_.emplace(cost, state);
+}
+
+Scenario PrefixTree::scenario(StateId state) const {
+  Scenario scenario;
+  scenario.objects = roots_[states_[state].root];
+  for (; states_[state].depth > 0; state = states_[state].parent)
+    scenario.prefix.push_back(states_[state].call);
+  std::ranges::reverse(scenario.prefix);
+  return scenario;
+}
+
+PrefixTree::StateId PrefixTree::next() {
+  const auto [cost, state] = queue_.extract(queue_.begin()).value();
+  queue_.emplace(cost + kCostOfRevisit + states_[state].depth, state);
+  return state;
+}
+
+uint32_t PrefixTree::cost_of(StateId state) {
+  std::vector<uint32_t> methods;
+  for (StateId on = state; states_[on].depth > 0; on = states_[on].parent)
+    methods.push_back(states_[on].call.operation);
+  std::ranges::sort(methods);
+  const auto different = static_cast<uint32_t>(std::set(methods.begin(), methods.end()).size());
+  methods.push_back(states_[state].root);
+  return root_costs_[states_[state].root] + (kCostOfCall * states_[state].depth) +
+         (kCostOfMethod * different) + (kCostOfLikeness * alike_[methods]++);
+}
+
+std::optional<PrefixTree::StateId> PrefixTree::grow(StateId parent, const Probe& probe) {
+  if (!probe.extends() || states_[parent].depth >= kMaxPrefixCalls || states_.size() >= kMostStates)
+    return {};
+  if (!fingerprints_.insert(probe.fingerprint).second) return {};
+  const auto state = static_cast<StateId>(states_.size());
+  states_.push_back({parent, states_[parent].root, states_[parent].depth + 1, probe.call});
+  const uint32_t cost = cost_of(state);
+  queue_.emplace(behaviours_.insert(probe.behaviour).second ? cost / 4 : cost, state);
+  return state;
+}
+
+}  // namespace heddle

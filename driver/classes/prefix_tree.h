@@ -1,0 +1,88 @@
+// The states that sequential calls can bring an object into, grown as in BALLERINA (Nistor et al., ICSE 2012,
+// figure 3). Equivalent states are told by a fingerprint of the heap, not by equals(). The paper picks states
+// at random; here those come first that new code led to, or that few different methods reach.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "classes/class_under_test.h"
+#include "classes/footprint.h"
+#include "scenario/values.h"
+#include "support/random.h"
+
+namespace heddle {
+
+inline constexpr size_t kMaxPrefixCalls = 10;
+
+// One call, made alone after a prefix.
+struct Probe {
+  Call call;
+  CallResult result;
+  Ending ending = Ending::Completed;
+  std::string message;
+  bool refused = false;      // See Outcome::refused.
+  uint64_t fingerprint = 0;  // Of the state after it.
+  uint64_t behaviour = 0;    // The same for calls of one method that take the same path and end alike.
+  Footprint footprint;
+  uint32_t threads = 0;  // That the class has started by its end.
+  uint64_t work = 0;
+
+  bool extends() const { return ending == Ending::Completed && result.status == CallStatus::Returned; }
+  // Whether a test may make it: it may throw or block, but not crash.
+  bool is_usable() const;
+};
+
+// `state` has objects and a prefix only. With `call` a constructor, it is empty. For tasks too.
+// `whole` receives the response, with its trace.
+Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Call& call,
+            Response* whole = nullptr);
+
+class PrefixTree {
+ public:
+  using StateId = uint32_t;
+
+  // Tries the constructors and keeps those that work. Throws Error if none does.
+  PrefixTree(ClassUnderTest& subject, const ValuePool& values, Random& random);
+
+  size_t size() const { return states_.size(); }
+  // Objects and a prefix. The first states are the roots, the plainest first.
+  Scenario scenario(StateId state) const;
+  // The constructor calls that work.
+  const std::vector<Call>& constructors() const { return constructors_; }
+  bool starts_threads() const { return starts_threads_; }
+
+  // The state that most deserves to be probed. It comes up again later.
+  StateId next();
+  // Adds the state that the probe reached, unless it is known or too deep.
+  std::optional<StateId> grow(StateId parent, const Probe& probe);
+
+ private:
+  struct State {
+    StateId parent;  // Of a root: itself.
+    uint32_t root;
+    uint32_t depth;
+    Call call;
+  };
+
+  void find_constructors(ClassUnderTest& subject, const ValuePool& values, Random& random);
+  void add_root(std::vector<Call> objects, uint32_t cost);
+  uint32_t cost_of(StateId state);
+
+  std::vector<Call> constructors_;
+  bool starts_threads_ = false;
+  std::vector<std::vector<Call>> roots_;
+  std::vector<uint32_t> root_costs_;
+  std::vector<State> states_;
+  std::unordered_set<uint64_t> fingerprints_;
+  std::unordered_set<uint64_t> behaviours_;
+  std::map<std::vector<uint32_t>, uint32_t> alike_;  // How many states have this root and these methods.
+  std::set<std::pair<uint32_t, StateId>> queue_;     // By cost.
+};
+
+}  // namespace heddle

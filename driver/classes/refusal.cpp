@@ -1,0 +1,73 @@
+#include "classes/refusal.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "explore/explorer.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kOrdersForEffect = 24;
+
+enum class Says : uint8_t { Success, Failure, Either };
+
+Says reading_of(ResultKind kind, const std::string& text) {
+  // The returned value comes first, before any out-parameters.
+  const std::string value = text.substr(0, text.find(", "));
+  const auto fails_if = [](bool failed) { return failed ? Says::Failure : Says::Success; };
+  switch (kind) {
+    case ResultKind::Bool: return fails_if(value == "false");
+    case ResultKind::Optional: return fails_if(value == "null" || value == "nullopt");
+    case ResultKind::Number: return value == "0" || value.starts_with('-') ? Says::Either : Says::Success;
+    case ResultKind::Enumerator: return fits(Rule::SuccessName, value) ? Says::Success : Says::Either;
+    case ResultKind::Value: return fails_if(value == "\"\"" || value == "{}" || value == "{false");
+    default:
+      return fails_if(value.empty() || value.ends_with(" = false"));  // It returns nothing that is shown.
+  }
+}
+
+enum class Effect : uint8_t { NeverGiven, None, Seen };
+
+// Of the orders in which the call gives this result: whether another call's result changes if it is left out.
+Effect effect_of(const EncodedScenario& scenario, uint32_t call, const CallResult& result, const Plan& plan,
+                 const Runner& runner) {
+  Layout layout = layout_of(scenario);
+  SerialOrders with(scenario, layout, plan, runner);
+  for (Sequence& thread : layout) std::erase(thread, call);
+  SerialOrders without(scenario, layout, plan, runner);
+  with.run(with.all(kOrdersForEffect));
+  Effect effect = Effect::NeverGiven;
+  for (const auto& [order, outcomes] : with.runs()) {
+    if (outcomes.empty() || waited(outcomes.front().calls[call]) ||
+        !same_result(outcomes.front().calls[call], result))
+      continue;
+    effect = Effect::None;
+    Sequence shorter = order;
+    std::erase(shorter, call);
+    for (Outcome other : without.outcomes_of(shorter)) {
+      other.calls[call] = result;
+      if (!std::ranges::equal(outcomes.front().calls, other.calls, same_result)) return Effect::Seen;
+    }
+  }
+  return effect;
+}
+
+}  // namespace
+
+bool is_refusal(const TestRules& rules, uint32_t call, const std::string& returned, Plan plan,
+                const Runner& runner) {
+  const Says says = reading_of(rules.calls[call].result, returned);
+  if (says != Says::Either) return says == Says::Failure;
+  plan = replay_of({std::move(plan), {}, {}}, {}).plan;
+  plan.disturb = false;
+  const CallResult result = {.status = CallStatus::Returned, .text = returned};
+  if (effect_of(rules.scenario, call, result, plan, runner) != Effect::Seen) return true;
+  // It may be both an item and the word for "empty", which a new object shows.
+  EncodedScenario fresh = rules.scenario;
+  fresh.prefix.resize(rules.objects);
+  fresh.threads = {{calls_of(rules.scenario)[call]}};
+  return effect_of(fresh, rules.objects, result, plan, runner) == Effect::None;
+}
+
+}  // namespace heddle

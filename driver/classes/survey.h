@@ -1,0 +1,29 @@
+// Makes many single calls from one state, and finds the pairs of them that could interfere.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "classes/prefix_tree.h"
+
+namespace heddle {
+
+struct ProbePair {
+  uint32_t first;  // Indices into Survey::probes; they may be equal.
+  uint32_t second;
+  uint64_t key;  // The same for pairs that take the same two paths, whatever the state and the values.
+  Interference interference;
+};
+
+struct Survey {
+  std::vector<Probe> probes;
+  std::vector<ProbePair> pairs;
+  std::vector<std::pair<uint32_t, uint32_t>> independent;  // Operations, for each pair that was left out.
+  uint64_t work = 0;
+};
+
+// For tasks.
+Survey survey(const ClassUnderTest& subject, Worker& worker, const Scenario& state,
+              const std::vector<Call>& calls);
+
+}  // namespace heddle

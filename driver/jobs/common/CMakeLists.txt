@@ -1,2 +1,0 @@
-heddle_library(jobs_common heddle_analysis heddle_frontend heddle_report heddle_scenario)
-set_target_properties(heddle_jobs_common PROPERTIES UNITY_BUILD ON)
