@@ -1,9 +1,11 @@
 // The entries of public methods and of a C library's functions, from which `heddle minimize` learns what a
-// stress test called. Each is marked before inlining, while its parameters still have their source types.
+// stress test called, and their returns, from which it learns where each id and handle came from. Each is
+// marked before inlining, while its parameters still have their source types.
 #include <map>
 
 #include "heddle/abi/wire.h"
 #include "hooks.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "markers.h"
 #include "shapes.h"
@@ -72,6 +74,72 @@ llvm::Value* word_of(llvm::IRBuilder<>& builder, const llvm::DbgVariableRecord& 
   return slot != nullptr && is_indirect ? load_unwatched(builder, *slot) : record.getAddress();
 }
 
+llvm::CallInst* create_marker(llvm::IRBuilder<>& builder, const Signature& signature,
+                              llvm::ArrayRef<llvm::Value*> words) {
+  llvm::Function& function = *builder.GetInsertBlock()->getParent();
+  builder.SetCurrentDebugLocation(llvm::DILocation::get(
+      function.getContext(), function.getSubprogram()->getLine(), 0, function.getSubprogram()));
+  llvm::SmallVector<llvm::Value*> arguments = {
+      builder.getInt32(kNoSite), builder.CreateGlobalString(wire::frame(signature), "heddle.signature")};
+  arguments.append(words.begin(), words.end());
+  auto* type = llvm::FunctionType::get(builder.getVoidTy(), {builder.getInt32Ty(), builder.getPtrTy()},
+                                       /*isVarArg=*/true);
+  llvm::CallInst* marker =
+      builder.CreateCall(function.getParent()->getOrInsertFunction(kEntryHook, type), arguments);
+  marker->setDoesNotThrow();
+  return marker;
+}
+
+// An id has a typedef of its own.
+bool may_be_handle(const llvm::DIType* type, const ValueShape& shape) {
+  if (shape.kind != ShapeKind::Signed && shape.kind != ShapeKind::Unsigned)
+    return shape.kind == ShapeKind::Pointer || shape.kind == ShapeKind::Optional || !shape.mask.empty();
+  const llvm::StringRef name = type->getName();
+  return type->getTag() == llvm::dwarf::DW_TAG_typedef && !name.contains("size") &&
+         !name.starts_with("int") && !name.starts_with("uint");
+}
+
+llvm::Value* result_word(llvm::IRBuilder<>& builder, llvm::Function& function, llvm::Value* result,
+                         bool in_memory) {
+  if (result == nullptr) return function.getArg(0);
+  if (!in_memory)
+    return result->getType()->isPointerTy() ? result
+                                            : builder.CreateZExtOrTrunc(result, builder.getInt64Ty());
+  llvm::BasicBlock& entry = function.getEntryBlock();
+  llvm::AllocaInst* copy = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(result->getType());
+  builder.CreateStore(result, copy)->setNoSanitizeMetadata();
+  return copy;
+}
+
+void mark_returns(llvm::Function& function) {
+  const llvm::DISubroutineType* type = function.getSubprogram()->getType();
+  const llvm::DIType* result =
+      type == nullptr || type->getTypeArray().size() == 0 ? nullptr : type->getTypeArray()[0];
+  const ValueShape shape = shape_of(result);
+  const bool is_indirect = !function.arg_empty() && function.getArg(0)->hasStructRetAttr();
+  if (result == nullptr || !may_be_handle(result, shape) ||
+      (function.getReturnType()->isVoidTy() && !is_indirect))
+    return;
+  const bool in_memory = llvm::isa<llvm::DICompositeType>(plain_type(result));
+  if (!in_memory && !function.getReturnType()->isIntOrPtrTy()) return;
+  const Signature signature = {
+      .parameters = {in_memory ? ValueShape{.kind = ShapeKind::Reference, .parts = {shape}} : shape},
+      .is_return = true};
+  for (llvm::BasicBlock& block : function) {
+    auto* exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator());
+    if (exit == nullptr || block.getTerminatingMustTailCall() != nullptr) continue;
+    llvm::IRBuilder<> builder(exit);
+    create_marker(builder, signature, result_word(builder, function, exit->getReturnValue(), in_memory));
+  }
+}
+
+// Not a constructor, nor an operator, as most calls on an iterator are.
+bool may_use_handle(const llvm::DISubprogram& definition) {
+  const llvm::StringRef name = definition.getName();
+  return !name.starts_with("operator") &&
+         name.split('<').first != definition.getScope()->getName().split('<').first;
+}
+
 }  // namespace
 
 void mark_entry(llvm::Function& function) {
@@ -95,39 +163,50 @@ void mark_entry(llvm::Function& function) {
   builder.SetCurrentDebugLocation(
       llvm::DILocation::get(function.getContext(), definition->getLine(), 0, function.getSubprogram()));
   Signature signature;
-  llvm::SmallVector<llvm::Value*> arguments = {builder.getInt32(kNoSite), nullptr};
+  llvm::SmallVector<llvm::Value*> words;
   for (const llvm::DbgVariableRecord* record : records) {
     const llvm::DILocalVariable& parameter = *record->getVariable();
     const bool is_receiver = signature.parameters.empty() &&
                              (is_c ? points_to_structure(parameter.getType()) : parameter.isObjectPointer());
     if (parameter.isArtificial() && !is_receiver) continue;
     ValueShape& shape = signature.parameters.emplace_back(shape_of(parameter.getType()));
-    arguments.push_back(word_of(builder, *record, shape));
-    if (is_receiver && !shape.parts.empty()) shape.parts = {{.size = shape.parts.front().size}};
+    words.push_back(word_of(builder, *record, shape));
+    if (is_receiver && !shape.parts.empty())
+      shape.parts = {{.size = shape.parts.front().size, .mask = shape.parts.front().mask}};
     signature.has_receiver |= is_receiver;
   }
-  arguments[1] = builder.CreateGlobalString(wire::frame(signature), "heddle.signature");
-  auto* type = llvm::FunctionType::get(builder.getVoidTy(), {builder.getInt32Ty(), builder.getPtrTy()},
-                                       /*isVarArg=*/true);
-  llvm::CallInst* entry =
-      builder.CreateCall(function.getParent()->getOrInsertFunction(kEntryHook, type), arguments);
-  entry->setDoesNotThrow();
-  if (signature.has_receiver)
-    entry->addFnAttr(llvm::Attribute::get(function.getContext(), kEntryHasReceiver));
+  llvm::CallInst* entry = create_marker(builder, signature, words);
+  mark_returns(function);
+  if (!signature.has_receiver) return;
+  entry->addFnAttr(llvm::Attribute::get(function.getContext(), kEntryHasReceiver));
+  const std::vector<ValueShape>& receiver = signature.parameters.front().parts;
+  if (!is_c && !receiver.empty() && receiver.front().mask.size() >= sizeof(void*) &&
+      may_use_handle(*definition)) {
+    entry->addFnAttr(llvm::Attribute::get(function.getContext(), kEntryHandleSize,
+                                          std::to_string(receiver.front().mask.size())));
+  }
 }
 
 void hook_entry(HookBuilder& builder, llvm::CallBase& entry) {
-  // An iterator or a guard that never leaves its function is not under test, and belongs in registers.
-  const llvm::Value* receiver =
-      entry.hasFnAttr(kEntryHasReceiver) ? entry.getArgOperand(kFirstWord) : nullptr;
-  if (receiver != nullptr && llvm::isa<llvm::AllocaInst>(receiver->stripInBoundsOffsets()) &&
-      !builder.function().is_shared(receiver)) {
+  llvm::Value* receiver = entry.hasFnAttr(kEntryHasReceiver) ? entry.getArgOperand(kFirstWord) : nullptr;
+  const bool is_local = receiver != nullptr &&
+                        llvm::isa<llvm::AllocaInst>(receiver->stripInBoundsOffsets()) &&
+                        !builder.function().is_shared(receiver);
+  // What never leaves its function is not under test, and belongs in registers. But it may be a handle.
+  uint64_t size = 0;
+  if (is_local && !llvm::to_integer(entry.getFnAttr(kEntryHandleSize).getValueAsString(), size))
     return replace(entry, nullptr);
-  }
   builder.enter_branch_on_flag("records_calls");
   entry.moveBefore(*builder.GetInsertBlock(), builder.GetInsertPoint());
   builder.SetInsertPoint(&entry);
   entry.setArgOperand(kSiteArgument, builder.site({SiteKind::Entry}));
+  if (!is_local) return;
+  llvm::BasicBlock& first = entry.getFunction()->getEntryBlock();
+  llvm::Value* copy =
+      llvm::IRBuilder<>(&first, first.begin()).CreateAlloca(llvm::ArrayType::get(builder.getInt8Ty(), size));
+  builder.CreateMemCpy(copy, {}, receiver, {}, size);
+  entry.setArgOperand(kFirstWord,
+                      builder.CreateOr(builder.CreatePtrToInt(copy, builder.getInt64Ty()), kLocalReceiver));
 }
 
 }  // namespace heddle

@@ -13,6 +13,8 @@ inline constexpr char kRacesIgnored[] = "heddle.races_ignored";
 // The call that marks a method's entry, and its attribute if the first word is `this`.
 inline constexpr char kEntryHook[] = "__heddle_entry";
 inline constexpr char kEntryHasReceiver[] = "heddle-receiver";
+// If the receiver may be a handle that another call has returned: its size.
+inline constexpr char kEntryHandleSize[] = "heddle-handle-size";
 
 // An attribute of each llvm.lifetime.end that is to get a hook.
 inline constexpr char kEndsVariable[] = "heddle-ends-variable";

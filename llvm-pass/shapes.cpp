@@ -119,6 +119,39 @@ ValueShape composite_shape(const llvm::DICompositeType& type, unsigned depth) {
   return space.empty() ? record_shape(type, depth, false) : standard_shape(type, space, depth);
 }
 
+void mark_members(const llvm::DIType* type, uint64_t offset, std::string& mask) {
+  type = plain_type(type);
+  if (type == nullptr) return;
+  const auto* record = llvm::dyn_cast<llvm::DICompositeType>(type);
+  const bool has_members =
+      record != nullptr && !record->isForwardDecl() &&
+      (record->getTag() == dwarf::DW_TAG_structure_type || record->getTag() == dwarf::DW_TAG_class_type);
+  if (!has_members) {
+    // A pointer, or the first word of a class that is only declared here, such as a smart pointer.
+    const bool is_word = type->getSizeInBits() == 0 || (record != nullptr && record->isForwardDecl());
+    const uint64_t end =
+        std::min<uint64_t>(offset + (is_word ? kWordBytes : type->getSizeInBits() / 8), mask.size());
+    for (; offset < end; ++offset) mask[offset] = '\xff';
+    return;
+  }
+  for (const llvm::DINode* element : record->getElements()) {
+    const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(element);
+    if (member == nullptr || member->isStaticMember() || member->isBitField() || member->isVirtual())
+      continue;
+    if (member->getTag() == dwarf::DW_TAG_member || member->getTag() == dwarf::DW_TAG_inheritance)
+      mark_members(member->getBaseType(), offset + (member->getOffsetInBits() / 8), mask);
+  }
+}
+
+std::string mask_of(const llvm::DICompositeType& type) {
+  constexpr uint64_t kLargestHandle = 64;
+  const uint64_t size = type.getSizeInBits() / 8;
+  if (size > kLargestHandle || !standard_namespace(type).empty()) return {};
+  std::string mask(size, '\0');
+  mark_members(&type, 0, mask);
+  return mask;
+}
+
 ValueShape nested_shape(const llvm::DIType* type, unsigned depth) {
   type = plain_type(type);
   if (type == nullptr) return {};
@@ -130,6 +163,8 @@ ValueShape nested_shape(const llvm::DIType* type, unsigned depth) {
     shape = pointer_shape(*derived, depth == 0 ? 0 : kDeepestShape);
   } else if (const auto* composite = llvm::dyn_cast<llvm::DICompositeType>(type)) {
     if (depth < kDeepestShape) shape = composite_shape(*composite, depth);
+    const bool is_object = shape.kind == ShapeKind::Opaque || shape.kind == ShapeKind::Record;
+    if (depth <= 2 && is_object) shape.mask = mask_of(*composite);
   }
   shape.size = type->getSizeInBits() / 8;
   return shape;

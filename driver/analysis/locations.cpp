@@ -39,7 +39,8 @@ class HeapMap {
 
 }  // namespace
 
-Locations::Locations(Events events) : events_(events), location_of_(events.size(), kNowhere) {
+Locations::Locations(Events events, const std::function<bool(const Event&)>& is_of_container)
+    : events_(events), location_of_(events.size(), kNowhere) {
   HeapMap heap(blocks_);
   llvm::DenseMap<uint64_t, LocationId> by_address;
   const auto is_stale = [this](const Location& known) {
@@ -49,6 +50,7 @@ Locations::Locations(Events events) : events_(events), location_of_(events.size(
     const Event& event = events[index];
     if (event.kind == EventKind::Allocate) {
       heap.allocate(event, index);
+      blocks_.back().is_of_container = is_of_container && is_of_container(event);
     } else if (event.kind == EventKind::Free) {
       if (const uint32_t block = heap.find(event.address); block != kNowhere) blocks_[block].freed = index;
     } else if (can_conflict(event.kind) || takes_lock(event.kind)) {
@@ -61,9 +63,25 @@ Locations::Locations(Events events) : events_(events), location_of_(events.size(
       location.shared |= location.first_thread != event.thread;
       location.written |= modifies(event.kind);
       location_of_[index] = entry->second;
+      if (is_of_container && is_memory_access(event.kind) && event.size == sizeof(void*) &&
+          event.in_own_stack == 0)
+        note_pointer(entry->second, heap.find(event.value));
     }
   }
   group_events();
+}
+
+// Chains stay one link long where they can, since the nodes of a list point to each other.
+void Locations::note_pointer(LocationId place, uint32_t target) {
+  if (target == kNowhere || !blocks_[target].is_of_container || blocks_[target].holder != kNowhere) return;
+  const Location& holder = outermost(place);
+  if (holder.block != target) blocks_[target].holder = static_cast<LocationId>(&holder - locations_.data());
+}
+
+const Location& Locations::outermost(LocationId location) const {
+  while (locations_[location].block != kNowhere && blocks_[locations_[location].block].holder != kNowhere)
+    location = blocks_[locations_[location].block].holder;
+  return locations_[location];
 }
 
 void Locations::group_events() {
@@ -91,8 +109,8 @@ std::span<const EventIndex> Locations::events_at(LocationId location) const {
 
 bool Locations::same_object(LocationId one, LocationId other) const {
   constexpr uint64_t kNear = 256;
-  const Location& first = locations_[one];
-  const Location& second = locations_[other];
+  const Location& first = outermost(one);
+  const Location& second = outermost(other);
   if (first.block != kNowhere || second.block != kNowhere) return first.block == second.block;
   return std::max(first.address, second.address) - std::min(first.address, second.address) < kNear;
 }

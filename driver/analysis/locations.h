@@ -2,6 +2,7 @@
 // block; accesses that overlap without starting at the same address are not matched.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "analysis/events.h"
@@ -17,6 +18,8 @@ struct HeapBlock {
   EventIndex allocated = kNoEvent;
   EventIndex freed = kNoEvent;
   bool reused = false;
+  bool is_of_container = false;
+  LocationId holder = kNowhere;  // If so: where a pointer to it was first seen.
 };
 
 struct Location {
@@ -29,7 +32,8 @@ struct Location {
 
 class Locations {
  public:
-  explicit Locations(Events events);
+  // `is_of_container` is asked of each Allocate event.
+  explicit Locations(Events events, const std::function<bool(const Event&)>& is_of_container = nullptr);
 
   size_t size() const { return locations_.size(); }
   const Location& operator[](LocationId location) const { return locations_[location]; }
@@ -42,10 +46,13 @@ class Locations {
   // In order.
   std::span<const EventIndex> events_at(LocationId location) const;
 
-  // A guess at whether they are members of one object: the same block, or else close together.
+  // A guess at whether they are in one atomic set: members of one object, or of what its containers hold. An
+  // object is one block, or else memory close together.
   bool same_object(LocationId one, LocationId other) const;
 
  private:
+  void note_pointer(LocationId place, uint32_t target);
+  const Location& outermost(LocationId location) const;
   void group_events();
 
   Events events_;

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "analysis/containers.h"
 #include "analysis/happens_before.h"
 #include "analysis/locations.h"
 #include "analysis/locksets.h"
@@ -18,7 +19,7 @@ struct Recording {
         events(unbroken_events(trace)),
         locks(events),
         order(events),
-        locations(events),
+        locations(events, ContainerBlocks(trace, sites)),
         units(trace, sites) {}
 
   const Trace& trace;

@@ -17,7 +17,7 @@ class Slicer {
       : recording_(recording), steps_(steps), goal_events_(goal.events()) {}
 
   std::optional<Slice> run() {
-    slice_.start = kNoStep;
+    slice_.start = kNoTraceStep;
     for (const EventIndex event : goal_events_)
       slice_.start = std::min(slice_.start, steps_.of(opening_of(event)));
     begin_ = steps_[slice_.start].first;
@@ -54,7 +54,7 @@ class Slicer {
     while (!pending_.empty()) {
       const StepIndex step = pending_.back();
       pending_.pop_back();
-      if (step == kNoStep || step < slice_.start || !kept_.insert(step).second) continue;
+      if (step == kNoTraceStep || step < slice_.start || !kept_.insert(step).second) continue;
       events += steps_[step].end - steps_[step].first;
       if (events > kMostSlicedEvents) return false;
       add_dependencies(steps_[step]);
@@ -62,7 +62,7 @@ class Slicer {
     return true;
   }
 
-  void add_dependencies(const Step& step) {
+  void add_dependencies(const TraceStep& step) {
     pending_.push_back(step.previous);
     const auto& edges = recording_.order.edges();
     for (auto edge = std::ranges::lower_bound(edges, step.first, {}, &HappensBefore::Edge::to);
@@ -113,7 +113,7 @@ class Slicer {
     for (const EventIndex event : goal_events_) {
       const StepIndex goal = steps_.of(event);
       if (goal == step || goal == steps_[step].previous) return true;
-      for (StepIndex back = goal, count = 0; back != kNoStep && count < kNearSteps;
+      for (StepIndex back = goal, count = 0; back != kNoTraceStep && count < kNearSteps;
            back = steps_[back].previous, ++count) {
         near |= back == step;
       }
@@ -160,7 +160,7 @@ Steps::Steps(Events events) {
   for (EventIndex index = 0; index < events.size(); ++index) {
     const Event& event = events[index];
     if (index == 0 || event.step != events[index - 1].step || event.thread != events[index - 1].thread) {
-      if (event.thread >= latest.size()) latest.resize(event.thread + 1, kNoStep);
+      if (event.thread >= latest.size()) latest.resize(event.thread + 1, kNoTraceStep);
       steps_.push_back({index, index, event.thread, latest[event.thread]});
       latest[event.thread] = static_cast<StepIndex>(steps_.size() - 1);
     }

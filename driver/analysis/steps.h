@@ -9,10 +9,10 @@
 namespace heddle {
 
 using StepIndex = uint32_t;
-inline constexpr StepIndex kNoStep = UINT32_MAX;
+inline constexpr StepIndex kNoTraceStep = UINT32_MAX;
 
 // The events from one scheduling point to the next, which no other thread can come between.
-struct Step {
+struct TraceStep {
   EventIndex first;
   EventIndex end;
   ThreadId thread;
@@ -24,11 +24,11 @@ class Steps {
   explicit Steps(Events events);
 
   size_t size() const { return steps_.size(); }
-  const Step& operator[](StepIndex step) const { return steps_[step]; }
+  const TraceStep& operator[](StepIndex step) const { return steps_[step]; }
   StepIndex of(EventIndex event) const { return step_of_[event]; }
 
  private:
-  std::vector<Step> steps_;
+  std::vector<TraceStep> steps_;
   std::vector<StepIndex> step_of_;
 };
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "scenario/encoding.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -20,17 +21,17 @@ using Elements = std::vector<std::vector<Value>>;
 
 // `values[at]` is a buffer, and the next one its length.
 Elements counted_elements(const std::vector<Value>& values, size_t at, const Type& length) {
-  Elements elements(std::stoul(length.forms[values[at + 1].number].display), values);
+  Elements elements(length.forms[values[at + 1].number].length, values);
   for (size_t i = 0; i < elements.size(); ++i) {
     std::vector<Value>& parts = elements[i][at].parts;
     if (!parts.empty()) std::swap(parts.front(), parts[i]);
-    elements[i][at + 1].number = std::ranges::find(length.forms, "1", &Form::display) - length.forms.begin();
+    elements[i][at + 1].number = std::ranges::find(length.forms, 1U, &Form::length) - length.forms.begin();
   }
   return elements;
 }
 
 // Nothing if the call cannot be given a single element.
-std::optional<Elements> elements_of(const Operation& operation, const Call& call, size_t at) {
+std::optional<Elements> elements_of(const Operation& operation, const Step& call, size_t at) {
   const auto is_length = [&](size_t index) {
     return index < call.arguments.size() && operation.parameters[index].type.purpose == Purpose::Length;
   };
@@ -73,7 +74,7 @@ std::optional<size_t> range_of(const Operation& operation) {
 
 std::optional<Batch> batch_of(const ClassModel& model, const Scenario& scenario, size_t thread,
                               size_t place) {
-  const Call& call = scenario.threads[thread][place];
+  const Step& call = scenario.threads[thread][place];
   const Operation& operation = model.operations[call.operation];
   const std::optional<size_t> range = range_of(operation);
   if (!range || *range >= call.arguments.size()) return std::nullopt;
@@ -84,7 +85,8 @@ std::optional<Batch> batch_of(const ClassModel& model, const Scenario& scenario,
     return &other != &parameter && !other.show.empty();
   });
   Batch batch;
-  if (!elements || shows_more || operation.produces != kNoHandle || operation.uses_handle()) return batch;
+  if (!elements || shows_more || operation.makes != kNoResource || operation.handle() != kNoResource)
+    return batch;
   if (!parameter.show.empty()) batch.output = parameter.name.empty() ? "out" : parameter.name;
   Scenario single = scenario;
   for (const std::vector<Value>& arguments : *elements) {
@@ -174,7 +176,8 @@ Splits splits_of(const TestRules& rules, const Outcome& outcome, const Sequence&
     // order.
     const bool tells =
         result.status == CallStatus::Returned && result.text.find("called ") == std::string::npos;
-    if (batch.elements.empty() || rules.reference || !tells) return {{without_results(rules, outcome)}};
+    if (batch.elements.empty() || rules.reference || !rules.waits.empty() || !tells)
+      return {{without_results(rules, outcome)}};
     choices[call] = cuts_of(batch, result);
     total = std::min(total * choices[call].size(), kMostSplits + 1);
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "classes/protocol.h"
+
 namespace heddle {
 namespace {
 
@@ -34,6 +36,7 @@ Subject subject_of(const ClassRecipe& recipe) {
   subject.invariant = options.invariant;
   subject.reference_class = options.reference;
   subject.includes = options.includes;
+  subject.reads_private_members = options.reads_private_members;
   for (const ArgumentExpression& argument : options.arguments) {
     auto known = std::ranges::find(subject.arguments, argument.target, &ArgumentExpressions::target);
     if (known == subject.arguments.end()) known = subject.arguments.insert(known, {argument.target, {}});
@@ -48,7 +51,13 @@ ClassUnderTest::ClassUnderTest(ClassRecipe recipe, const SearchOptions& options,
       harness_(build_within(recipe_, budget)),
       contract_(harness_.model, recipe_.options),
       explorer_({.path = harness_.program, .is_confined = true, .allowed_folders = options.allowed_folders},
-                options, budget) {}
+                options, budget) {
+  Plan roomy = plan(0);
+  roomy.event_limit *= kLimitStep;
+  roomy.memory_limit = std::min(explorer_.plan(0).memory_limit, kSearchMemoryLimit * kLimitStep);
+  learn_protocol(harness_.model, recipe_.options, roomy,
+                 [&](const Request& request) { return explorer_.spare_worker().run(request); });
+}
 
 Plan ClassUnderTest::plan(uint64_t index) const {
   Plan plan = explorer_.plan(index);

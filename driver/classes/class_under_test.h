@@ -12,6 +12,8 @@
 #include "explore/explorer.h"
 #include "explore/schedule.h"
 #include "frontend/frontend.h"
+#include "scenario/encoding.h"
+#include "scenario/teardown.h"
 
 namespace heddle {
 
@@ -20,7 +22,7 @@ Subject subject_of(const ClassRecipe& recipe);
 // Tasks may use the const members. The others are for the time between batches.
 class ClassUnderTest {
  public:
-  // Builds the harness, which counts as compilation. Throws Error.
+  // Builds the harness, which counts as compilation, and learns the protocol. Throws Error.
   ClassUnderTest(ClassRecipe recipe, const SearchOptions& options, Budget& budget);
   ClassUnderTest(const ClassUnderTest&) = delete;
   ClassUnderTest& operator=(const ClassUnderTest&) = delete;

@@ -3,57 +3,91 @@
 #include <algorithm>
 #include <utility>
 
+#include "scenario/edit.h"
+
 namespace heddle {
 namespace {
 
 constexpr size_t kMostProbes = 160;
 constexpr size_t kMostLooks = 5;
 constexpr size_t kMostDrains = 3;
+constexpr size_t kMostReceivers = 3;
+constexpr size_t kMostCallbackProbes = 6;
 constexpr int kPlacementTries = 8;
 
-uint32_t objects_in(const Scenario& scenario) { return static_cast<uint32_t>(scenario.objects.size()); }
-
-void add_once(std::vector<Call>& calls, Call call) {
+void add_once(std::vector<Step>& calls, Step call) {
   if (std::ranges::find(calls, call) == calls.end()) calls.push_back(std::move(call));
 }
 
 void drop_idle_threads(Scenario& scenario) {
-  std::erase_if(scenario.threads, [](const std::vector<Call>& thread) { return thread.empty(); });
+  std::erase_if(scenario.threads, [](const std::vector<Step>& thread) { return thread.empty(); });
 }
 
 }  // namespace
 
-std::vector<Call> Composer::probes_for(const Scenario& state, bool first_visit) {
+std::vector<Step> Composer::probes_for(const Scenario& state, size_t plain) {
   const ClassModel& model = subject_.model();
-  std::vector<Call> calls;
+  const Supply supply(model, state);
+  std::vector<Step> calls;
+  const auto add = [&](std::optional<Step> call) {
+    if (call) add_once(calls, std::move(*call));
+  };
   for (const uint32_t method : model.methods()) {
-    if (!habits_.is_worth_calling(method)) continue;
-    const bool takes_values = !model.operations[method].parameters.empty();
-    for (uint32_t object = 0; object < objects_in(state); ++object) {
-      std::vector<Call> own;
-      if (first_visit && state.prefix.empty())
-        own = values_.plain_calls(method, object, objects_in(state), 2);
-      for (int drawn = 0; drawn < (takes_values ? 2 : 1); ++drawn) {
-        Call call = drawn == 0 ? values_.random_call(method, objects_in(state), random_)
-                               : related_call(method, state);
-        if (drawn == 0 && random_.chance(0.7)) make_distinct(call, state);
-        call.object = model.operations[method].kind == OperationKind::Static ? 0 : object;
-        own.push_back(std::move(call));
-      }
-      for (Call& call : own) add_once(calls, std::move(call));
+    const Operation& operation = model.operations[method];
+    if (!habits_.is_worth_calling(method) || operation.protocol.phase != Phase::Any) continue;
+    std::vector<StepId> receivers =
+        operation.receiver == kNoResource ? std::vector{kNoStep} : supply.usable(operation.receiver);
+    if (receivers.size() > kMostReceivers)
+      receivers.erase(receivers.begin(), receivers.end() - kMostReceivers);
+    // Two calls can be paired only if each has a handle of its own.
+    const bool takes_handle =
+        model.resources.size() > 1 && std::ranges::any_of(supply.items(), [&](const Supply::Item& item) {
+          return item.resource != kObject && takes(operation, item.resource);
+        });
+    for (const StepId receiver : receivers) {
+      std::ranges::for_each(
+          plain_steps(model, method, supply, receiver, std::max<size_t>(plain, takes_handle ? 3 : 0)), add);
+      std::optional<Step> call = values_.random_step(method, supply, random_, receiver);
+      if (call && random_.chance(0.7)) make_distinct(*call, state);
+      add(std::move(call));
+      if (!operation.parameters.empty()) add(related_call(method, state, supply, receiver));
     }
   }
-  std::erase_if(calls, [&](const Call& call) {
-    if (!model.operations[call.operation].uses_handle()) return false;
-    Scenario longer = state;
-    longer.prefix.push_back(call);
-    return !is_complete(model, longer);
-  });
   if (calls.size() > kMostProbes) {
     random_.shuffle(calls);
     calls.resize(kMostProbes);
   }
   return calls;
+}
+
+std::vector<Step> Composer::with_callbacks(const Scenario& state, const std::vector<Step>& calls) {
+  const ClassModel& model = subject_.model();
+  const Supply supply(model, state);
+  std::vector<Step> found;
+  for (const Step& call : calls) {
+    for (size_t index = 0; index < call.arguments.size(); ++index) {
+      const std::vector<Form>& forms = model.operations[call.operation].parameters[index].type.forms;
+      const auto form = std::ranges::find(forms, Form::Role::Calling, &Form::role);
+      if (form == forms.end()) continue;
+      for (const uint32_t method : model.methods()) {
+        const Operation& callee = model.operations[method];
+        if (habits_.weight(method) == 0 || habits_.of(method).blocks || callee.handle() != kNoResource ||
+            callee.makes != kNoResource || subject_.contract().of(method).roles != 0 ||
+            callee.protocol.may_free_object)
+          continue;
+        std::optional<Step> nested = values_.random_step(method, supply, random_);
+        if (!nested) continue;
+        Step calling = call;
+        Value& value = calling.arguments[index] = {form - forms.begin()};
+        std::ranges::transform(form->parts, std::back_inserter(value.parts), plain_value);
+        value.parts.front().steps = {std::move(*nested)};
+        add_once(found, std::move(calling));
+      }
+    }
+  }
+  random_.shuffle(found);
+  found.resize(std::min(found.size(), kMostCallbackProbes));
+  return found;
 }
 
 uint32_t Composer::weighted_method() {
@@ -69,32 +103,39 @@ uint32_t Composer::weighted_method() {
 }
 
 // One that shares an argument with a call that the scenario has, if the types allow.
-Call Composer::related_call(uint32_t operation, const Scenario& scenario) {
-  Call call = values_.random_call(operation, objects_in(scenario), random_);
-  if (call.arguments.empty()) return call;
-  std::vector<const Call*> others;
-  for (const Call& other : scenario.prefix) others.push_back(&other);
-  for (const std::vector<Call>& thread : scenario.threads) {
-    for (const Call& other : thread) others.insert(others.end(), 2, &other);
+std::optional<Step> Composer::related_call(uint32_t operation, const Scenario& scenario, const Supply& supply,
+                                           StepId receiver) {
+  std::optional<Step> call = values_.random_step(operation, supply, random_, receiver);
+  if (!call || call->arguments.empty()) return call;
+  std::vector<const Step*> others;
+  for (const Step& other : scenario.prefix) {
+    if (subject_.model().operations[other.operation].kind != OperationKind::Constructor)
+      others.push_back(&other);
+  }
+  for (const std::vector<Step>& thread : scenario.threads) {
+    for (const Step& other : thread) others.insert(others.end(), 2, &other);
   }
   for (int tries = 0; tries < 3 && !others.empty(); ++tries) {
-    if (values_.collide(call, *random_.pick(others), random_)) break;
+    if (values_.collide(*call, *random_.pick(others), random_)) break;
   }
   return call;
 }
 
 // The pool's keys are few, so that calls collide. But only keys that differ fill a table.
-void Composer::make_distinct(Call& call, const Scenario& scenario) const {
+void Composer::make_distinct(Step& call, const Scenario& scenario) const {
   if (call.arguments.empty()) return;
   const Type& type = subject_.model().operations[call.operation].parameters.front().type;
   if (type.purpose != Purpose::Key && type.purpose != Purpose::Payload) return;
   if (type.kind != TypeKind::Integer && type.kind != TypeKind::String) return;
-  const std::vector<Call> others = all_calls(subject_.model(), scenario);
   Value& value = call.arguments.front();
-  const auto has_it = [&](const Call& other) {
-    return !other.arguments.empty() && other.arguments.front() == value;
+  const auto is_taken = [&] {
+    bool found = false;
+    for_each_step(scenario, [&](const Step& other) {
+      found |= !other.arguments.empty() && other.arguments.front() == value;
+    });
+    return found;
   };
-  for (char rank = 0; rank < 26 && std::ranges::any_of(others, has_it); ++rank) {
+  for (char rank = 0; rank < 26 && is_taken(); ++rank) {
     if (type.kind == TypeKind::Integer) value.number = rank + 1;
     if (type.kind == TypeKind::String) value.text = std::string(1, static_cast<char>('a' + rank));
   }
@@ -102,23 +143,29 @@ void Composer::make_distinct(Call& call, const Scenario& scenario) const {
 
 std::vector<uint32_t> Composer::theme_of(const Scenario& scenario) {
   std::vector<uint32_t> theme;
-  for (const std::vector<Call>& thread : scenario.threads) {
-    for (const Call& call : thread) theme.push_back(call.operation);
+  for (const std::vector<Step>& thread : scenario.threads) {
+    for (const Step& call : thread) {
+      if (subject_.model().operations[call.operation].kind == OperationKind::Method)
+        theme.push_back(call.operation);
+    }
   }
   while (theme.size() < 2 || random_.chance(0.4)) theme.push_back(weighted_method());
   return theme;
 }
 
 bool Composer::add_call(Scenario& scenario, size_t thread, const std::vector<uint32_t>& theme) {
-  std::vector<Call>& calls = scenario.threads[thread];
+  std::vector<Step>& calls = scenario.threads[thread];
+  const Supply supply(subject_.model(), scenario, thread);
   for (int tries = 0; tries < kPlacementTries; ++tries) {
     const uint32_t method = tries < kPlacementTries / 2 ? random_.pick(theme) : weighted_method();
     if (habits_.weight(method) == 0) continue;
-    Call call = random_.chance(0.3) ? related_call(method, scenario)
-                                    : values_.random_call(method, objects_in(scenario), random_);
-    if (random_.chance(0.3)) make_distinct(call, scenario);
+    std::optional<Step> call = random_.chance(0.3) ? related_call(method, scenario, supply)
+                                                   : values_.random_step(method, supply, random_);
+    if (!call) continue;
+    if (random_.chance(0.3)) make_distinct(*call, scenario);
+    call->id = scenario.next_id();
     const auto place = static_cast<ptrdiff_t>(random_.below(calls.size() + 1));
-    calls.insert(calls.begin() + place, std::move(call));
+    calls.insert(calls.begin() + place, std::move(*call));
     if (subject_.contract().allows(scenario)) return true;
     calls.erase(calls.begin() + place);
   }
@@ -127,14 +174,16 @@ bool Composer::add_call(Scenario& scenario, size_t thread, const std::vector<uin
 
 void Composer::fill(Scenario& scenario, Shape shape) {
   const std::vector<uint32_t> theme = theme_of(scenario);
-  scenario.threads.resize(shape.threads);
+  scenario.threads.resize(std::min<size_t>(scenario.threads.size(), shape.threads));
   const uint64_t longest = random_.below(shape.threads);
   for (size_t thread = 0; thread < shape.threads; ++thread) {
     const uint64_t length = thread == longest ? shape.calls : 1 + random_.below(shape.calls);
-    while (scenario.threads[thread].size() < length && add_call(scenario, thread, theme)) {
+    if (thread >= scenario.threads.size()) scenario.threads.emplace_back();
+    const size_t place = std::min(thread, scenario.threads.size() - 1);
+    while (scenario.threads[place].size() < length && add_call(scenario, place, theme)) {
     }
+    drop_idle_threads(scenario);
   }
-  drop_idle_threads(scenario);
 }
 
 void Composer::mutate(Scenario& scenario, Shape most) {
@@ -144,54 +193,115 @@ void Composer::mutate(Scenario& scenario, Shape most) {
   if (scenario.threads.empty() || (may_widen && random_.chance(0.2))) scenario.threads.emplace_back();
   const size_t thread =
       scenario.threads.back().empty() ? scenario.threads.size() - 1 : random_.below(scenario.threads.size());
-  std::vector<Call>& calls = scenario.threads[thread];
-  if (calls.size() >= most.calls || (!calls.empty() && random_.chance(0.3))) {
-    calls.erase(calls.begin() + static_cast<ptrdiff_t>(random_.below(calls.size())));
-  }
+  std::vector<Step>& calls = scenario.threads[thread];
+  const bool replaces = calls.size() >= most.calls || (!calls.empty() && random_.chance(0.3));
+  const StepId replaced = replaces ? random_.pick(calls).id : kNoStep;
   add_call(scenario, thread, theme);
-  drop_idle_threads(scenario);
+  remove_steps(subject_.model(), scenario, [&](const Step& step) { return step.id == replaced; });
+}
+
+void Composer::add_fixed_observations(const Supply& supply, std::vector<Step>& looks) const {
+  const ClassModel& model = subject_.model();
+  for (uint32_t index = 0; index < model.operations.size(); ++index) {
+    const Operation& operation = model.operations[index];
+    if (operation.kind != OperationKind::Invariant && operation.kind != OperationKind::Member) continue;
+    if (operation.kind == OperationKind::Member) subject_.contract().note(Rule::State, index);
+    if (operation.receiver == kNoResource) looks.push_back({index});
+    for (const StepId object : supply.usable(operation.receiver)) looks.push_back({index, object});
+  }
 }
 
 void Composer::observe(Scenario& scenario) {
   const ClassModel& model = subject_.model();
   scenario.suffix.clear();
-  std::vector<Call> looks;
+  const Supply supply(model, scenario);
+  const bool has_choice = supply.items().size() > 1;
+  std::vector<Step> looks;
   std::vector<uint32_t> drains;
   for (const uint32_t method : model.methods()) {
-    if (!habits_.is_safe_observer(method) || model.operations[method].uses_handle()) continue;
-    if (habits_.of(method).writes && !model.operations[method].is_const) {
+    const Operation& operation = model.operations[method];
+    if (!habits_.is_safe_observer(method) || operation.protocol.use == HandleUse::Ends ||
+        operation.protocol.may_free_object)
+      continue;
+    if (habits_.of(method).writes && !operation.is_const) {
       drains.push_back(method);
       continue;
     }
-    const bool varies = !model.operations[method].parameters.empty() || scenario.objects.size() > 1;
-    for (int drawn = 0; drawn < (varies ? 2 : 1); ++drawn) add_once(looks, related_call(method, scenario));
+    for (int drawn = 0; drawn < (has_choice || !operation.parameters.empty() ? 2 : 1); ++drawn) {
+      if (std::optional<Step> look = related_call(method, scenario, supply))
+        add_once(looks, std::move(*look));
+    }
   }
   random_.shuffle(looks);
   looks.resize(std::min(looks.size(), kMostLooks));
-  for (const uint32_t invariant : model.of_kind(OperationKind::Invariant)) {
-    for (uint32_t object = 0; object < objects_in(scenario); ++object)
-      looks.push_back({invariant, object, {}});
+  add_fixed_observations(supply, looks);
+  if (!drains.empty()) {
+    const uint32_t drain = random_.pick(drains);
+    for (uint64_t left = 1 + random_.below(kMostDrains); left > 0; --left) {
+      if (std::optional<Step> call = related_call(drain, scenario, supply)) looks.push_back(std::move(*call));
+    }
   }
+  StepId id = scenario.next_id();
+  for (Step& look : looks) look.id = id++;
   scenario.suffix = std::move(looks);
-  if (drains.empty()) return;
-  const uint32_t drain = random_.pick(drains);
-  for (uint64_t left = 1 + random_.below(kMostDrains); left > 0; --left) {
-    scenario.suffix.push_back(related_call(drain, scenario));
+}
+
+bool Composer::destroy_in_thread(Scenario& scenario) {
+  const ClassModel& model = subject_.model();
+  const Supply supply(model, scenario);
+  const auto destructor = std::ranges::find_if(model.operations, &Operation::destroys_object);
+  if (supply.items().size() != 1 || supply.usable(kObject).empty() || supply.items().front().is_shared ||
+      scenario.threads.size() < 2 || destructor == model.operations.end())
+    return false;
+  Step step = {static_cast<uint32_t>(destructor - model.operations.begin()), supply.items().front().id};
+  auto thread = std::ranges::find_if(scenario.threads, [&](const std::vector<Step>& calls) {
+    return subject_.contract().of(calls.back().operation).allows_destruction;
+  });
+  if (thread == scenario.threads.end()) {
+    thread = scenario.threads.end() - 1;
+    for (auto other = scenario.threads.begin(); other != thread; ++other)
+      step.after.push_back(other->back().id);
+  }
+  scenario.append(*thread, std::move(step));
+  return true;
+}
+
+void Composer::construct_in_threads(Scenario& scenario, const std::vector<Step>& constructors,
+                                    uint32_t threads) {
+  const ClassModel& model = subject_.model();
+  const auto destructor = std::ranges::find_if(model.operations, &Operation::destroys_object);
+  const bool calls_it =
+      random_.chance(0.5) && std::ranges::none_of(model.operations, [](const Operation& operation) {
+        return operation.protocol.phase == Phase::SetUp && operation.receiver == kObject;
+      });
+  for (size_t thread = 0; thread < threads; ++thread) {
+    std::vector<Step>& steps = scenario.threads.emplace_back();
+    const StepId object = scenario.append(steps, random_.pick(constructors));
+    if (calls_it) add_call(scenario, thread, {weighted_method()});
+    const Supply supply(model, scenario, thread);
+    if (destructor != model.operations.end() && supply.items().size() == 1 &&
+        !supply.items().front().is_shared && !supply.items().front().is_ended)
+      scenario.append(steps, {static_cast<uint32_t>(destructor - model.operations.begin()), object});
   }
 }
 
 void Composer::fill_blindly(Scenario& scenario, Shape shape) {
   const std::vector<uint32_t> methods = subject_.model().methods();
-  const auto add = [&](std::vector<Call>& calls, uint64_t count) {
-    for (int tries = 0; calls.size() < count && tries < kPlacementTries * 4; ++tries) {
-      calls.push_back(values_.random_call(random_.pick(methods), objects_in(scenario), random_));
-      if (!subject_.contract().allows(scenario)) calls.pop_back();
+  const auto add = [&](std::vector<Step>& calls, uint64_t count, std::optional<size_t> thread) {
+    for (int tries = 0; count > 0 && tries < kPlacementTries * 4; ++tries) {
+      const Supply supply(subject_.model(), scenario, thread);
+      std::optional<Step> call = values_.random_step(random_.pick(methods), supply, random_);
+      if (!call) continue;
+      scenario.append(calls, std::move(*call));
+      subject_.contract().allows(scenario) ? static_cast<void>(--count) : calls.pop_back();
     }
   };
-  add(scenario.prefix, random_.below(kMaxPrefixCalls + 1));
-  scenario.threads.resize(shape.threads);
-  for (std::vector<Call>& thread : scenario.threads) add(thread, 1 + random_.below(shape.calls));
-  drop_idle_threads(scenario);
+  add(scenario.prefix, random_.below(kMaxPrefixCalls + 1), std::nullopt);
+  for (uint32_t thread = 0; thread < shape.threads; ++thread) {
+    std::vector<Step>& calls = scenario.threads.emplace_back();
+    add(calls, 1 + random_.below(shape.calls), scenario.threads.size() - 1);
+    drop_idle_threads(scenario);
+  }
 }
 
 }  // namespace heddle

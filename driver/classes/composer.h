@@ -20,8 +20,10 @@ class Composer {
   Composer(const ClassUnderTest& subject, const ValuePool& values, const Habits& habits, Random& random)
       : subject_(subject), values_(values), habits_(habits), random_(random) {}
 
-  // The calls to probe a state with.
-  std::vector<Call> probes_for(const Scenario& state, bool first_visit);
+  // The calls to probe a state with: for each method and receiver so many plain ones, and two at random.
+  std::vector<Step> probes_for(const Scenario& state, size_t plain);
+  // Some of those calls again, with a callback that calls the object.
+  std::vector<Step> with_callbacks(const Scenario& state, const std::vector<Step>& calls);
 
   // Adds threads and calls until the scenario has about this shape. Most come from a few methods, those that
   // it has among them (swarm testing: Groce et al., ISSTA 2012), and many share an argument.
@@ -31,14 +33,22 @@ class Composer {
   // Replaces the suffix: looks at the state without changing it, and then takes it apart.
   void observe(Scenario& scenario);
 
+  // Lets a thread destroy the only object: after a call that allows it, or else once the calls of the other
+  // threads have returned, while those threads end. False if it cannot.
+  bool destroy_in_thread(Scenario& scenario);
+  // Threads that each make an object of their own, may call it, and destroy it.
+  void construct_in_threads(Scenario& scenario, const std::vector<Step>& constructors, uint32_t threads);
+
   // A prefix and threads of methods and values that are all equally likely, as the baseline of the paper
   // makes.
   void fill_blindly(Scenario& scenario, Shape shape);
 
  private:
   uint32_t weighted_method();
-  Call related_call(uint32_t operation, const Scenario& scenario);
-  void make_distinct(Call& call, const Scenario& scenario) const;
+  std::optional<Step> related_call(uint32_t operation, const Scenario& scenario, const Supply& supply,
+                                   StepId receiver = kNoStep);
+  void add_fixed_observations(const Supply& supply, std::vector<Step>& looks) const;
+  void make_distinct(Step& call, const Scenario& scenario) const;
   bool add_call(Scenario& scenario, size_t thread, const std::vector<uint32_t>& theme);
   std::vector<uint32_t> theme_of(const Scenario& scenario);
 

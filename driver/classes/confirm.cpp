@@ -8,6 +8,8 @@
 #include "classes/patience.h"
 #include "explore/follow_up.h"
 #include "report/describe.h"
+#include "scenario/loops.h"
+#include "scenario/storage.h"
 #include "scenario/test_source.h"
 #include "scenario/text.h"
 #include "support/text.h"
@@ -39,12 +41,13 @@ TestRules rules_for(const ClassUnderTest& subject, const Scenario& scenario, con
 // The calls that were running when it happened, or else all that the threads make.
 Methods overlapping_methods(const ClassModel& model, const Symptom& symptom) {
   Methods methods = concurrent_methods(model, symptom.scenario);
-  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  const std::vector<Step> calls = all_calls(model, symptom.scenario);
   for (size_t index = 0; index < symptom.outcome.calls.size() && symptom.scenario.threads.size() < 2;
        ++index) {
     const Operation& operation = model.operations[calls[index].operation];
-    const bool outside =
-        operation.kind == OperationKind::Destructor || operation.kind == OperationKind::Constructor;
+    const bool outside = operation.kind == OperationKind::Destructor ||
+                         operation.kind == OperationKind::Constructor ||
+                         operation.protocol.phase != Phase::Any;
     if (outside && symptom.outcome.calls[index].status == CallStatus::Unfinished)
       methods.push_back(operation.name);
   }
@@ -248,19 +251,19 @@ std::vector<Finding> findings_of(const ClassUnderTest& subject, Worker& worker, 
 void attach_scenario(Finding& finding, const ClassUnderTest& subject, const Scenario& scenario) {
   const ClassModel& model = subject.model();
   finding.threads = static_cast<uint32_t>(scenario.threads.size());
-  finding.calls = static_cast<uint32_t>(scenario.call_count());
+  finding.calls = static_cast<uint32_t>(count_written_calls(model, scenario));
   finding.schedule.recipe = subject.recipe();
   finding.schedule.scenario = store_scenario(model, scenario);
   finding.details["scenario"] = describe(model, scenario);
 
-  // The prefix is shown as statements, and a destructor only if something happened in it.
+  // The prefix is shown as statements, and the teardown only if something happened in it.
   finding.call_texts = describe_calls(model, scenario);
-  finding.setup.clear();
-  const size_t first_destructor = finding.call_texts.size() - scenario.objects.size();
+  finding.setup = describe_prefix(model, scenario);
+  for (std::string& statement : finding.setup) statement += statement.ends_with('}') ? "" : ";";
+  const size_t first_destructor = scenario.first_call_of(scenario.threads.size()) + scenario.suffix.size();
   const Outcome* outcome = finding.execution ? &finding.execution->outcome : nullptr;
   for (size_t index = 0; index < finding.call_texts.size(); ++index) {
     const bool in_prefix = index < scenario.first_call_of(0);
-    if (in_prefix) finding.setup.push_back(finding.call_texts[index] + ";");
     if (!in_prefix && index < first_destructor) continue;
     const bool eventful =
         outcome != nullptr && index < outcome->calls.size() &&

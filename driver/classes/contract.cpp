@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenario/order.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -14,15 +15,18 @@ Contract::Contract(const ClassModel& model, const ClassOptions& options)
       rules_(options.no_rules) {
   if (options.one_thread.size() > 64) throw Error("a class can have at most 64 --one-thread roles");
   for (size_t role = 0; role < options.one_thread.size(); ++role) {
-    for (const uint32_t operation : named_by(options.one_thread[role], "--one-thread")) {
+    for (const uint32_t operation : methods_named(model, options.one_thread[role], "--one-thread")) {
       promises_[operation].roles |= uint64_t{1} << role;
     }
   }
-  for (const uint32_t named : named_by(options.setup_only, "--setup-only"))
+  for (const uint32_t named : methods_named(model, options.setup_only, "--setup-only"))
     promises_[named].setup_only = true;
-  for (const uint32_t named : named_by(options.may_fail, "--may-fail")) promises_[named].may_fail = true;
-  for (const uint32_t named : named_by(options.approximate, "--approximate"))
+  for (const uint32_t named : methods_named(model, options.may_fail, "--may-fail"))
+    promises_[named].may_fail = true;
+  for (const uint32_t named : methods_named(model, options.approximate, "--approximate"))
     promises_[named].approximate = true;
+  for (const uint32_t named : methods_named(model, options.destroy_after, "--destroy-after"))
+    promises_[named].allows_destruction = true;
   for (const uint32_t method : model.methods()) {
     if (promises_[method].approximate ||
         !rules_.matches(Rule::ApproximateName, model.operations[method].name))
@@ -42,8 +46,8 @@ std::set<FiredRule> Contract::noted() const {
   return noted_;
 }
 
-std::vector<uint32_t> Contract::named_by(const std::vector<std::string>& patterns,
-                                         const std::string& option) const {
+std::vector<uint32_t> methods_named(const ClassModel& model, const std::vector<std::string>& patterns,
+                                    const std::string& option) {
   std::vector<uint32_t> named;
   for (const std::string& pattern : patterns) {
     const auto matches = [&](const auto& method) {
@@ -51,33 +55,40 @@ std::vector<uint32_t> Contract::named_by(const std::vector<std::string>& pattern
     };
     const size_t before = named.size();
     std::vector<std::string> names;
-    for (const uint32_t method : model_->methods()) {
-      names.push_back(model_->operations[method].name);
-      if (matches(model_->operations[method])) named.push_back(method);
+    for (uint32_t method = 0; method < model.operations.size(); ++method) {
+      if (model.operations[method].constructs_object() || model.operations[method].destroys_object())
+        continue;
+      names.push_back(model.operations[method].name);
+      if (matches(model.operations[method])) named.push_back(method);
     }
-    if (named.size() > before || std::ranges::any_of(model_->skipped, matches)) continue;
-    throw Error(concat(option, ": ", model_->name, " has no method '", pattern, "'; did you mean '",
+    if (named.size() > before || std::ranges::any_of(model.skipped, matches)) continue;
+    throw Error(concat(option, ": ", model.name, " has no method '", pattern, "'; did you mean '",
                        nearest(pattern, names), "'?"));
   }
   return named;
 }
 
 bool Contract::may_overlap(uint32_t operation) const {
-  return !promises_[operation].setup_only && !model_->operations[operation].sequential_only;
+  const Operation& callee = model_->operations[operation];
+  return !promises_[operation].setup_only && !callee.sequential_only && callee.protocol.phase == Phase::Any;
 }
 
-bool Contract::allows(const Scenario& scenario) const {
+bool Contract::keeps_roles(const Scenario& scenario) const {
   uint64_t taken = 0;
-  for (const std::vector<Call>& thread : scenario.threads) {
+  for (const std::vector<Step>& thread : scenario.threads) {
     uint64_t roles = 0;
-    for (const Call& call : thread) {
+    for (const Step& call : thread) {
       if (!may_overlap(call.operation)) return false;
       roles |= promises_[call.operation].roles;
     }
     if ((roles & taken) != 0) return false;
     taken |= roles;
   }
-  return is_complete(*model_, scenario);
+  return true;
+}
+
+bool Contract::allows(const Scenario& scenario) const {
+  return keeps_roles(scenario) && !flaw_of(*model_, scenario) && !misuse_in(*model_, scenario);
 }
 
 }  // namespace heddle

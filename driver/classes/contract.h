@@ -19,7 +19,12 @@ struct Promise {
   bool setup_only = false;
   bool may_fail = false;
   bool approximate = false;
+  bool allows_destruction = false;  // --destroy-after.
 };
+
+// The methods that an option's patterns name. Throws Error if one names none.
+std::vector<uint32_t> methods_named(const ClassModel& model, const std::vector<std::string>& patterns,
+                                    const std::string& option);
 
 class Contract {
  public:
@@ -31,7 +36,9 @@ class Contract {
 
   // Whether a thread may make this call.
   bool may_overlap(uint32_t operation) const;
-  // Whether the scenario is complete, and keeps to the roles and the set-up-only methods.
+  // Whether the scenario keeps to the roles and the set-up-only methods.
+  bool keeps_roles(const Scenario& scenario) const;
+  // And is valid, and keeps to the protocol.
   bool allows(const Scenario& scenario) const;
 
   const RuleSet& rules() const { return rules_; }
@@ -41,8 +48,6 @@ class Contract {
   std::set<FiredRule> noted() const;
 
  private:
-  std::vector<uint32_t> named_by(const std::vector<std::string>& patterns, const std::string& option) const;
-
   const ClassModel* model_;
   std::vector<Promise> promises_;
   ConsistencyModel consistency_;

@@ -200,7 +200,7 @@ class CulpritSearch {
 };
 
 Names blamed_methods(const ClassModel& model, const Symptom& symptom) {
-  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  const std::vector<Step> calls = all_calls(model, symptom.scenario);
   Names names;
   for (const uint32_t call : symptom.verdict.blamed)
     names.insert(model.operations[calls[call].operation].qualified_name);

@@ -6,7 +6,6 @@
 
 #include "analysis/predict.h"
 #include "classes/batches.h"
-#include "classes/uncompared.h"
 #include "explore/follow_up.h"
 #include "report/describe.h"
 #include "support/error.h"
@@ -42,7 +41,7 @@ bool reuses_memory(const Outcome& outcome) {
 
 bool breaks_invariant(const ClassModel& model, const Scenario& scenario, const Outcome& outcome) {
   size_t index = scenario.first_call_of(scenario.threads.size());
-  return std::ranges::any_of(scenario.suffix, [&](const Call& call) {
+  return std::ranges::any_of(scenario.suffix, [&](const Step& call) {
     const CallResult& result = outcome.calls[index++];
     return model.operations[call.operation].kind == OperationKind::Invariant && result.text == "false";
   });
@@ -62,18 +61,45 @@ void add_races(const ClassUnderTest& subject, const Scenario& scenario, const Re
 
 void note_rules(const ClassUnderTest& subject, const Scenario& scenario, const Judge& judge) {
   if (judge.fired().empty()) return;
-  const std::vector<Call> calls = all_calls(subject.model(), scenario);
+  const std::vector<Step> calls = all_calls(subject.model(), scenario);
   for (const auto& [rule, call] : judge.fired()) {
-    if (call >= scenario.objects.size()) subject.contract().note(rule, calls[call].operation);
+    if (subject.model().operations[calls[call].operation].kind != OperationKind::Constructor)
+      subject.contract().note(rule, calls[call].operation);
   }
 }
 
+// What has run by the end then depends on the clock.
+bool sets_timer(const ClassModel& model, const Step& step) {
+  bool found = false;
+  for_each_value(model, step,
+                 [&](const Type& type, const Value&) { found |= type.purpose == Purpose::Timer; });
+  return found;
+}
+
+// Such a call takes effect in the middle of another, which no serial order can show.
+bool changes_state_in_callback(const ClassUnderTest& subject, const Scenario& scenario) {
+  bool found = false;
+  for_each_step(scenario, [&](const Step& step) {
+    for_each_value(subject.model(), step, [&](const Type&, const Value& value) {
+      for (const Step& nested : value.steps) {
+        if (subject.model().operations[nested.operation].is_const ||
+            !subject.contract().uses(Rule::CallingBack))
+          continue;
+        subject.contract().note(Rule::CallingBack, nested.operation);
+        found = true;
+      }
+    });
+  });
+  return found;
+}
+
+// Making the token is a step of its own, outside the call.
 bool races_with_token(const ClassUnderTest& subject, const Scenario& scenario) {
   if (scenario.threads.size() < 2 || !subject.contract().uses(Rule::Token)) return false;
   bool found = false;
-  for (const std::vector<Call>& thread : scenario.threads) {
-    for (const Call& call : thread) {
-      if (!passes_token(subject.model(), call)) continue;
+  for (const std::vector<Step>& thread : scenario.threads) {
+    for (const Step& call : thread) {
+      if (!passes_form(subject.model(), call, Form::Role::Token)) continue;
       subject.contract().note(Rule::Token, call.operation);
       found = true;
     }
@@ -162,29 +188,45 @@ Runner runner_on(Worker& worker) {
 TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
   const ClassModel& model = subject.model();
   const Contract& contract = subject.contract();
-  const bool compares =
-      contract.consistency() != ConsistencyModel::Safety && !races_with_token(subject, scenario);
-  const std::vector<Call> calls = all_calls(model, scenario);
+  const std::vector<Step> calls = all_calls(model, scenario);
   TestRules rules;
+  rules.calls_back = std::ranges::any_of(calls, [&](const Step& call) { return calls_back(model, call); });
+  const bool compares = contract.consistency() != ConsistencyModel::Safety &&
+                        !races_with_token(subject, scenario) &&
+                        !(rules.calls_back && changes_state_in_callback(subject, scenario));
   rules.scenario = encode(model, scenario);
   if (model.has_reference) rules.reference = encode(model, scenario, Target::Reference);
   rules.quiescent = contract.consistency() == ConsistencyModel::Quiescent;
   rules.watchdogs = subject.options().watchdogs;
   rules.has_timer = model.owns_threads &&
-                    std::ranges::any_of(calls, [&](const Call& call) { return sets_timer(model, call); });
-  rules.objects = static_cast<uint32_t>(scenario.objects.size());
+                    std::ranges::any_of(calls, [&](const Step& call) { return sets_timer(model, call); });
+  rules.objects = std::ranges::find_if(scenario.prefix,
+                                       [&](const Step& step) {
+                                         const Operation& operation = model.operations[step.operation];
+                                         return operation.kind != OperationKind::Constructor &&
+                                                operation.protocol.phase != Phase::SetUp;
+                                       }) -
+                  scenario.prefix.begin();
+  auto index = static_cast<uint32_t>(scenario.prefix.size());
+  for (const std::vector<ScenarioCall>& thread : rules.scenario.threads) {
+    for (const ScenarioCall& call : thread) {
+      for (const uint32_t earlier : call.after) rules.waits.emplace(index, earlier);
+      ++index;
+    }
+  }
   rules.enabled = contract.rules();
   if (contract.uses(Rule::Batch)) rules.batches = batches_in(model, scenario);
-  for (const Call& call : calls) {
+  for (const Step& call : calls) {
     const Promise& promise = contract.of(call.operation);
     const Operation& operation = model.operations[call.operation];
     const bool is_invariant = operation.kind == OperationKind::Invariant;
-    // The destructor's result is what the stand-ins were called with.
-    const bool uncompared =
-        operation.kind == OperationKind::Destructor && (model.has_reference || rules.has_timer);
+    const bool is_private_state = operation.kind == OperationKind::PrivateMember;
+    const bool uncompared = is_private_state || (operation.kind == OperationKind::Callbacks &&
+                                                 (model.has_reference || rules.has_timer));
     rules.calls.push_back({.approximate = promise.approximate || uncompared || (!compares && !is_invariant),
                            .may_fail = promise.may_fail,
                            .is_invariant = is_invariant,
+                           .is_private_state = is_private_state && compares && !promise.approximate,
                            .result = operation.result});
   }
   return rules;
@@ -268,8 +310,8 @@ std::string signature_of(const Symptom& symptom) {
 
 std::vector<std::string> concurrent_methods(const ClassModel& model, const Scenario& scenario) {
   std::vector<std::string> names;
-  for (const std::vector<Call>& thread : scenario.threads) {
-    for (const Call& call : thread) names.push_back(model.operations[call.operation].name);
+  for (const std::vector<Step>& thread : scenario.threads) {
+    for (const Step& call : thread) names.push_back(model.operations[call.operation].name);
   }
   std::ranges::sort(names);
   return names;

@@ -27,7 +27,7 @@ class Expense {
     }
   }
 
-  bool is_dear(const Call& call) const {
+  bool is_dear(const Step& call) const {
     bool dear = false;
     for_each_size(call, [&](Place place, int64_t size) {
       const auto known = dear_from_.find(place);
@@ -43,7 +43,7 @@ class Expense {
   static constexpr uint64_t kDearFactor = 4;
   static constexpr int64_t kAlwaysTried = 3;
 
-  void for_each_size(const Call& call, auto visit) const {
+  void for_each_size(const Step& call, auto visit) const {
     const std::vector<Parameter>& parameters = model_.operations[call.operation].parameters;
     for (size_t index = 0; index < call.arguments.size(); ++index) {
       const Type& type = parameters[index].type;

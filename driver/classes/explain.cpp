@@ -17,7 +17,7 @@ constexpr size_t kSerialResultsShown = 4;
 // The calls whose results a reader needs: those of the threads, and the observations that are left.
 Sequence telling_calls(const ClassModel& model, const Symptom& symptom) {
   if (symptom.verdict.ruling != Ruling::WrongResults) return symptom.verdict.blamed;
-  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  const std::vector<Step> calls = all_calls(model, symptom.scenario);
   Sequence telling;
   for (uint32_t index = 0; index < calls.size(); ++index) {
     const CallResult& result = symptom.outcome.calls[index];
@@ -33,13 +33,23 @@ std::string tuple_of(const std::vector<std::string>& parts) {
   return parts.size() == 1 ? parts.front() : concat('(', join(parts, ", "), ')');
 }
 
-std::string results_of(const Sequence& calls, const Outcome& outcome) {
+// `callbacks` is the call that observes the stand-ins, if there is one.
+std::string results_of(const Sequence& calls, const Outcome& outcome, std::optional<uint32_t> callbacks) {
   std::vector<std::string> parts;
   for (const uint32_t call : calls) {
-    const std::string text = result_text(outcome.calls[call]);
+    const bool has_no_calls =
+        call == callbacks && has_ended(outcome.calls[call]) && outcome.calls[call].text.empty();
+    const std::string text = has_no_calls ? "not called" : result_text(outcome.calls[call]);
     parts.push_back(calls.size() > 1 && glob_matches("*, * = *", text) ? concat('[', text, ']') : text);
   }
   return tuple_of(parts);
+}
+
+std::optional<uint32_t> observer_of_callbacks(const ClassModel& model, const Scenario& scenario) {
+  const std::vector<Step> calls = all_calls(model, scenario);
+  if (calls.empty() || model.operations[calls.back().operation].kind != OperationKind::Callbacks)
+    return std::nullopt;
+  return calls.size() - 1;
 }
 
 std::vector<std::string> texts_of(const ClassModel& model, const Scenario& scenario, const Sequence& calls) {
@@ -69,7 +79,7 @@ ContractHint weaker_promise(bool approximate, const std::string& method) {
 // Tries the contracts that only change the judgement, the narrowest first.
 std::optional<ContractHint> weaker_judgement(const ClassModel& model, const Symptom& symptom,
                                              const TestRules& rules, const Runner& runner) {
-  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  const std::vector<Step> calls = all_calls(model, symptom.scenario);
   const auto name_at = [&](size_t index) { return model.operations[calls[index].operation].name; };
   const auto is_fine = [&](const TestRules& weaker) {
     return Judge(weaker, symptom.replay.plan, runner).judge(symptom.outcome).ruling == Ruling::Fine;
@@ -99,9 +109,12 @@ std::optional<ContractHint> weaker_judgement(const ClassModel& model, const Symp
 std::optional<ContractHint> narrower_use(const ClassModel& model, const Scenario& scenario) {
   std::set<std::string> on_earlier_threads;
   std::string setter;
-  for (const std::vector<Call>& thread : scenario.threads) {
+  for (const std::vector<Step>& thread : scenario.threads) {
     std::set<std::string> here;
-    for (const Call& call : thread) here.insert(model.operations[call.operation].name);
+    for (const Step& call : thread) {
+      if (model.operations[call.operation].kind == OperationKind::Method)
+        here.insert(model.operations[call.operation].name);
+    }
     for (const std::string& name : here) {
       if (fits(Rule::HintSetup, name)) {
         setter = name;
@@ -127,7 +140,7 @@ std::string result_text(const CallResult& call) {
 }
 
 std::string headline_of(const ClassModel& model, const Symptom& symptom) {
-  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  const std::vector<Step> calls = all_calls(model, symptom.scenario);
   const Sequence telling = telling_calls(model, symptom);
   const std::vector<std::string> texts = texts_of(model, symptom.scenario, telling);
   if (symptom.verdict.ruling == Ruling::Hangs) {
@@ -137,7 +150,7 @@ std::string headline_of(const ClassModel& model, const Symptom& symptom) {
     return model.operations[calls[call].operation].kind == OperationKind::Invariant;
   });
   return concat(breaks_invariant ? "the invariant is broken: " : "", tuple_of(texts), " → ",
-                results_of(telling, symptom.outcome));
+                results_of(telling, symptom.outcome, observer_of_callbacks(model, symptom.scenario)));
 }
 
 std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom& symptom, Judge& judge) {
@@ -148,12 +161,13 @@ std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom&
                            : "No serial order of the same calls ends so.")};
   }
   const Sequence calls = telling_calls(model, symptom);
-  const std::string seen = results_of(calls, symptom.outcome);
+  const std::optional<uint32_t> callbacks = observer_of_callbacks(model, symptom.scenario);
+  const std::string seen = results_of(calls, symptom.outcome, callbacks);
   std::set<std::string> serial;
   for (const auto& [order, outcomes] : judge.every_order().runs()) {
     for (const Outcome& outcome : outcomes) {
       if (std::ranges::none_of(outcome.calls, &CallResult::was_stuck))
-        serial.insert(results_of(calls, outcome));
+        serial.insert(results_of(calls, outcome, callbacks));
     }
   }
   const std::string who = model.has_reference ? "The reference class" : "One call after the other";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "classes/protocol.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -20,7 +21,7 @@ void note_results(const ClassModel& model, ResultKind kind, std::string_view wha
   std::set<std::string> names;
   for (const uint32_t method : model.methods()) {
     const Operation& operation = model.operations[method];
-    if (operation.result == kind && operation.produces == kNoHandle) names.insert(prefix + operation.name);
+    if (operation.result == kind && operation.makes == kNoResource) names.insert(prefix + operation.name);
   }
   if (!names.empty())
     scope.notes.push_back(concat(what, ": ", join({names.begin(), names.end()}, ", "), '.'));
@@ -39,6 +40,8 @@ void add_fired_rules(const ClassUnderTest& subject, const std::string& prefix, S
         scope,
         {std::string(row.name), std::string(row.effect), row.kind == RuleKind::Weakens, {prefix + method}});
   }
+  if (const std::vector<std::string> learnt = describe_protocol(model); !learnt.empty())
+    scope.notes.push_back(concat("Learnt of ", model.name, ". ", join(learnt, ". "), "."));
   note_results(model, ResultKind::Opaque, "Results that cannot be shown as text were not compared", prefix,
                scope);
   note_results(model, ResultKind::View,

@@ -8,8 +8,8 @@
 
 namespace heddle {
 
-// Adds the rules that have fired so far, and the results that no test can compare. The names of methods start
-// with `prefix`.
+// Adds the rules that have fired so far, the protocol that was learnt, and the results that no test can
+// compare. The names of methods start with `prefix`.
 void add_fired_rules(const ClassUnderTest& subject, const std::string& prefix, Scope& scope);
 
 }  // namespace heddle

@@ -82,6 +82,7 @@ class FootprintReader {
   void touch(uint64_t address, uint64_t size, bool writes, const Event& event) {
     const auto block = fresh_.upper_bound(address);
     if (event.in_own_stack != 0 || (block != fresh_.begin() && address < std::prev(block)->second)) return;
+    footprint_.writes_unguarded |= event.kind == EventKind::Write && held_.empty();
     const bool guarded = !held_.empty() && (!writes || held_.front().kind == EventKind::Lock);
     const uint64_t first = address / 8;
     const uint64_t last =
@@ -97,6 +98,10 @@ class FootprintReader {
 };
 
 }  // namespace
+
+bool Footprint::writes() const {
+  return std::ranges::any_of(touches, [](const Touch& touch) { return touch.writes && !touch.is_lock; });
+}
 
 Footprint footprint_of(const Trace& trace, uint32_t call) {
   const std::vector<Event>& events = trace.events;

@@ -22,7 +22,10 @@ struct Footprint {
   std::vector<std::pair<uint64_t, uint64_t>> comparisons = {};
   uint32_t synchronisations = 0;  // Locks taken, atomics and waits: where another call can come between.
   bool waits = false;
-  bool partial = false;  // The trace had a gap.
+  bool writes_unguarded = false;  // To memory that was there before, with no lock held, and not atomically.
+  bool partial = false;           // The trace had a gap.
+
+  bool writes() const;  // More than a lock.
 };
 
 // `call` is an index into Outcome::calls.

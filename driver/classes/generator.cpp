@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "classes/protocol.h"
+#include "scenario/edit.h"
+#include "scenario/parser.h"
 #include "scenario/shard.h"
 #include "scenario/text.h"
 #include "support/error.h"
@@ -31,13 +34,13 @@ constexpr uint64_t kStatesUntilStale = 24;
 constexpr double kLeastShareFinished = 0.25;
 constexpr double kDearChance = 0.002;
 constexpr size_t kMostCorpusTests = 256;
+constexpr uint64_t kLargerTestsPerLifetimeTest = 16;
+constexpr size_t kDeepestCallback = 2;
 
 Shape most_of(const ClassOptions& options) {
   return {options.threads != 0 ? options.threads : kDefaultShape.threads,
           options.calls != 0 ? options.calls : kDefaultShape.calls};
 }
-
-size_t concurrent_calls(const Scenario& scenario) { return scenario.call_count() - scenario.prefix.size(); }
 
 }  // namespace
 
@@ -115,7 +118,10 @@ void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effo
   charge(activity_, effort.work);
   if (effort.executions >= kLeastExecutions)
     events_per_execution_ = ((7 * events_per_execution_) + (effort.events / effort.executions)) / 8 + 1;
-  if (!cover(covered)) return;
+  const auto destroys = [&](const std::vector<Step>& thread) {
+    return subject_.model().operations[thread.back().operation].destroys_object();
+  };
+  if (!cover(covered) || std::ranges::any_of(test.scenario.threads, destroys)) return;
   if (corpus_.size() < kMostCorpusTests) {
     corpus_.push_back(test.scenario);
   } else {
@@ -125,7 +131,7 @@ void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effo
 
 // A systematic search that does not finish has varied only the end of one schedule.
 bool Generator::is_worth_covering(const Scenario& scenario) {
-  return concurrent_calls(scenario) <= 2 &&
+  return scenario.concurrent_calls() <= 2 &&
          (share_finished_ >= kLeastShareFinished || random_.chance(kLeastShareFinished / 4));
 }
 
@@ -143,31 +149,35 @@ void Generator::learn_refusals(const Scenario& scenario, const std::vector<Outco
   }
 }
 
-Scenario Generator::read_scenario(const std::string& text) {
-  auto [scenario, unconstructed] = parse_scenario(subject_.model(), text);
-  if (!subject_.contract().allows(scenario)) {
-    throw Error(concat("--scenario '", text,
-                       "' breaks the class's contract (--one-thread, --setup-only), or ",
-                       "uses a handle that no earlier call returns"));
-  }
-  for (const uint32_t object : unconstructed) {
-    scenario.objects[object] = tree_.constructors().front();
-    scenario.objects[object].object = object;
+Scenario Generator::read_scenario(const GivenScenario& given) {
+  auto [scenario, has_suffix] =
+      parse_scenario(subject_.model(), given.text, tree_.first_constructor(), given.origin);
+  if (!subject_.contract().keeps_roles(scenario)) {
+    throw Error(
+        concat(given.origin, ": the test '", describe(subject_.model(), scenario),
+               "' breaks the class's contract (--one-thread, --setup-only, or a rule that keeps a method "
+               "out of the threads)"));
   }
   if (probed_.empty()) probe_states(1);
-  composer_.observe(scenario);
+  if (!has_suffix) composer_.observe(scenario);
   return scenario;
 }
 
 void Generator::probe_states(size_t count) {
   std::vector<PrefixTree::StateId> states;
-  std::vector<std::vector<Call>> calls;
+  std::vector<std::vector<Step>> calls;
   while (states.size() < count) {
     const PrefixTree::StateId state = states.emplace_back(tree_.next());
+    const Scenario scenario = tree_.scenario(state);
     const bool first_visit = visited_.insert(state).second;
     if (first_visit) probed_.push_back(state);
-    calls.push_back(composer_.probes_for(tree_.scenario(state), first_visit));
-    std::erase_if(calls.back(), [&](const Call& call) { return spares({call}); });
+    calls.push_back(composer_.probes_for(scenario, first_visit && tree_.depth(state) == 0 ? 2 : 0));
+    // A thread of the class's own could call back while the destructor runs.
+    if (probed_.size() > 1 && !owns_threads_ && tree_.depth(state) <= kDeepestCallback &&
+        guidance_ == Guidance::Guided)
+      std::ranges::move(composer_.with_callbacks(scenario, std::vector(calls.back())),
+                        std::back_inserter(calls.back()));
+    std::erase_if(calls.back(), [&](const Step& call) { return spares({call}); });
   }
   const auto surveys = subject_.explorer().map(count, [&](size_t index, Worker& worker) {
     return survey(subject_, worker, tree_.scenario(states[index]), calls[index]);
@@ -180,9 +190,15 @@ void Generator::probe_states(size_t count) {
 void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
   charge(kProbes, survey.work + 1000);
   ++probes_since_news_;
+  const auto calls_back = [&](const Step& step) { return heddle::calls_back(subject_.model(), step); };
+  const bool has_callback = std::ranges::any_of(tree_.scenario(state).prefix, calls_back);
+  if (has_callback && is_spoilt_by_callback(survey)) {
+    std::erase(probed_, state);
+    return;
+  }
   if (guidance_ == Guidance::Guided) expense_.learn(survey.probes);
   for (const Probe& made : survey.probes) {
-    habits_.learn(made);
+    if (!has_callback && !calls_back(made.call)) habits_.learn(made);
     owns_threads_ |= made.threads > 0;
     if (cover(made.footprint.sites)) {
       probes_since_news_ = 0;
@@ -194,8 +210,8 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
   }
   for (const auto& [one, other] : survey.independent) independent_.insert(std::minmax(one, other));
   for (const ProbePair& pair : survey.pairs) {
-    const Call& first = survey.probes[pair.first].call;
-    const Call& second = survey.probes[pair.second].call;
+    const Step& first = survey.probes[pair.first].call;
+    const Step& second = survey.probes[pair.second].call;
     if (!in_focus(first.operation) && !in_focus(second.operation)) continue;
     if (habits_.weight(first.operation) == 0 || habits_.weight(second.operation) == 0) continue;
     const CallPair calls{state, first, second};
@@ -203,6 +219,15 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     const bool is_foreign = subject_.options().shards > 1 && !is_ours(with_pair(calls));
     pairs_.add(pair.key, pair.interference == Interference::Serialised || is_foreign, calls, random_);
   }
+}
+
+// A callback that makes a call fail or block even alone is the caller's fault.
+bool Generator::is_spoilt_by_callback(const Survey& survey) const {
+  return std::ranges::any_of(survey.probes, [&](const Probe& made) {
+    const Habit& habit = habits_.of(made.call.operation);
+    return made.ending == Ending::Blocked ? !habit.blocks
+                                          : made.ending != Ending::Completed && habit.failures == 0;
+  });
 }
 
 // What an argument was compared with is worth passing next time (Aschermann et al., REDQUEEN, NDSS 2019).
@@ -219,8 +244,8 @@ void Generator::mine(const Probe& probe) {
   }
 }
 
-bool Generator::spares(const std::vector<Call>& calls) {
-  const auto is_dear = [&](const Call& call) { return expense_.is_dear(call); };
+bool Generator::spares(const std::vector<Step>& calls) {
+  const auto is_dear = [&](const Step& call) { return expense_.is_dear(call); };
   return std::ranges::any_of(calls, is_dear) && !random_.chance(kDearChance);
 }
 
@@ -239,7 +264,8 @@ bool Generator::is_ours(const Scenario& scenario) const {
 
 Scenario Generator::with_pair(const CallPair& pair) const {
   Scenario scenario = tree_.scenario(pair.state);
-  scenario.threads = {{pair.first}, {pair.second}};
+  for (const Step* call : {&pair.first, &pair.second})
+    scenario.append(scenario.threads.emplace_back(), *call);
   return scenario;
 }
 
@@ -265,13 +291,34 @@ Scenario Generator::pioneer_test() {
   size_t index = 0;
   for (int draw = 0; draw < 3; ++draw) index = std::max<size_t>(index, random_.below(pioneers_.size()));
   Scenario scenario = tree_.scenario(pioneers_[index].first);
-  scenario.threads = {{pioneers_[index].second}};
+  scenario.append(scenario.threads.emplace_back(), pioneers_[index].second);
   const Shape shape = random_shape();
   composer_.fill(scenario, {std::min(shape.threads, 2U), std::min(shape.calls, 2U)});
   return scenario;
 }
 
+// Constructors and destructors in the threads.
+Scenario Generator::lifetime_test() {
+  const bool may_destroy = !subject_.recipe().options.destroy_after.empty();
+  if (++lifetime_tests_ % (may_destroy ? 8 : 2) == 1) {
+    Scenario scenario = starting_scenario(subject_.model(), {});
+    composer_.construct_in_threads(scenario, tree_.constructors(), 2);
+    return scenario;
+  }
+  const CallPair* pair = pairs_.sample(random_);
+  Scenario scenario =
+      pair != nullptr && random_.chance(0.7) ? with_pair(*pair) : tree_.scenario(random_.pick(probed_));
+  composer_.fill(scenario, {2, std::min(random_.chance(0.3) ? 2U : 1U, most_.calls)});
+  drop_unused_objects(subject_.model(), scenario);
+  composer_.destroy_in_thread(scenario);
+  return scenario;
+}
+
 Scenario Generator::larger_test() {
+  const uint64_t share = subject_.recipe().options.destroy_after.empty() ? kLargerTestsPerLifetimeTest : 2;
+  if (!tree_.constructors().empty() && most_.threads > 1 && focus_.empty() &&
+      (lifetime_tests_ + 1) * share <= larger_tests_)
+    return lifetime_test();
   if (!corpus_.empty() && random_.chance(0.2)) {
     Scenario scenario = random_.pick(corpus_);
     composer_.mutate(scenario, most_);
@@ -280,31 +327,28 @@ Scenario Generator::larger_test() {
   if (larger_tests_ > kTestsBeforePioneers && !pioneers_.empty() && random_.chance(0.4))
     return pioneer_test();
   const CallPair* pair = random_.chance(0.2) ? nullptr : pairs_.sample(random_);
-  Scenario scenario = tree_.scenario(random_.pick(probed_));
-  if (pair != nullptr) {
-    // Mostly where the pair was found, and otherwise in another state, or from the start.
-    Scenario around = with_pair(*pair);
-    if (random_.chance(0.3) && around.objects.size() == scenario.objects.size()) {
-      scenario.threads = std::move(around.threads);
-    } else {
-      scenario = std::move(around);
-    }
-  } else if (!focus_.empty()) {
+  // Mostly where the pair was found, and otherwise in another state, or from the start.
+  const PrefixTree::StateId state =
+      pair != nullptr && random_.chance(0.7) ? pair->state : random_.pick(probed_);
+  Scenario scenario = pair != nullptr ? with_pair({state, pair->first, pair->second}) : tree_.scenario(state);
+  if (pair == nullptr && !focus_.empty()) {
     const uint32_t method = *std::next(focus_.begin(), static_cast<ptrdiff_t>(random_.below(focus_.size())));
-    scenario.threads = {
-        {values_.random_call(method, static_cast<uint32_t>(scenario.objects.size()), random_)}};
+    if (std::optional<Step> call = values_.random_step(method, Supply(subject_.model(), scenario), random_))
+      scenario.append(scenario.threads.emplace_back(), std::move(*call));
   }
-  if (random_.chance(0.2)) scenario.prefix.resize(random_.below(scenario.prefix.size() + 1));
+  if (random_.chance(0.2))
+    scenario.prefix.resize(scenario.prefix.size() - random_.below(tree_.depth(state) + 1));
+  repair(subject_.model(), scenario);
   composer_.fill(scenario, random_shape());
   return scenario;
 }
 
 Scenario Generator::blind_test() {
-  Scenario scenario;
   const bool takes_object = std::ranges::any_of(subject_.model().operations, &Operation::takes_object);
-  for (uint32_t object = 0; object < (takes_object ? 2U : 1U); ++object) {
-    scenario.objects.emplace_back(random_.pick(tree_.constructors())).object = object;
-  }
+  std::vector<Step> constructors;
+  while (!tree_.constructors().empty() && constructors.size() < (takes_object ? 2U : 1U))
+    constructors.push_back(random_.pick(tree_.constructors()));
+  Scenario scenario = starting_scenario(subject_.model(), constructors);
   composer_.fill_blindly(scenario, random_shape());
   return scenario;
 }
@@ -312,11 +356,13 @@ Scenario Generator::blind_test() {
 Plan Generator::plan_for(const Scenario& scenario, uint64_t most_executions) {
   Plan plan = subject_.plan(++plans_);
   plan.coverage = guidance_ == Guidance::Guided;
-  const uint64_t calls = concurrent_calls(scenario);
+  const uint64_t calls = scenario.concurrent_calls();
   uint64_t executions = calls <= 2 ? kPairExecutions : kExecutionsPerCall * calls;
   // Now and then much longer, for what needs many preemptions.
   while (larger_tests_ > kTestsPerStage && executions < kTestEvents && random_.chance(0.25)) executions *= 2;
-  plan.most_repeats = static_cast<uint32_t>(executions / (calls <= 2 ? kRepeatsOfPairOneIn : kRepeatsOneIn));
+  if (subject_.contract().uses(Rule::EarlyEnd))
+    plan.most_repeats =
+        static_cast<uint32_t>(executions / (calls <= 2 ? kRepeatsOfPairOneIn : kRepeatsOneIn));
   // A kind of pair seldom comes up again, so it keeps its executions even if they are long.
   plan.events =
       std::max(calls <= 2 ? 4 * kTestEvents : kTestEvents, kLeastExecutions * events_per_execution_);

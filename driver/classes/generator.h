@@ -53,7 +53,7 @@ class Generator {
   void learn_refusals(const Scenario& scenario, const std::vector<Outcome>& outcomes);
 
   // Reads a --scenario, and gives it observations, and constructors that work. Throws Error.
-  Scenario read_scenario(const std::string& text);
+  Scenario read_scenario(const GivenScenario& given);
 
   const Habits& habits() const { return habits_; }
   const PrefixTree& tree() const { return tree_; }
@@ -67,16 +67,18 @@ class Generator {
   void charge(Activity activity, uint64_t work);
   void probe_states(size_t count);
   void absorb(PrefixTree::StateId state, const Survey& survey);
+  bool is_spoilt_by_callback(const Survey& survey) const;
   void mine(const Probe& probe);
   bool cover(const std::vector<SiteId>& sites);
   // Nearly always, if a call is dear.
-  bool spares(const std::vector<Call>& calls);
+  bool spares(const std::vector<Step>& calls);
   bool in_focus(uint32_t operation) const { return focus_.empty() || focus_.contains(operation); }
   bool is_ours(const Scenario& scenario) const;
 
   Scenario pair_test();
   Scenario pioneer_test();
   Scenario larger_test();
+  Scenario lifetime_test();
   Scenario blind_test();
   Scenario with_pair(const CallPair& pair) const;
   Shape random_shape();
@@ -99,7 +101,7 @@ class Generator {
   std::vector<PrefixTree::StateId> probed_;
   std::set<PrefixTree::StateId> visited_;
   std::vector<Scenario> corpus_;
-  std::vector<std::pair<PrefixTree::StateId, Call>>
+  std::vector<std::pair<PrefixTree::StateId, Step>>
       pioneers_;  // Probes that were the first to reach some code.
   std::vector<bool> covered_;
   std::set<OperationPair> independent_;
@@ -111,6 +113,7 @@ class Generator {
   uint64_t events_per_execution_ = 200;
   uint64_t probes_since_news_ = 0;
   uint64_t larger_tests_ = 0;
+  uint64_t lifetime_tests_ = 0;
   uint64_t plans_ = 0;
   double share_finished_ = 1;  // Of the recent systematic tests.
 };

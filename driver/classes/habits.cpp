@@ -56,8 +56,7 @@ void Habits::learn(const Probe& probe) {
   habit.blocks |= probe.ending == Ending::Blocked;
   habit.waits |= probe.footprint.waits;
   habit.splits |= probe.footprint.synchronisations > 1;
-  habit.writes |= std::ranges::any_of(
-      probe.footprint.touches, [](const Footprint::Touch& touch) { return touch.writes && !touch.is_lock; });
+  habit.writes |= probe.footprint.writes();
   if (habit.lacks_body && !habit.seen_inside) {
     habit.seen_inside = std::ranges::any_of(probe.footprint.sites, [&](SiteId site) {
       return !is_harness_file(subject_.sites().site(site).file);
@@ -101,7 +100,9 @@ bool Habits::is_safe_observer(uint32_t operation) const {
   const Habit& habit = habits_[operation];
   const Promise& promise = subject_.contract().of(operation);
   return subject_.model().operations[operation].observes() && habit.probes > 0 && habit.failures == 0 &&
-         !habit.blocks && !promise.setup_only && !promise.approximate && is_worth_calling(operation);
+         !habit.blocks && !promise.setup_only &&
+         subject_.model().operations[operation].protocol.phase == Phase::Any && !promise.approximate &&
+         is_worth_calling(operation);
 }
 
 }  // namespace heddle

@@ -108,9 +108,12 @@ void Judge::prepare(const std::vector<Outcome>& outcomes) {
 }
 
 bool Judge::fails_serially() {
+  const auto fails = [&](const Outcome& outcome) {
+    return fails_alone(outcome) || (rules_.calls_back && outcome.ending == Ending::Blocked);
+  };
   const auto an_order_fails = [&](Side side) {
-    return std::ranges::any_of(every_order(side).runs(), [](const auto& run) {
-      return !run.second.empty() && std::ranges::all_of(run.second, fails_alone);
+    return std::ranges::any_of(every_order(side).runs(), [&](const auto& run) {
+      return !run.second.empty() && std::ranges::all_of(run.second, fails);
     });
   };
   if (!fails_serially_)

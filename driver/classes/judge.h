@@ -26,7 +26,8 @@ struct CallRule {
   bool approximate = false;
   bool may_fail = false;
   bool is_invariant = false;
-  bool may_show_more = false;  // A serial result may have further parts.
+  bool is_private_state = false;  // Approximate for the judge, but two versions must agree on it.
+  bool may_show_more = false;     // A serial result may have further parts.
   ResultKind result = ResultKind::Void;
 };
 
@@ -45,7 +46,9 @@ struct TestRules {
   uint64_t schedules = 64;  // Of each serial order, where it has more than one.
   bool watchdogs = false;   // A failure after a long wait was cut short counts too.
   bool has_timer = false;
-  uint32_t objects = 0;  // The calls at the start of the prefix that construct.
+  bool calls_back = false;  // Then a call that blocks serially may wait for itself.
+  std::set<std::pair<uint32_t, uint32_t>> waits = {};  // A call, and one that it waits for.
+  uint32_t objects = 0;  // The calls at the start of the prefix that construct or set up.
   std::map<uint32_t, Batch> batches = {};
   // Of the calls that an experiment has made approximate. What did not vary is still compared.
   Variations variations = {};

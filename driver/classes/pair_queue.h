@@ -14,8 +14,8 @@ namespace heddle {
 
 struct CallPair {
   PrefixTree::StateId state = 0;
-  Call first;
-  Call second;
+  Step first;
+  Step second;
 };
 
 class PairQueue {

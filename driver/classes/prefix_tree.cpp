@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "classes/examine.h"
+#include "classes/protocol.h"
 #include "scenario/text.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -33,19 +34,19 @@ std::string why_it_failed(const Probe& probe) {
   return probe.message.empty() ? "its arguments could not be built" : probe.message;
 }
 
-std::vector<Call> constructor_calls(const ClassModel& model, const ValuePool& values, Random& random) {
-  std::vector<std::vector<Call>> of_each;
-  for (const uint32_t operation : model.of_kind(OperationKind::Constructor)) {
-    std::vector<Call>& calls =
-        of_each.emplace_back(values.plain_calls(operation, 0, 0, kPlainConstructorCalls));
+std::vector<Step> constructor_calls(const ClassModel& model, const ValuePool& values, Random& random) {
+  std::vector<std::vector<Step>> of_each;
+  for (const uint32_t operation : model.constructors()) {
+    std::vector<Step>& calls =
+        of_each.emplace_back(plain_steps(model, operation, {}, kNoStep, kPlainConstructorCalls));
     for (size_t drawn = 0; drawn < kRandomConstructorCalls; ++drawn) {
-      const Call call = values.random_call(operation, 0, random);
-      if (std::ranges::find(calls, call) == calls.end()) calls.push_back(call);
+      const std::optional<Step> call = values.random_step(operation, {}, random);
+      if (call && std::ranges::find(calls, *call) == calls.end()) calls.push_back(*call);
     }
   }
-  std::vector<Call> in_turn;
+  std::vector<Step> in_turn;
   for (size_t rank = 0; rank < kPlainConstructorCalls + kRandomConstructorCalls; ++rank) {
-    for (const std::vector<Call>& calls : of_each) {
+    for (const std::vector<Step>& calls : of_each) {
       if (rank < calls.size()) in_turn.push_back(calls[rank]);
     }
   }
@@ -59,12 +60,12 @@ bool Probe::is_usable() const {
   return made && (ending == Ending::Completed || ending == Ending::Blocked);
 }
 
-Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Call& call,
+Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Step& call,
             Response* whole) {
   const bool constructs = subject.model().operations[call.operation].kind == OperationKind::Constructor;
   Scenario scenario = state;
-  (constructs ? scenario.objects : scenario.prefix).push_back(call);
-  const auto index = static_cast<uint32_t>(scenario.objects.size() + scenario.prefix.size() - 1);
+  scenario.append(scenario.prefix, call);
+  const auto index = static_cast<uint32_t>(state.prefix.size());
 
   Request request = {
       .plan = subject.plan(0), .scenario = encode(subject.model(), scenario), .serial_orders = {}};
@@ -95,26 +96,34 @@ Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state
   return made;
 }
 
-PrefixTree::PrefixTree(ClassUnderTest& subject, const ValuePool& values, Random& random) {
+PrefixTree::PrefixTree(ClassUnderTest& subject, const ValuePool& values, Random& random)
+    : model_(subject.model()) {
+  if (model_.constructors().empty()) {
+    add_root(starting_scenario(model_, {}), 0);
+    return;
+  }
   find_constructors(subject, values, random);
-  const bool takes_object = std::ranges::any_of(subject.model().operations, [](const Operation& operation) {
-    return operation.takes_object && operation.kind != OperationKind::Constructor;
+  const bool takes_object = std::ranges::any_of(model_.operations, [](const Operation& operation) {
+    return operation.takes_object && operation.kind == OperationKind::Method;
   });
-  for (uint32_t rank = 0; rank < constructors_.size(); ++rank) add_root({constructors_[rank]}, rank);
+  for (uint32_t rank = 0; rank < constructors_.size(); ++rank)
+    add_root(starting_scenario(model_, {constructors_[rank]}), rank);
   // Two objects can interfere even if no method takes one: through statics.
-  const size_t twins = subject.model().has_objects ? (takes_object ? 4 : 2) : 0;
-  for (uint32_t rank = 0; rank < std::min(constructors_.size(), twins); ++rank) {
-    Call second = constructors_[rank];
-    second.object = 1;
+  for (uint32_t rank = 0; rank < std::min<size_t>(constructors_.size(), takes_object ? 4 : 2); ++rank) {
+    const Step& twin = constructors_[rank];
     const std::optional<Probe> both = subject.explorer().map(
-        1, [&](size_t, Worker& worker) { return probe(subject, worker, scenario(rank), second); })[0];
+        1, [&](size_t, Worker& worker) { return probe(subject, worker, scenario(rank), twin); })[0];
     if (both && both->extends())
-      add_root({constructors_[rank], second}, rank + (takes_object ? 0 : kCostOfSecondObject));
+      add_root(starting_scenario(model_, {twin, twin}), rank + (takes_object ? 0 : kCostOfSecondObject));
   }
 }
 
+std::optional<Step> PrefixTree::first_constructor() const {
+  return constructors_.empty() ? std::nullopt : std::optional(constructors_.front());
+}
+
 void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& values, Random& random) {
-  const std::vector<Call> calls = constructor_calls(subject.model(), values, random);
+  const std::vector<Step> calls = constructor_calls(subject.model(), values, random);
   std::vector<Probe> tried;
   const auto limited = [](const Probe& made) { return made.ending == Ending::LimitReached; };
   do {
@@ -153,20 +162,23 @@ void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& val
   }
 }
 
-void PrefixTree::add_root(std::vector<Call> objects, uint32_t cost) {
+void PrefixTree::add_root(Scenario start, uint32_t cost) {
   const auto state = static_cast<StateId>(states_.size());
   states_.push_back({state, static_cast<uint32_t>(roots_.size()), 0, {}});
-  roots_.push_back(std::move(objects));
+  roots_.push_back(std::move(start));
   root_costs_.push_back(cost);
   queue_.emplace(cost, state);
 }
 
 Scenario PrefixTree::scenario(StateId state) const {
-  Scenario scenario;
-  scenario.objects = roots_[states_[state].root];
-  for (; states_[state].depth > 0; state = states_[state].parent)
-    scenario.prefix.push_back(states_[state].call);
-  std::ranges::reverse(scenario.prefix);
+  Scenario scenario = roots_[states_[state].root];
+  const size_t start = scenario.prefix.size();
+  const StepId first_id = scenario.next_id();
+  scenario.prefix.resize(start + states_[state].depth);
+  for (; states_[state].depth > 0; state = states_[state].parent) {
+    Step& step = scenario.prefix[start + states_[state].depth - 1] = states_[state].call;
+    step.id = first_id + states_[state].depth - 1;
+  }
   return scenario;
 }
 
@@ -190,6 +202,7 @@ uint32_t PrefixTree::cost_of(StateId state) {
 std::optional<PrefixTree::StateId> PrefixTree::grow(StateId parent, const Probe& probe) {
   if (!probe.extends() || states_[parent].depth >= kMaxPrefixCalls || states_.size() >= kMostStates)
     return {};
+  if (model_.operations[probe.call.operation].protocol.may_free_object) return {};
   if (!fingerprints_.insert(probe.fingerprint).second) return {};
   const auto state = static_cast<StateId>(states_.size());
   states_.push_back({parent, states_[parent].root, states_[parent].depth + 1, probe.call});

@@ -22,7 +22,7 @@ inline constexpr size_t kMaxPrefixCalls = 10;
 
 // One call, made alone after a prefix.
 struct Probe {
-  Call call;
+  Step call;
   CallResult result;
   Ending ending = Ending::Completed;
   std::string message;
@@ -38,9 +38,9 @@ struct Probe {
   bool is_usable() const;
 };
 
-// `state` has objects and a prefix only. With `call` a constructor, it is empty. For tasks too.
+// `state` has only a prefix. For tasks too.
 // `whole` receives the response, with its trace.
-Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Call& call,
+Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Step& call,
             Response* whole = nullptr);
 
 class PrefixTree {
@@ -51,10 +51,12 @@ class PrefixTree {
   PrefixTree(ClassUnderTest& subject, const ValuePool& values, Random& random);
 
   size_t size() const { return states_.size(); }
-  // Objects and a prefix. The first states are the roots, the plainest first.
+  // A prefix. The first states are the roots, the plainest first.
   Scenario scenario(StateId state) const;
-  // The constructor calls that work.
-  const std::vector<Call>& constructors() const { return constructors_; }
+  size_t depth(StateId state) const { return states_[state].depth; }  // The calls since its root.
+  // The constructor calls that work. None for a singleton or a module.
+  const std::vector<Step>& constructors() const { return constructors_; }
+  std::optional<Step> first_constructor() const;
   bool starts_threads() const { return starts_threads_; }
 
   // The state that most deserves to be probed. It comes up again later.
@@ -67,16 +69,17 @@ class PrefixTree {
     StateId parent;  // Of a root: itself.
     uint32_t root;
     uint32_t depth;
-    Call call;
+    Step call;
   };
 
   void find_constructors(ClassUnderTest& subject, const ValuePool& values, Random& random);
-  void add_root(std::vector<Call> objects, uint32_t cost);
+  void add_root(Scenario start, uint32_t cost);
   uint32_t cost_of(StateId state);
 
-  std::vector<Call> constructors_;
+  const ClassModel& model_;
+  std::vector<Step> constructors_;
   bool starts_threads_ = false;
-  std::vector<std::vector<Call>> roots_;
+  std::vector<Scenario> roots_;
   std::vector<uint32_t> root_costs_;
   std::vector<State> states_;
   std::unordered_set<uint64_t> fingerprints_;

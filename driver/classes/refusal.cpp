@@ -67,6 +67,7 @@ bool is_refusal(const TestRules& rules, uint32_t call, const std::string& return
   EncodedScenario fresh = rules.scenario;
   fresh.prefix.resize(rules.objects);
   fresh.threads = {{calls_of(rules.scenario)[call]}};
+  fresh.threads[0][0].after.clear();
   return effect_of(fresh, rules.objects, result, plan, runner) == Effect::None;
 }
 

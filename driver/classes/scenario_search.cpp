@@ -20,8 +20,9 @@ bool is_systematic(StrategyKind strategy) {
 }
 
 bool ends_in_prefix(const Scenario& scenario, const Outcome& outcome) {
-  const size_t last = scenario.first_call_of(0) - 1;
-  return last < outcome.calls.size() && outcome.calls[last].status != CallStatus::Returned;
+  const size_t last = scenario.prefix.size() - 1;
+  return !scenario.prefix.empty() && last < outcome.calls.size() &&
+         outcome.calls[last].status != CallStatus::Returned;
 }
 
 void refuse_untestable(const ClassModel& model, const Scenario& scenario, const Examination& examination) {

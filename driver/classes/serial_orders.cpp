@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "support/random.h"
 
@@ -78,6 +79,37 @@ SerialOrders::SerialOrders(const EncodedScenario& scenario, Layout layout, Plan 
   }
   for (size_t call = call_count_ - scenario.suffix.size(); call < call_count_; ++call)
     indices_.push_back(static_cast<uint32_t>(call));
+  for (const auto& [call, thread] : thread_of_) {
+    for (const uint32_t earlier : calls[call].after) {
+      if (thread_of_.contains(earlier)) waits_.emplace(call, earlier);
+    }
+  }
+  for (std::vector<ScenarioCall>& thread : request_.scenario.threads) {
+    for (ScenarioCall& call : thread) {
+      std::erase_if(call.after, [&](uint32_t earlier) { return !thread_of_.contains(earlier); });
+      for (uint32_t& earlier : call.after) earlier = std::ranges::find(indices_, earlier) - indices_.begin();
+    }
+  }
+}
+
+// Puts each call off until those that it waits for, and those before it in its thread, have been made.
+Sequence SerialOrders::respecting_waits(Sequence left) const {
+  if (waits_.empty()) return left;
+  Sequence order;
+  std::set<uint32_t> made;
+  while (!left.empty()) {
+    std::set<uint16_t> held_up;
+    const auto next = std::ranges::find_if(left, [&](uint32_t call) {
+      const auto [first, last] = waits_.equal_range(call);
+      if (std::any_of(first, last, [&](const auto& wait) { return !made.contains(wait.second); }))
+        held_up.insert(thread_of_.at(call));
+      return !held_up.contains(thread_of_.at(call));
+    });
+    const auto taken = next == left.end() ? left.begin() : next;
+    made.insert(order.emplace_back(*taken));
+    left.erase(taken);
+  }
+  return order;
 }
 
 void SerialOrders::run(const std::vector<Sequence>& orders) {
@@ -123,18 +155,18 @@ void SerialOrders::add_path(const Sequence& order, const Outcome& outcome) {
   }
   const bool limited = outcome.out_of_memory || outcome.ending == Ending::LimitReached ||
                        outcome.ending == Ending::Uncontrolled;
-  Step* step = &start_;
+  Node* node = &start_;
   for (const uint32_t index : path) {
     const CallResult& call = outcome.calls[index];
-    step = &step->next[index];
+    node = &node->next[index];
     Tally& tally = tallies_[index];
     const bool returned = !call.was_stuck && has_ended(call);
-    tally.blocked_steps -= step->always_blocks() ? 1 : 0;
-    step->undecided |= limited;
-    step->blocks |=
+    tally.blocked_nodes -= node->always_blocks() ? 1 : 0;
+    node->undecided |= limited;
+    node->blocks |=
         call.was_stuck || (call.status == CallStatus::Unfinished && outcome.ending == Ending::Blocked);
-    if (returned && add_result(step->results, call)) add_result(tally.results, call);
-    tally.blocked_steps += step->always_blocks() ? 1 : 0;
+    if (returned && add_result(node->results, call)) add_result(tally.results, call);
+    tally.blocked_nodes += node->always_blocks() ? 1 : 0;
     if (!returned) return;
   }
 }
@@ -145,7 +177,7 @@ Sequence SerialOrders::completed(Sequence order) const {
       if (std::ranges::find(order, call) == order.end()) order.push_back(call);
     }
   }
-  return order;
+  return respecting_waits(std::move(order));
 }
 
 std::vector<Sequence> SerialOrders::all(size_t limit) const {
@@ -153,9 +185,10 @@ std::vector<Sequence> SerialOrders::all(size_t limit) const {
     std::vector<size_t> made(layout_.size());
     Sequence order;
     for (const uint16_t thread : threads) order.push_back(layout_[thread][made[thread]++]);
-    return order;
+    return respecting_waits(std::move(order));
   };
   SerialOrder threads = threads_of(completed({}));
+  std::ranges::sort(threads);
   std::vector<Sequence> orders = {in_calls(threads)};
   while (std::ranges::next_permutation(threads).found) {
     if (orders.size() < limit) {

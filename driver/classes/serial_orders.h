@@ -38,21 +38,21 @@ bool fails_alone(const Outcome& outcome);
 class SerialOrders {
  public:
   // One call, after the calls on the path to it have each run alone to their end.
-  struct Step {
+  struct Node {
     std::vector<CallResult> results;  // More than one only if the class has threads of its own.
     bool blocks = false;
     bool undecided = false;  // An execution met a limit here.
-    std::map<uint32_t, Step> next;
+    std::map<uint32_t, Node> next;
 
     bool always_blocks() const { return blocks && results.empty(); }
   };
 
-  // One call, over all its Steps.
+  // One call, over all its Nodes.
   struct Tally {
     std::vector<CallResult> results;
-    uint32_t blocked_steps = 0;  // At which it never returned.
+    uint32_t blocked_nodes = 0;  // At which it never returned.
 
-    bool blocks() const { return blocked_steps > 0; }
+    bool blocks() const { return blocked_nodes > 0; }
   };
 
   // `layout` may leave calls of the scenario out, or give them to other threads.
@@ -60,7 +60,7 @@ class SerialOrders {
 
   const Layout& layout() const { return layout_; }
   // The paths from here hold the prefix, an order and the suffix.
-  const Step& start() const { return start_; }
+  const Node& start() const { return start_; }
   const std::vector<Tally>& each_call() const { return tallies_; }
   const RunsByOrder& runs() const { return runs_; }
 
@@ -79,6 +79,7 @@ class SerialOrders {
   SerialOrder threads_of(const Sequence& order) const;
 
  private:
+  Sequence respecting_waits(Sequence left) const;
   Outcome in_scenario_terms(Outcome outcome) const;
   void add_path(const Sequence& order, const Outcome& outcome);
 
@@ -87,8 +88,9 @@ class SerialOrders {
   Runner runner_;
   Sequence indices_;  // For each call of the request, its index in the whole scenario.
   std::map<uint32_t, uint16_t> thread_of_;
+  std::multimap<uint32_t, uint32_t> waits_;  // A call, and one that it waits for.
   size_t call_count_;
-  Step start_;
+  Node start_;
   std::vector<Tally> tallies_;
   RunsByOrder runs_;
   const RunsByOrder* known_ = nullptr;

@@ -10,13 +10,26 @@ constexpr int kPairsOfOneKind = 3;
 
 uint64_t key_of(const Probe& one, const Probe& other) {
   const auto [low, high] = std::minmax(one.behaviour, other.behaviour);
-  const bool same_object = one.call.object == other.call.object;
+  const bool same_object = one.call.receiver == other.call.receiver;
   const bool share_value =
       std::ranges::find_first_of(one.call.arguments, other.call.arguments) != one.call.arguments.end();
   return derive_seed(derive_seed(low, high), (same_object ? 2 : 0) + (share_value ? 1 : 0));
 }
 
-void pair_up(const Contract& contract, Survey& survey) {
+// Whether one of them needs a handle for itself that the other uses too.
+bool compete(const ClassModel& model, const Step& one, const Step& other) {
+  bool found = false;
+  if (model.resources.size() == 1) return found;
+  for_each_reference(model, one, [&](const Reference& ours) {
+    for_each_reference(model, other, [&](const Reference& theirs) {
+      found |=
+          ours.maker == theirs.maker && (ours.use != HandleUse::Shares || theirs.use != HandleUse::Shares);
+    });
+  });
+  return found;
+}
+
+void pair_up(const ClassModel& model, const Contract& contract, Survey& survey) {
   std::vector<uint32_t> usable;
   for (uint32_t index = 0; index < survey.probes.size(); ++index) {
     const Probe& made = survey.probes[index];
@@ -29,6 +42,7 @@ void pair_up(const Contract& contract, Survey& survey) {
       const Probe& one = survey.probes[usable[second]];
       const Probe& other = survey.probes[usable[first]];
       if ((contract.of(one.call.operation).roles & contract.of(other.call.operation).roles) != 0) continue;
+      if (compete(model, one.call, other.call)) continue;
       const uint64_t key = key_of(one, other);
       if (++taken[key] > kPairsOfOneKind) continue;
       // What a thread of the class's own goes on to do is in no footprint.
@@ -47,11 +61,15 @@ void pair_up(const Contract& contract, Survey& survey) {
 }  // namespace
 
 Survey survey(const ClassUnderTest& subject, Worker& worker, const Scenario& state,
-              const std::vector<Call>& calls) {
+              const std::vector<Step>& calls) {
   Survey result;
-  for (const Call& call : calls)
-    result.work += result.probes.emplace_back(probe(subject, worker, state, call)).work;
-  pair_up(subject.contract(), result);
+  for (const Step& call : calls) {
+    Probe made = probe(subject, worker, state, call);
+    result.work += made.work;
+    // What the callback has brought about says nothing of the method.
+    if (made.extends() || !calls_back(subject.model(), call)) result.probes.push_back(std::move(made));
+  }
+  pair_up(subject.model(), subject.contract(), result);
   return result;
 }
 

@@ -34,7 +34,7 @@ std::string rejection_key(const ClassModel& model, const Symptom& symptom) {
 
 // "a hang of pop", "wrong results of pop, push".
 std::string in_plain_words(const ClassModel& model, const Symptom& symptom) {
-  const std::vector<Call> calls = all_calls(model, symptom.scenario);
+  const std::vector<Step> calls = all_calls(model, symptom.scenario);
   std::set<std::string> names;
   for (const uint32_t call : symptom.verdict.blamed)
     names.insert(model.operations[calls[call].operation].name);

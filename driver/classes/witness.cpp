@@ -25,8 +25,8 @@ class WitnessSearch {
   Ruling run() {
     while (true) {
       wanted_.clear();
-      const Step* step = follow(&orders_.start(), history_.prefix(), history_.ended());
-      if (step != nullptr && visit(*step, history_.ended())) return Ruling::Fine;
+      const Node* node = follow(&orders_.start(), history_.prefix(), history_.ended());
+      if (node != nullptr && visit(*node, history_.ended())) return Ruling::Fine;
       if (wanted_.empty()) return undecided_ ? Ruling::Undecided : Ruling::WrongResults;
       if (orders_.runs().size() > kMostWitnessOrders) return Ruling::Undecided;
       orders_.run(wanted_);
@@ -34,11 +34,11 @@ class WitnessSearch {
   }
 
  private:
-  using Step = SerialOrders::Step;
+  using Node = SerialOrders::Node;
 
   // Null if no order has come here yet. `left` is what the order must go on with.
-  const Step* after(const Step& step, uint32_t call, const Sequence& left) {
-    if (const auto known = step.next.find(call); known != step.next.end()) {
+  const Node* after(const Node& node, uint32_t call, const Sequence& left) {
+    if (const auto known = node.next.find(call); known != node.next.end()) {
       undecided_ |= known->second.undecided;
       return &known->second;
     }
@@ -53,24 +53,24 @@ class WitnessSearch {
     return nullptr;
   }
 
-  const Step* take(const Step& step, uint32_t call, const Sequence& left) {
-    const Step* next = after(step, call, left);
+  const Node* take(const Node& node, uint32_t call, const Sequence& left) {
+    const Node* next = after(node, call, left);
     const auto fits = [&](const CallResult& result) { return history_.matches(call, result); };
     return next != nullptr && std::ranges::any_of(next->results, fits) ? next : nullptr;
   }
 
-  const Step* follow(const Step* step, const Sequence& calls, const Sequence& left) {
+  const Node* follow(const Node* node, const Sequence& calls, const Sequence& left) {
     for (const uint32_t call : calls) {
-      if (step != nullptr) step = take(*step, call, left);
+      if (node != nullptr) node = take(*node, call, left);
     }
-    return step;
+    return node;
   }
 
-  bool visit(const Step& step, const Sequence& left) {
-    if (left.empty()) return finish(step);
+  bool visit(const Node& node, const Sequence& left) {
+    if (left.empty()) return finish(node);
     for (const uint32_t call : left) {
       if (wanted_.size() * orders_.schedules_of_each() >= kExecutionsPerRequest) return false;
-      const Step* next = history_.is_ready(call, left) ? take(step, call, left) : nullptr;
+      const Node* next = history_.is_ready(call, left) ? take(node, call, left) : nullptr;
       if (next == nullptr) continue;
       order_.push_back(call);
       const bool found = visit(*next, without(left, call));
@@ -80,12 +80,12 @@ class WitnessSearch {
     return false;
   }
 
-  bool finish(const Step& step) {
-    const Step* last = follow(&step, history_.suffix(), {});
+  bool finish(const Node& node) {
+    const Node* last = follow(&node, history_.suffix(), {});
     if (last == nullptr) return false;
     if (pending_ == Pending::Ignored) return true;
     const bool each_blocks = std::ranges::all_of(history_.pending(), [&](uint32_t call) {
-      const Step* alone = after(*last, call, {});
+      const Node* alone = after(*last, call, {});
       return alone != nullptr && alone->always_blocks();
     });
     return each_blocks && (history_.pending().size() < 2 || block_together());
@@ -202,7 +202,8 @@ bool History::matches(uint32_t index, const CallResult& serial) const {
 }
 
 bool History::precedes(uint32_t one, uint32_t other) const {
-  return on_one_thread(one, other) ? one < other : ends_[one] < begins_[other];
+  if (on_one_thread(one, other)) return one < other;
+  return ends_[one] < begins_[other] || rules_.waits.contains({other, one});
 }
 
 bool History::is_ready(uint32_t index, const Sequence& left) const {

@@ -4,6 +4,7 @@
 
 #include "config/rules.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -48,6 +49,29 @@ Option argument_option(std::vector<ArgumentExpression>& arguments) {
           }};
 }
 
+Option scenario_option(std::vector<GivenScenario>& scenarios) {
+  return {"scenario",
+          "TEST",
+          "Search just this test: 'put(1) | get() | put(2); get()'",
+          Option::Arity::Many,
+          [&scenarios](const std::string& text) { scenarios.push_back({text}); },
+          [&scenarios] {
+            std::vector<std::string> texts;
+            std::ranges::transform(scenarios, std::back_inserter(texts), &GivenScenario::text);
+            return texts;
+          }};
+}
+
+Option scenario_file_option(std::vector<GivenScenario>& scenarios) {
+  return {.name = "scenario-file",
+          .value_name = "FILE",
+          .help = "Search just the test in this file",
+          .arity = Option::Arity::Many,
+          .set = [&scenarios](
+                     const std::string& path) { scenarios.push_back({read_file(path), display_path(path)}); },
+          .is_path = true};
+}
+
 Option no_rule_option(std::vector<std::string>& patterns) {
   Option option =
       list_option("no-rule", "RULE", "Switch off a rule that the summary names (or a glob with *)", patterns);
@@ -75,8 +99,12 @@ OptionTable class_option_table(ClassOptions& options) {
       list_option("may-fail", "METHOD", "May fail, and then do nothing, while another call runs",
                   options.may_fail),
       list_option("approximate", "METHOD", "Its result is not compared", options.approximate),
-      list_option("scenario", "TEST", "Search just this test: 'put(1) | get() | put(2); get()'",
-                  options.scenarios),
+      list_option("ends", "METHOD", "Is the last use of the handle that it is given", options.ends),
+      list_option("shares", "METHOD", "Leaves its handle for any thread to use again", options.shares),
+      list_option("destroy-after", "METHOD", "Once it has returned, its caller may destroy the object",
+                  options.destroy_after),
+      scenario_option(options.scenarios),
+      scenario_file_option(options.scenarios),
       number_option("threads", "Most threads in a test", options.threads, 1, kMaxTestThreads),
       number_option("calls", "Most calls in each thread", options.calls, 1, kMaxTestCalls),
       build_dir,

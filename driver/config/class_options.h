@@ -21,6 +21,11 @@ struct ArgumentExpression {
   std::string expression;
 };
 
+struct GivenScenario {
+  std::string text;
+  std::string origin = "--scenario";  // Or the file that it is from.
+};
+
 struct ClassOptions {
   std::vector<std::string> methods;
   std::vector<std::string> exclude;
@@ -29,7 +34,10 @@ struct ClassOptions {
   std::vector<std::string> setup_only;
   std::vector<std::string> may_fail;
   std::vector<std::string> approximate;
-  std::vector<std::string> scenarios;
+  std::vector<std::string> ends;           // Each is the last use of its handle.
+  std::vector<std::string> shares;         // Their handles may be used again, by any thread.
+  std::vector<std::string> destroy_after;  // Once one has returned, its caller may destroy the object.
+  std::vector<GivenScenario> scenarios;
   uint32_t threads = 0;  // 0: the job decides.
   uint32_t calls = 0;    // Likewise.
   std::string build_dir;
@@ -42,6 +50,7 @@ struct ClassOptions {
   bool obstruction_free = false;
   std::vector<std::string> no_rules;  // Names of config/rules.h, or globs.
   bool require_all_methods = false;
+  bool reads_private_members = false;  // No option: heddle diff sets it.
 };
 
 OptionTable class_option_table(ClassOptions& options);

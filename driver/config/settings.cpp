@@ -24,11 +24,13 @@ bool names_class(const std::string& table_name, const std::string& class_name) {
 
 void apply_layer(const std::vector<Assignment>& assignments, ClassOptions& options) {
   const OptionTable table = class_option_table(options);
+  // These select, so a later layer replaces them. The other lists add up.
   for (const auto& [name, values] : assignments) {
-    // These select, so a later layer replaces them. The other lists add up.
+    if (name == "scenario" || name == "scenario-file") options.scenarios.clear();
+  }
+  for (const auto& [name, values] : assignments) {
     if (name == "method") options.methods.clear();
     if (name == "construct") options.construct.clear();
-    if (name == "scenario") options.scenarios.clear();
     const Option& option = *std::ranges::find(table, name, &Option::name);
     for (const std::string& value : values) option.set(value);
   }

@@ -21,7 +21,7 @@ struct ArgumentExpressions {
 struct Subject {
   std::string header;  // A path, or a name on the include path.
   std::vector<std::string> sources;
-  std::string class_name;
+  std::string class_name;               // The name of the header's file means its free functions: a module.
   std::vector<std::string> flags;       // For Clang, linker flags included.
   std::string build_directory;          // -p
   std::vector<std::string> constructs;  // --construct
@@ -32,10 +32,11 @@ struct Subject {
   std::string reference_class;        // Sequential, with the same methods.
   std::vector<std::string> includes;  // More headers, for the three above.
   std::vector<std::string> no_rules;  // --no-rule
+  bool reads_private_members = false;
 
   void fields(auto& visit) {
     visit(header, sources, class_name, flags, build_directory, constructs, methods, excludes, arguments,
-          invariant, reference_class, includes, no_rules);
+          invariant, reference_class, includes, no_rules, reads_private_members);
   }
 };
 
@@ -68,8 +69,9 @@ struct ClassSummary {
   std::string name;  // Qualified. A class template has `int` for each type that it needs: `lib::Queue<int>`.
   bool synchronises = false;  // It holds a mutex or an atomic, or a base or a member does.
   bool is_included = false;   // Another header defines it. `synchronises` is not worked out then.
+  bool is_module = false;     // It stands for the free functions of the header.
 
-  void fields(auto& visit) { visit(name, synchronises, is_included); }
+  void fields(auto& visit) { visit(name, synchronises, is_included, is_module); }
 };
 
 // The classes that the header defines or includes, in order. Subject::class_name is not used. Cached too.

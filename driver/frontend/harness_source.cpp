@@ -4,7 +4,7 @@
 #include <set>
 
 #include "frontend/frontend.h"
-#include "scenario/spelling.h"
+#include "scenario/call_code.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -76,28 +76,16 @@ class HarnessWriter {
 
  private:
   Operation on_reference(Operation operation) const {
-    if (operation.kind == OperationKind::Constructor) {
-      const size_t own = operation.code.find(model_.spelling + "(");
-      const bool direct = operation.code.starts_with("new ") && own == 4;
-      const std::string arguments = direct ? operation.code.substr(own + model_.spelling.size() + 1) : "$*)";
-      operation.code =
-          concat("heddle_reference_from<", reference_, ">(0", arguments == ")" ? "" : ", ", arguments);
-      operation.ownership = Ownership::Deleted;
+    if (operation.constructs_object()) {
+      operation.code = concat("heddle_reference_from<$c>(0", operation.arguments.empty() ? "" : ", ",
+                              operation.arguments, ")");
+      operation.storage = Storage::New;
     } else if (operation.kind == OperationKind::Invariant) {
       operation.code = "true";
-    } else if (operation.kind == OperationKind::Destructor) {
+    } else if (operation.destroys_object()) {
       operation.code.clear();
-    } else if (const std::string cast = concat("static_cast<const ", model_.spelling, "&>");
-               operation.code.starts_with(cast)) {
-      operation.code.erase(0, cast.size());
-    } else if (operation.code.starts_with(model_.spelling + "::")) {
-      operation.code.replace(0, model_.spelling.size(), reference_);
     }
     return operation;
-  }
-
-  static std::string object_of(const std::string& type, std::string_view address) {
-    return concat("*static_cast<", type, "*>(call.", address, "())");
   }
 
   // Declares `name` and reads its value from the call's arguments.
@@ -108,10 +96,10 @@ class HarnessWriter {
       case TypeKind::String:
         return start + (type.spelling == "const char *" ? "call.lasting_text();" : "call.text();");
       case TypeKind::Built: return concat(start, maker(type), "(call);");
-      case TypeKind::Object: return concat("auto& ", name, " = ", object_of(self, "other_object"), ";");
-      case TypeKind::Handle:
-        return concat("void* ", name, "_address = call.handle(); if (!", name, "_address) return; auto& ",
-                      name, " = *static_cast<", type.spelling, "*>(", name, "_address);");
+      case TypeKind::Resource:
+        return concat("auto& ", name, " = *static_cast<", type.resource == kObject ? self : type.spelling,
+                      "*>(call.resource());");
+      case TypeKind::Steps: return start + "call.steps();";
       default: return concat(start, "static_cast<", type.spelling, ">(call.integer());");
     }
   }
@@ -126,9 +114,9 @@ class HarnessWriter {
       for (const Type& part : form.parts) {
         const std::string name = concat("part", parts.size());
         line += declaration(part, name, model_.spelling) + " ";
-        parts.push_back(part.kind == TypeKind::Object ? name : concat("std::move(", name, ")"));
+        parts.push_back(part.kind == TypeKind::Resource ? name : concat("std::move(", name, ")"));
       }
-      const std::string object = concat("(", object_of(model_.spelling, "object"), ")");
+      const Receiver object = {concat("(*static_cast<", model_.spelling, "*>(call.receiver()))")};
       cases.add(concat(line, "return ", fill_holes(form.code, parts, object), "; }"),
                 {Kind::Form, form.code});
     }
@@ -144,61 +132,51 @@ class HarnessWriter {
     return entry->second;
   }
 
-  static std::string construction(const Operation& operation, const std::string& code,
-                                  const std::string& self) {
-    const std::string call = concat("call.begin(); auto made = ", code, "; call.end(); ");
-    switch (operation.ownership) {
-      case Ownership::Deleted:
-        return concat(call, self, "* object = made; call.adopt(object, object, heddle_harness::destroy<",
-                      self, ">);");
-      case Ownership::Smart:
-        return concat(call, "const ", self,
-                      "* object = made.get(); call.adopt(object, new decltype(made)(std::move(made)), "
-                      "heddle_harness::destroy<decltype(made)>);");
-      case Ownership::Borrowed: return call + "call.adopt(made, nullptr, nullptr);";
-      case Ownership::None: break;
+  // The statement that puts `result` into the call's slot.
+  std::string keeping(const Operation& operation, const std::string& self) const {
+    if (operation.makes == kNoResource) return "";
+    const std::string type = operation.makes == kObject ? self : model_.resources[operation.makes].spelling;
+    const std::string destroy = concat("heddle_harness::destroy<", type, ">");
+    if (operation.storage == Storage::Moved) {
+      return concat("auto* kept = new heddle_type<", type, ">(std::move(", operation.keep,
+                    ")); call.keep(kept, kept, ", destroy, ");");
     }
-    return "call.begin(); call.end();";
+    if (operation.storage == Storage::Smart) {
+      return concat("const ", type, "* made = result.get(); if (!made) call.fail(); call.keep(made, new ",
+                    operation.holder, "(std::move(result)), heddle_harness::destroy<", operation.holder,
+                    ">);");
+    }
+    const std::string start =
+        concat("const ", type, "* made = result; if (!made) call.fail(); call.keep(made, ");
+    return start + (operation.storage == Storage::New
+                        ? concat("const_cast<", type, "*>(made), ", destroy, ");")
+                        : "nullptr, nullptr);");
   }
 
-  std::string outputs(const Operation& operation, size_t count) const {
-    std::string after;
-    for (size_t i = 0; i < count; ++i) {
-      if (!operation.parameters[i].show.empty())
-        after += fill_holes(operation.parameters[i].show, {concat("argument", i)}) + " ";
-    }
-    if (operation.produces != kNoHandle) {
-      const std::string type = concat("heddle_type<", model_.handles[operation.produces].spelling, ">");
-      after += concat("call.keep(new ", type, "(std::move(", operation.keep, ")), heddle_harness::destroy<",
-                      type, ">); ");
-    }
-    if (!after.empty() && !operation.success.empty())
-      after = concat("if (", operation.success, ") { ", after, "}");
-    const bool guarded = operation.result == ResultKind::View && !operation.show.empty();
-    return concat(guarded ? concat("if (call.header.alone) { ", operation.show, " }") : operation.show, " ",
-                  after);
+  Receiver receiver_of(const Operation& operation, const std::string& self) const {
+    // Whether the class is a singleton is known only once the harness has run.
+    const bool may_lack_receiver = operation.may_use_accessor && self == model_.spelling;
+    const std::string object =
+        may_lack_receiver ? concat("(self ? *self : ", model_.accessor.code, ")") : "(*self)";
+    return {object, concat("std::addressof(", object, ")"), "call.header.receiver % 64", self};
   }
 
   void write_call(const Operation& operation, size_t count, const std::string& self, const LineOwner& owner) {
-    std::vector<std::string> arguments;
-    for (size_t i = 0; i < count; ++i)
-      arguments.push_back(fill_holes(operation.parameters[i].pass, {concat("argument", i)}));
-    const std::string code = fill_holes(operation.code, arguments, "self", "call.header.object");
-    if (operation.kind == OperationKind::Constructor) {
-      thunks_.add("    " + construction(operation, code, self), owner);
-    } else if (operation.kind == OperationKind::Destructor) {
-      thunks_.add(concat("    call.begin(); call.drop_handles(); ", code,
-                         "; call.destroy_object(); call.end(); call.add_notes();"),
-                  owner);
-    } else if (operation.drops_handle) {
-      thunks_.add("    call.begin(); heddle_harness::drop_handle(argument0_address); call.end();", owner);
-    } else {
-      thunks_.add(concat("    call.begin(); ", operation.result == ResultKind::Void ? "" : "auto&& result = ",
-                         code, "; call.end();"),
-                  owner);
-      thunks_.add("    " + outputs(operation, count),
-                  owner.kind == Kind::Operation ? LineOwner{Kind::Outputs, owner.name} : owner);
-    }
+    CallSite site = {.receiver = receiver_of(operation, self),
+                     .arguments = {},
+                     .keep = keeping(operation, self),
+                     .is_alone = "call.header.alone"};
+    for (size_t i = 0; i < count; ++i) site.arguments.push_back({concat("argument", i)});
+    CallCode code = call_code(operation, site);
+    if (operation.kind == OperationKind::Destructor) code.expression += "; call.destroy_receiver()";
+    if (operation.kind == OperationKind::Callbacks) code.then = {"call.add_other_notes();"};
+    const bool constructs = operation.kind == OperationKind::Constructor;
+    thunks_.add(concat("    if (!call.is_possible()) return; call.begin(); ",
+                       operation.result != ResultKind::Void || constructs ? "auto&& result = " : "",
+                       code.expression, "; call.end();"),
+                owner);
+    thunks_.add("    " + join(code.then, " "),
+                owner.kind == Kind::Operation && !constructs ? LineOwner{Kind::Outputs, owner.name} : owner);
   }
 
   uint32_t write_thunk(const Operation& operation, const LineOwner& owner) {
@@ -208,8 +186,13 @@ class HarnessWriter {
                        "  heddle_harness::Call call(arguments);\n  heddle_harness::Text& out = call.out;\n  "
                        "HEDDLE_TRY {"),
                 owner);
-    if (operation.code.find("$o") != std::string::npos)
-      thunks_.add(concat("    auto& self = ", object_of(self, "object"), ";"), owner);
+    if (operation.receiver != kNoResource || operation.may_use_accessor) {
+      const bool is_handle = operation.receiver != kObject && operation.receiver != kNoResource;
+      thunks_.add(concat("    auto* self = static_cast<",
+                         is_handle ? model_.resources[operation.receiver].spelling : self,
+                         "*>(call.receiver()); if (!call.is_possible()) return;"),
+                  owner);
+    }
     for (size_t i = 0; i < operation.parameters.size(); ++i) {
       if (i >= operation.required) {
         thunks_.add(concat("    if (call.header.count == ", i, ") {"), owner);
@@ -219,7 +202,7 @@ class HarnessWriter {
       thunks_.add("    " + declaration(operation.parameters[i].type, concat("argument", i), self), owner);
     }
     write_call(operation, operation.parameters.size(), self, owner);
-    thunks_.add("  } HEDDLE_CATCH { call.threw(); }\n}", owner);
+    thunks_.add("  } HEDDLE_CATCH { if (call.header.is_nested) HEDDLE_RETHROW; call.threw(); }\n}", owner);
     return thunk_count_++;
   }
 

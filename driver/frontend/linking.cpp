@@ -156,13 +156,13 @@ void Build::drop_undefined(const Linked& linked) {
   if (reached.empty()) fail(*linked.undefined.begin());
   for (const auto& [thunk, symbol] : reached) {
     if (compiled.erase(signatures[thunk]) == 0) continue;
-    if (signatures[thunk] == reading_.model.operations[reading_.model.destructor()].signature) fail(symbol);
+    const std::optional<uint32_t> index = reading_.model.find(signatures[thunk]);
+    if (index && reading_.model.operations[*index].destroys_object()) fail(symbol);
     drop_operation(reading_.model, signatures[thunk],
                    concat("nothing defines ", llvm::demangle(symbol), "; add its source or its library"));
   }
   drop_orphans(reading_.model);
-  if (reading_.model.of_kind(OperationKind::Constructor).empty() || reading_.model.methods().empty())
-    fail(reached.begin()->second);
+  if (lacks_constructor(reading_.model) || reading_.model.methods().empty()) fail(reached.begin()->second);
 }
 
 // No hook runs in such code, so a search of it would prove nothing. The thunks stay in the table, unused.

@@ -49,16 +49,16 @@ bool remove_forms(Type& type, const FormTest& is_broken) {
       kept.push_back(std::move(form));
   }
   type.forms = std::move(kept);
-  return !std::ranges::all_of(type.forms, &Form::is_null);
+  // Those without weight are only for what has been learnt, or asked for.
+  return std::ranges::any_of(type.forms, [](const Form& form) { return !form.is_null && form.weight > 0; });
 }
 
 void drop_at(ClassModel& model, size_t index, const std::string& reason) {
   const Operation dropped = std::move(model.operations[index]);
   model.operations.erase(model.operations.begin() + static_cast<ptrdiff_t>(index));
-  if (dropped.kind == OperationKind::Destructor)
-    throw Error(concat("cannot destroy a ", model.name, ": ", reason));
-  // A method of a handle is none of the class's.
-  if (dropped.drops_handle || dropped.code.starts_with("$0.")) return;
+  if (dropped.destroys_object()) throw Error(concat("cannot destroy a ", model.name, ": ", reason));
+  const bool is_of_handle = dropped.receiver != kObject && dropped.receiver != kNoResource;
+  if (is_of_handle || (dropped.kind != OperationKind::Method && !dropped.constructs_object())) return;
   if (std::ranges::find(model.operations, dropped.signature, &Operation::signature) ==
       model.operations.end()) {
     model.skipped.push_back({dropped.kind == OperationKind::Constructor ? "" : dropped.name,
@@ -104,7 +104,7 @@ void drop_helper(ClassModel& model, const std::string& name, const std::string& 
 void drop_outputs(Operation& operation) {
   operation.show.clear();
   operation.success.clear();
-  operation.produces = kNoHandle;
+  operation.makes = kNoResource;
   if (operation.result != ResultKind::Void) operation.result = ResultKind::Opaque;
   for (Parameter& parameter : operation.parameters) parameter.show.clear();
 }
@@ -177,20 +177,23 @@ void drop_operation(ClassModel& model, const std::string& signature, const std::
 
 void drop_orphans(ClassModel& model) {
   for (size_t index = model.operations.size(); index-- > 0;) {
-    for (const Parameter& parameter : model.operations[index].parameters) {
-      const bool made = std::ranges::find(model.operations, parameter.type.handle, &Operation::produces) !=
-                        model.operations.end();
-      if (parameter.type.kind != TypeKind::Handle || made) continue;
-      drop_at(model, index,
-              concat("it needs a ", parameter.type.spelling, ", and no method that is called returns one"));
-      index = model.operations.size();
-      break;
-    }
+    const ResourceId handle = model.operations[index].handle();
+    if (handle == kNoResource || std::ranges::count(model.operations, handle, &Operation::makes) > 0)
+      continue;
+    drop_at(model, index,
+            concat("it needs a ", model.resources[handle].spelling,
+                   ", and no method that is called returns one"));
+    index = model.operations.size();
   }
 }
 
+bool lacks_constructor(const ClassModel& model) {
+  return model.constructors().empty() && !model.is_singleton &&
+         std::ranges::any_of(model.operations, &Operation::destroys_object);
+}
+
 void require_callable(const ClassModel& model) {
-  if (model.of_kind(OperationKind::Constructor).empty()) {
+  if (lacks_constructor(model)) {
     throw Error(concat("cannot construct a ", model.name, ":", reasons_of(model, true),
                        "\nGive the arguments with --construct 'ARGS', or add the source that is missing."));
   }

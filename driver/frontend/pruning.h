@@ -21,6 +21,9 @@ void drop_operation(ClassModel& model, const std::string& signature, const std::
 // Removes the operations that need a handle which nothing makes any more.
 void drop_orphans(ClassModel& model);
 
+// Whether it needs objects, and nothing is left that makes one.
+bool lacks_constructor(const ClassModel& model);
+
 // A constructor that is dropped is listed without a name.
 // Throws Error, with the reasons, unless an object can be made and a method called.
 void require_callable(const ClassModel& model);

@@ -1,371 +1,245 @@
-// Reads calls by matching them against the patterns that display them, so that whatever a report prints can
-// be typed back.
+#include "scenario/parser.h"
 
 #include <algorithm>
 #include <map>
-#include <optional>
-#include <span>
 
-#include "llvm/ADT/StringExtras.h"
-#include "scenario/spelling.h"
-#include "scenario/text.h"
-#include "scenario/values.h"
+#include "heddle/abi/protocol.h"
+#include "scenario/edit.h"
+#include "scenario/order.h"
+#include "scenario/step_reader.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace heddle {
 namespace {
 
-using Tokens = std::span<const std::string>;
+constexpr size_t kMaxScenarioBytes = 1 << 20;
+constexpr size_t kMaxScenarioNesting = 32;
+constexpr int64_t kMaxScenarioSteps = 10'000;
 
-constexpr size_t kMaxCallTokens = 2000;
+// `word(inside) body`.
+struct Header {
+  Tokens inside;
+  Tokens body;
+};
 
-bool is_word_character(char c) { return llvm::isAlnum(c) || c == '_' || c == '$'; }
-
-size_t token_length(std::string_view text) {
-  size_t end = 1;
-  if (text[0] == '"' || text[0] == '\'') {
-    while (end < text.size() && text[end] != text[0]) end += text[end] == '\\' ? 2 : 1;
-    return std::min(end + 1, text.size());
-  }
-  if (text.starts_with("::") || text.starts_with("||") || text.starts_with("$o")) return 2;
-  if (text.starts_with("∥")) return std::string_view("∥").size();
-  if (text[0] == '$') return std::min(text.find_first_not_of("0123456789", 1), text.size());
-  const bool number = llvm::isDigit(text[0]) || (text[0] == '-' && text.size() > 1 && llvm::isDigit(text[1]));
-  if (!number && !is_word_character(text[0])) return 1;
-  const auto continues = [&](char c) {
-    return number && (c == '.' || ((c == '-' || c == '+') && text[end - 1] == 'e'));
-  };
-  while (end < text.size() && (is_word_character(text[end]) || continues(text[end]))) ++end;
-  return end;
-}
-
-// Qualifiers are dropped, so that `Frozen` and `bank::Status::Frozen` both name `Status::Frozen`.
-std::vector<std::string> tokens_of(std::string_view text) {
-  std::vector<std::string> tokens;
-  for (text = trim(text); !text.empty(); text = trim(text)) {
-    const std::string_view token = text.substr(0, token_length(text));
-    text.remove_prefix(token.size());
-    if (token == "::") {
-      if (!tokens.empty() && is_word_character(tokens.back()[0])) tokens.pop_back();
-    } else if (token == ">" && !tokens.empty() && tokens.back() == "-") {
-      tokens.back() = ".";
-    } else {
-      tokens.emplace_back(token == "∥" || token == "||" ? "|" : token);
-    }
-  }
-  return tokens;
-}
-
-int nesting_change(const std::string& token) {
-  if (token == "(" || token == "{" || token == "[") return 1;
-  return token == ")" || token == "}" || token == "]" ? -1 : 0;
-}
-
-// The tokens up to the first `stop` outside brackets, or up to a closing bracket without a partner.
-Tokens until(Tokens tokens, std::string_view stop) {
-  int depth = 0;
-  size_t end = 0;
-  while (end < tokens.size() && (depth > 0 || tokens[end] != stop) &&
-         (depth += nesting_change(tokens[end])) >= 0)
-    ++end;
-  return tokens.first(end);
-}
-
-std::vector<Tokens> split_at(Tokens tokens, std::string_view separator) {
-  std::vector<Tokens> pieces;
-  while (true) {
-    const Tokens piece = pieces.emplace_back(until(tokens, separator));
-    if (piece.size() == tokens.size()) return pieces;
-    if (tokens[piece.size()] != separator)
-      throw Error("--scenario: '" + tokens[piece.size()] + "' closes nothing");
-    tokens = tokens.subspan(piece.size() + 1);
-  }
-}
-
-using Holes = std::map<std::string, Tokens>;
-
-// What stands in `text` where `pattern`, filled with `parts`, has its holes.
-std::optional<Holes> match(const Pattern& pattern, const std::vector<std::string>& parts, Tokens text) {
-  const std::vector<std::string> expected = tokens_of(fill_holes(pattern, parts, "$o"));
-  Holes holes;
-  for (size_t i = 0; i < expected.size(); ++i) {
-    if (text.empty()) return std::nullopt;
-    size_t length = 1;
-    if (expected[i] == "$o") {
-      holes[expected[i]] = text.first(1);
-    } else if (expected[i][0] == '$' && expected[i].size() > 1) {
-      length = (holes[expected[i]] = until(text, i + 1 < expected.size() ? expected[i + 1] : "")).size();
-    } else if (expected[i] != text[0]) {
-      return std::nullopt;
-    }
-    text = text.subspan(length);
-  }
-  return text.empty() ? std::optional(holes) : std::nullopt;
-}
-
-std::vector<std::string> numbered_holes(size_t count) {
-  std::vector<std::string> holes;
-  for (size_t i = 0; i < count; ++i) holes.push_back(concat('$', i));
-  return holes;
-}
-
-std::optional<std::string> unquoted(llvm::StringRef token, llvm::StringRef quote) {
-  if (!token.consume_front(quote) || !token.consume_back(quote)) return std::nullopt;
-  std::string text;
-  while (!token.empty()) {
-    const bool escape = token.consume_front("\\");
-    if (token.empty()) return std::nullopt;
-    const llvm::StringRef octal = token.take_front(3).take_while([](char c) { return c >= '0' && c <= '7'; });
-    unsigned code = 0;
-    if (escape && !octal.getAsInteger(8, code)) {
-      text += static_cast<char>(code);
-      token = token.drop_front(octal.size());
-      continue;
-    }
-    const size_t named = escape ? llvm::StringRef("ntr").find(token[0]) : llvm::StringRef::npos;
-    text += named == llvm::StringRef::npos ? token[0] : "\n\t\r"[named];
-    token = token.drop_front();
-  }
-  return text;
-}
-
-std::optional<uint32_t> object_named(std::string_view name) {
-  for (uint32_t object = 0; object < kMaxObjects; ++object) {
-    if (object_name(object) == name) return object;
-  }
-  return std::nullopt;
+// A method may have the same name, but no statement follows its call.
+std::optional<Header> header_of(std::string_view word, Tokens text) {
+  if (text.size() < 2 || text[0] != word || text[1] != "(") return std::nullopt;
+  const Tokens inside = until(text.subspan(2), "");
+  const Tokens body = text.subspan(inside.size() + 3);
+  if (body.empty() || body[0] == ".") return std::nullopt;
+  return Header{inside, body};
 }
 
 class ScenarioParser {
  public:
-  explicit ScenarioParser(const ClassModel& model) : model_(model) {}
+  ScenarioParser(const ClassModel& model, Tokens tokens) : model_(model), tokens_(tokens), reader_(model) {}
 
-  ParsedScenario parse(std::string_view text) {
-    const std::vector<std::string> tokens = tokens_of(text);
-    const std::vector<Tokens> parts = split_at(tokens, "|");
-    if (parts.size() < 2) {
-      throw Error(
-          "--scenario needs a prefix, which may be empty, and then each thread: 'put(1) | get() | put(2)'");
-    }
-    if (parts.size() > kMaxThreads)
-      throw Error(concat("--scenario has more than ", kMaxThreads - 1, " threads"));
-    Scenario& scenario = parsed_.scenario;
-    scenario.prefix = parse_calls(parts[0], true);
-    for (size_t i = 1; i < parts.size(); ++i) {
-      scenario.threads.push_back(parse_calls(parts[i], false));
-      if (scenario.threads.back().empty()) throw Error(concat("--scenario: thread ", i, " makes no call"));
-    }
-    add_objects();
-    choose_handles();
-    if (!is_complete(model_, scenario)) {
-      throw Error("--scenario: a handle must come from the prefix or from the same thread, and is used once");
-    }
-    return parsed_;
+  ParsedScenario parse(const std::optional<Step>& constructor) {
+    check_brackets(tokens_, kMaxScenarioNesting);
+    const std::vector<Tokens> parts = split_parts();
+    for (const Tokens statement : split_at(parts.front(), ";")) read_statement(statement, 0, true);
+    read_threads(parts);
+    for (const Tokens statement : split_at(suffix_, ";")) read_statement(statement, parts.size(), true);
+    resolve_waits(parts.size());
+    assemble(parts, constructor);
+    std::optional<Flaw> flaw = flaw_of(model_, parsed_.scenario);
+    if (!flaw) flaw = misuse_in(model_, parsed_.scenario);
+    if (flaw) throw Mistake{places_[flaw->step], flaw->reason};
+    parsed_.scenario = renumbered(model_, std::move(parsed_.scenario));
+    return std::move(parsed_);
   }
 
  private:
-  std::vector<Call> parse_calls(Tokens tokens, bool is_prefix) {
-    std::vector<Call> calls;
-    for (Tokens text : split_at(tokens, ";")) {
-      if (text.empty()) continue;
-      if (text.size() > kMaxCallTokens) throw Error("--scenario: a call is too long");
-      if (text[0] == "auto") text = text.subspan(1);
-      std::string result;
-      // Not a factory or an assignment, which look the same.
-      if (text.size() > 2 && text[1] == "=" && !find_call(text)) {
-        result = text[0];
-        text = text.subspan(2);
-      }
-      Call call = parse_call(text);
-      if (model_.operations[call.operation].kind != OperationKind::Constructor) {
-        calls.push_back(std::move(call));
-        result_names_.push_back(result);
-      } else if (!is_prefix || !constructed_.emplace(call.object, call).second) {
-        throw Error(
-            concat("--scenario: ", object_name(call.object), " must be constructed once, in the prefix"));
-      }
+  struct Wait {
+    size_t step;  // Index into the reader's.
+    Token label;
+  };
+
+  std::vector<Tokens> split_parts() {
+    std::vector<Tokens> parts = split_at(tokens_, "|");
+    const Tokens last = parts.back();
+    parsed_.has_suffix = parts.size() > 1 && !last.empty() && last[0] == "finally";
+    if (parsed_.has_suffix) {
+      suffix_ = last.subspan(last.size() > 1 && last[1] == ":" ? 2 : 1);
+      parts.pop_back();
     }
-    return calls;
+    const Token start = tokens_.empty() ? Token() : tokens_.front();
+    if (parts.size() < 2)
+      throw Mistake{
+          start,
+          "a test needs a prefix, which may be empty, and then each thread: 'put(1) | get() | put(2)'"};
+    if (parts.size() > kMaxThreads)
+      throw Mistake{start, concat("a test has at most ", kMaxThreads - 1, " threads")};
+    return parts;
   }
 
-  Call parse_call(Tokens text) {
-    if (std::optional<Call> call = find_call(text)) return *call;
-    throw Error(why_unmatched(text));
-  }
-
-  std::optional<Call> find_call(Tokens text) {
-    for (uint32_t index = 0; index < model_.operations.size(); ++index) {
-      const Operation& operation = model_.operations[index];
-      if (operation.kind == OperationKind::Destructor) continue;
-      std::vector<Pattern> patterns = {operation.display};
-      if (operation.kind != OperationKind::Constructor) {
-        patterns.insert(patterns.end(), {"$o." + operation.name + "($*)", operation.name + "($*)"});
-      } else if (operation.required == 0) {
-        patterns.push_back(operation.name + " $o");
+  // A statement may use what a later thread makes, so one that cannot be read is put off. Only when all are
+  // does a name stand for an object that nothing constructs.
+  void read_threads(const std::vector<Tokens>& parts) {
+    std::vector<std::vector<Tokens>> statements;
+    for (const Tokens part : parts) statements.push_back(split_at(part, ";"));
+    std::vector<size_t> done(parts.size());
+    std::optional<Mistake> first;
+    const auto advance = [&](size_t part, bool may_imply) {
+      if (done[part] == statements[part].size()) return false;
+      const StepReader::Mark mark = reader_.mark();
+      const std::pair sizes(waits_.size(), labels_.size());
+      try {
+        read_statement(statements[part][done[part]], part, may_imply);
+      } catch (const Mistake& mistake) {
+        reader_.restore(mark);
+        waits_.resize(sizes.first);
+        labels_.resize(sizes.second);
+        if (!first) first = mistake;
+        return false;
       }
-      for (const Pattern& pattern : patterns) {
-        if (std::optional<Call> call = match_call(index, pattern, text)) return call;
-      }
-    }
-    return std::nullopt;
-  }
-
-  std::optional<Call> match_call(uint32_t index, const Pattern& pattern, Tokens text) {
-    const Operation& operation = model_.operations[index];
-    for (size_t count = operation.required; count <= operation.parameters.size(); ++count) {
-      std::vector<std::string> inputs;  // Out-parameters may be left out.
-      for (size_t i = 0; i < count; ++i) {
-        if (!operation.parameters[i].is_output) inputs.push_back(concat('$', i));
-      }
-      std::optional<Holes> holes = match(pattern, numbered_holes(count), text);
-      if (!holes && pattern.ends_with("$*)")) holes = match(pattern, inputs, text);
-      if (!holes) continue;
-      const std::optional<uint32_t> object = holes->contains("$o") ? object_named((*holes)["$o"][0]) : 0;
-      if (!object) continue;
-      Call call{index, *object, {}};
-      while (call.arguments.size() < count) {
-        const Parameter& parameter = operation.parameters[call.arguments.size()];
-        const std::optional<Value> value =
-            parameter.is_output ? plain_value(parameter.type)
-                                : parse_value(parameter.type, (*holes)[concat('$', call.arguments.size())]);
-        if (!value) break;
-        call.arguments.push_back(*value);
-      }
-      if (call.arguments.size() < count) continue;
-      objects_ = std::max(objects_, *object + 1);
-      return call;
-    }
-    return std::nullopt;
-  }
-
-  std::optional<Value> parse_value(const Type& type, Tokens text) {
-    if (type.kind == TypeKind::Built) return parse_built_value(type, text);
-    if (text.size() != 1) return std::nullopt;
-    const llvm::StringRef token = text[0];
-    Value value;
-    bool valid = false;
-    switch (type.kind) {
-      case TypeKind::Bool:
-        value.number = token == "true" || token == "1" ? 1 : 0;
-        valid = value.number == 1 || token == "false" || token == "0";
-        break;
-      case TypeKind::Integer: valid = !token.rtrim("uUlL").getAsInteger(0, value.number); break;
-      case TypeKind::Floating:
-        valid = llvm::isDigit(token.ltrim('-').str()[0]) && llvm::to_float(token.rtrim('f'), value.real);
-        break;
-      case TypeKind::Character: {
-        const std::string character = unquoted(token, "'").value_or("");
-        valid = character.size() == 1;
-        value.number = valid ? static_cast<unsigned char>(character[0]) : 0;
-        break;
-      }
-      case TypeKind::String: {
-        const std::optional<std::string> string = unquoted(token, "\"");
-        valid = string.has_value();
-        value.text = string.value_or("");
-        break;
-      }
-      case TypeKind::Object: {
-        const std::optional<uint32_t> object = object_named(token);
-        valid = object.has_value();
-        value.number = object.value_or(0);
-        objects_ = std::max(objects_, object.value_or(0) + 1);
-        break;
-      }
-      default:  // A handle keeps its name until choose_handles.
-        value.text = token;
-        valid = std::ranges::find(result_names_, value.text) != result_names_.end();
-    }
-    return valid ? std::optional(value) : std::nullopt;
-  }
-
-  std::optional<Value> parse_built_value(const Type& type, Tokens text) {
-    for (size_t form = 0; form < type.forms.size(); ++form) {
-      const std::vector<Type>& parts = type.forms[form].parts;
-      std::optional<Holes> holes = match(type.forms[form].display, numbered_holes(parts.size()), text);
-      if (!holes) continue;
-      Value value{static_cast<int64_t>(form), 0, {}, {}};
-      for (size_t i = 0; i < parts.size(); ++i) {
-        const auto hole = holes->find(concat('$', i));
-        std::optional<Value> part =
-            hole == holes->end() ? plain_value(parts[i]) : parse_value(parts[i], hole->second);
-        if (!part) break;
-        value.parts.push_back(std::move(*part));
-      }
-      if (value.parts.size() == parts.size()) return value;
-    }
-    return std::nullopt;
-  }
-
-  std::string why_unmatched(Tokens text) const {
-    const Tokens head = until(text, "(");
-    const std::string name = head.empty() ? "" : head.back();
-    std::string written;
-    for (const std::string& token : text) written += token == "," ? ", " : token;
-    const std::string start = concat("--scenario: cannot read '", printable(written), "': ");
-    std::vector<std::string> names;
-    std::vector<std::string> examples;
-    for (uint32_t index = 0; index < model_.operations.size(); ++index) {
-      names.push_back(model_.operations[index].name);
-      if (names.back() != name) continue;
-      examples.push_back(describe(model_, ValuePool(model_).plain_calls(index, 0, 1, 1).front()));
-    }
-    if (!examples.empty()) return concat(start, "write it like ", join(examples, " or "));
-    const auto skipped = std::ranges::find(model_.skipped, name, &UncalledMethod::name);
-    if (skipped != model_.skipped.end()) return concat(start, name, " is not called: ", skipped->reason);
-    return concat(start, model_.name, " has no such method. Did you mean ", nearest(name, names), "?");
-  }
-
-  void add_objects() {
-    const uint32_t constructor = model_.of_kind(OperationKind::Constructor).front();
-    for (uint32_t object = 0; object < objects_; ++object) {
-      const auto given = constructed_.find(object);
-      if (given == constructed_.end()) parsed_.unconstructed.push_back(object);
-      parsed_.scenario.objects.push_back(
-          given != constructed_.end() ? given->second
-                                      : ValuePool(model_).plain_calls(constructor, object, 1, 1).front());
-    }
-  }
-
-  // Turns the name of each handle into its place among those at hand.
-  void choose_handles() {
-    Scenario& scenario = parsed_.scenario;
-    size_t index = objects_;
-    const auto choose = [&](std::vector<Call>& calls) {
-      for (Call& call : calls) {
-        for (size_t i = 0; i < call.arguments.size(); ++i) {
-          if (model_.operations[call.operation].parameters[i].type.kind != TypeKind::Handle) continue;
-          choose_handle(call.arguments[i], index, i);
-        }
-        ++index;
-      }
+      ++done[part];
+      return true;
     };
-    choose(scenario.prefix);
-    std::ranges::for_each(scenario.threads, choose);
+    for (bool is_stuck = false;;) {
+      first.reset();
+      bool moved = false;
+      for (size_t part = 1; part < parts.size(); ++part) {
+        while (advance(part, is_stuck && !moved)) moved = true;
+      }
+      if (!first) return;
+      if (is_stuck && !moved) throw Mistake(*first);
+      is_stuck = !moved;
+    }
   }
 
-  void choose_handle(Value& value, size_t call, size_t argument) {
-    const std::string name = std::exchange(value.text, "");
-    for (value.number = 0; static_cast<size_t>(value.number) < call; ++value.number) {
-      const uint32_t source = bind_handles(model_, parsed_.scenario)[call][argument];
-      if (source != kUnbound && result_names_[source - objects_] == name) return;
+  void read_statement(Tokens text, size_t part, bool may_imply) {
+    if (text.empty()) return;
+    if (++statements_ > 10 * kMaxScenarioSteps || std::ssize(reader_.steps()) >= kMaxScenarioSteps)
+      throw Mistake{text[0], concat("a test makes at most ", with_commas(kMaxScenarioSteps), " calls")};
+    const size_t first = reader_.steps().size();
+    if (text.size() > 2 && text[0].is_word() && text[1] == ":") {
+      read_statement(text.subspan(2), part, may_imply);
+      if (reader_.steps().size() > first) labels_.push_back({reader_.steps().size() - 1, text[0]});
+    } else if (const std::optional<Header> after = header_of("after", text)) {
+      read_statement(after->body, part, may_imply);
+      for (const Tokens label : split_at(after->inside, ",")) {
+        if (label.size() != 1)
+          throw Mistake{text[0], "after(...) takes labels, as in 'put: put(1) | after(put) get()'"};
+        if (reader_.steps().size() > first) waits_.push_back({first, label[0]});
+      }
+    } else if (const std::optional<Header> loop = header_of("for", text)) {
+      read_loop(*loop, range_of(*loop, text[0]), part, may_imply);
+    } else if (const std::optional<Header> repeat = header_of("repeat", text)) {
+      const std::optional<int64_t> rounds = evaluate(repeat->inside, counters_);
+      if (!rounds) throw Mistake{text[0], "repeat(...) takes a number"};
+      read_loop(*repeat, {"", 0, *rounds}, part, may_imply);
+    } else {
+      reader_.read(text, part, may_imply, counters_);
     }
-    throw Error(
-        concat("--scenario: ", name, " must come from the prefix or from the same thread, and is used once"));
+  }
+
+  struct Range {
+    std::string counter;
+    int64_t first;
+    int64_t end;
+  };
+
+  Range range_of(const Header& loop, const Token& place) const {
+    const std::vector<Tokens> clauses = split_at(loop.inside, ";");
+    const size_t sign = until(clauses[0], "=").size();
+    if (clauses.size() == 3 && sign > 0 && sign < clauses[0].size() && clauses[1].size() > 2) {
+      const std::string& counter = clauses[0][sign - 1].text;
+      const bool includes_end = clauses[1][2] == "=";
+      const std::optional<int64_t> first = evaluate(clauses[0].subspan(sign + 1), counters_);
+      const std::optional<int64_t> end = evaluate(clauses[1].subspan(includes_end ? 3 : 2), counters_);
+      const std::string step = written(clauses[2]);
+      if (first && end && *end < INT64_MAX && clauses[1][0] == counter && clauses[1][1] == "<" &&
+          (step == "++" + counter || step == counter + "++"))
+        return {counter, *first, *end + (includes_end ? 1 : 0)};
+    }
+    throw Mistake{place, "write a loop like for (int i = 0; i < 3; ++i)"};
+  }
+
+  void read_loop(const Header& loop, const Range& range, size_t part, bool may_imply) {
+    const bool has_braces = loop.body[0] == "{";
+    const Tokens body = has_braces ? until(loop.body.subspan(1), "") : loop.body;
+    if (until(body, ";").empty()) throw Mistake{loop.body[0], "the loop makes no call"};
+    const Counters outer = counters_;
+    for (int64_t round = range.first; round < range.end; ++round) {
+      counters_[range.counter] = round;
+      for (const Tokens statement : split_at(body, ";")) read_statement(statement, part, may_imply);
+    }
+    counters_ = outer;
+    if (has_braces) read_statement(loop.body.subspan(body.size() + 2), part, may_imply);
+  }
+
+  void resolve_waits(size_t suffix) {
+    std::vector<StepReader::ReadStep>& steps = reader_.steps();
+    std::map<std::string, size_t> labelled;
+    std::vector<std::string> names;
+    for (const auto& [step, label] : labels_) {
+      if (!labelled.try_emplace(label.text, step).second)
+        throw Mistake{label, concat(label.text, " labels two steps")};
+      names.push_back(label.text);
+    }
+    for (const auto& [step, label] : waits_) {
+      if (!labelled.contains(label.text)) {
+        throw Mistake{
+            label, concat("no step has the label ", printable(label.text),
+                          names.empty() ? "" : concat(". Did you mean ", nearest(label.text, names), "?"))};
+      }
+      const StepReader::ReadStep& awaited = steps[labelled[label.text]];
+      const size_t part = steps[step].part;
+      const bool is_certain =
+          awaited.part == part ? labelled[label.text] < step : awaited.part == 0 || part == suffix;
+      if (!is_certain) steps[step].step.after.push_back(awaited.step.id);
+    }
+  }
+
+  void assemble(const std::vector<Tokens>& parts, const std::optional<Step>& constructor) {
+    Scenario& scenario = parsed_.scenario;
+    std::vector<StepReader::ImpliedObject> implied = reader_.implied();
+    std::ranges::sort(implied, {}, &StepReader::ImpliedObject::number);
+    for (const StepReader::ImpliedObject& object : implied) {
+      if (const std::optional<Step>& step = object.constructor ? object.constructor : constructor)
+        scenario.prefix.emplace_back(*step).id = object.id;
+    }
+    scenario.threads.resize(parts.size() - 1);
+    for (auto& [step, part, place] : reader_.steps()) {
+      places_[step.id] = place;
+      (part == 0              ? scenario.prefix
+       : part == parts.size() ? scenario.suffix
+                              : scenario.threads[part - 1])
+          .push_back(std::move(step));
+    }
+    for (size_t thread = 1; thread < parts.size(); ++thread) {
+      if (scenario.threads[thread - 1].empty())
+        throw Mistake{tokens_[parts[thread].data() - tokens_.data() - 1],
+                      concat("thread ", thread, " makes no call")};
+    }
   }
 
   const ClassModel& model_;
+  Tokens tokens_;
+  Tokens suffix_;
+  StepReader reader_;
+  Counters counters_;
+  int64_t statements_ = 0;
+  std::vector<Wait> waits_;
+  std::vector<Wait> labels_;
+  std::map<StepId, Token> places_;
   ParsedScenario parsed_;
-  uint32_t objects_ = 1;
-  std::map<uint32_t, Call> constructed_;
-  std::vector<std::string> result_names_;  // Of each call after the constructors.
 };
 
 }  // namespace
 
-ParsedScenario parse_scenario(const ClassModel& model, std::string_view text) {
-  return ScenarioParser(model).parse(text);
+ParsedScenario parse_scenario(const ClassModel& model, std::string_view text,
+                              const std::optional<Step>& constructor, const std::string& origin) {
+  if (text.size() > kMaxScenarioBytes) throw Error(origin + ": a test may have at most 1 MB of text");
+  const std::vector<Token> tokens = tokens_of(text);
+  try {
+    return ScenarioParser(model, tokens).parse(constructor);
+  } catch (const Mistake& mistake) {
+    throw Error(concat(origin, ':', mistake.place.line, ':', mistake.place.column, ": ", mistake.message));
+  }
 }
 
 }  // namespace heddle

@@ -1,249 +1,104 @@
 #include "scenario/scenario.h"
 
 #include <algorithm>
-#include <functional>
-
-#include "heddle/harness_support.h"
+#include <utility>
 
 namespace heddle {
 namespace {
 
-static_assert(kMaxObjects == heddle_harness::kMaxObjects);
-
-bool has_receiver(const Operation& operation) {
-  return operation.kind != OperationKind::Constructor && operation.kind != OperationKind::Static;
+HandleUse use_of(const ClassModel& model, const Operation& operation, ResourceId resource) {
+  if (operation.kind == OperationKind::Destructor) return HandleUse::Ends;
+  if (resource == kObject) return HandleUse::Shares;
+  const HandleUse use = operation.protocol.use;
+  return model.resources[resource].kind == Resource::Kind::Struct ? std::max(use, HandleUse::Owns) : use;
 }
 
-using ObjectVisitor = std::function<void(uint32_t& object)>;
+// These serve constant steps and others. `visit` also gets the field that holds the maker.
+void visit_references(const ClassModel& model, auto& step, const auto& visit);
 
-void visit_objects(const Type& type, Value& value, const ObjectVisitor& visit) {
-  if (type.kind == TypeKind::Object) {
-    auto object = static_cast<uint32_t>(value.number);
-    visit(object);
-    value.number = object;
+void visit_references(const ClassModel& model, const Operation& operation, const Type& type, auto& value,
+                      const auto& visit) {
+  if (type.kind == TypeKind::Resource) {
+    visit(
+        Reference{type.resource, static_cast<StepId>(value.number), use_of(model, operation, type.resource)},
+        value.number);
   }
-  for (size_t i = 0; i < value.parts.size(); ++i) {
-    visit_objects(type.forms[value.number].parts[i], value.parts[i], visit);
-  }
+  for (size_t i = 0; i < value.parts.size(); ++i)
+    visit_references(model, operation, type.forms[value.number].parts[i], value.parts[i], visit);
+  for (auto& step : value.steps) visit_references(model, step, visit);
 }
 
-void visit_objects(const ClassModel& model, std::vector<Call>& calls, const ObjectVisitor& visit) {
-  for (Call& call : calls) {
-    const Operation& operation = model.operations[call.operation];
-    if (has_receiver(operation)) visit(call.object);
-    for (size_t i = 0; i < call.arguments.size(); ++i) {
-      visit_objects(operation.parameters[i].type, call.arguments[i], visit);
-    }
-  }
+void visit_references(const ClassModel& model, auto& step, const auto& visit) {
+  const Operation& operation = model.operations[step.operation];
+  if (operation.receiver != kNoResource)
+    visit(Reference{operation.receiver, step.receiver, use_of(model, operation, operation.receiver)},
+          step.receiver);
+  for (size_t i = 0; i < step.arguments.size(); ++i)
+    visit_references(model, operation, operation.parameters[i].type, step.arguments[i], visit);
 }
 
-void visit_objects(const ClassModel& model, Scenario& scenario, const ObjectVisitor& visit) {
-  visit_objects(model, scenario.prefix, visit);
-  for (std::vector<Call>& thread : scenario.threads) visit_objects(model, thread, visit);
-  visit_objects(model, scenario.suffix, visit);
+void visit_values(const Type& type, const Value& value,
+                  const std::function<void(const Type&, const Value&)>& visit) {
+  visit(type, value);
+  for (size_t i = 0; i < value.parts.size(); ++i)
+    visit_values(type.forms[value.number].parts[i], value.parts[i], visit);
 }
-
-// Hands out each handle once, to a call that is sure to come after the one that made it.
-class HandleBinder {
- public:
-  static constexpr size_t kMainThread = SIZE_MAX;
-
-  explicit HandleBinder(const ClassModel& model) : model_(model) {}
-
-  void bind(const std::vector<Call>& calls, size_t thread) {
-    for (const Call& call : calls) {
-      const Operation& operation = model_.operations[call.operation];
-      const uint32_t object = has_receiver(operation) ? call.object : 0;
-      std::vector<uint32_t> sources(call.arguments.size(), kUnbound);
-      for (size_t i = 0; i < sources.size(); ++i) {
-        const Type& type = operation.parameters[i].type;
-        if (type.kind == TypeKind::Handle)
-          sources[i] = take({0, type.handle, object, thread}, call.arguments[i]);
-      }
-      if (operation.produces != kNoHandle) {
-        at_hand_.push_back({static_cast<uint32_t>(sources_.size()), operation.produces, object, thread});
-      }
-      sources_.push_back(std::move(sources));
-    }
-  }
-
-  std::vector<std::vector<uint32_t>> sources() && { return std::move(sources_); }
-
- private:
-  struct Handle {
-    uint32_t call;
-    uint32_t type;
-    uint32_t object;
-    size_t thread;
-  };
-
-  uint32_t take(const Handle& wanted, const Value& value) {
-    std::vector<size_t> fitting;
-    for (size_t i = at_hand_.size(); i-- > 0;) {
-      const Handle& handle = at_hand_[i];
-      const bool ordered =
-          handle.thread == wanted.thread || handle.thread == kMainThread || wanted.thread == kMainThread;
-      if (ordered && handle.type == wanted.type && handle.object == wanted.object) fitting.push_back(i);
-    }
-    if (fitting.empty()) return kUnbound;
-    const size_t chosen = fitting[static_cast<uint64_t>(value.number) % fitting.size()];
-    const uint32_t call = at_hand_[chosen].call;
-    at_hand_.erase(at_hand_.begin() + static_cast<ptrdiff_t>(chosen));
-    return call;
-  }
-
-  const ClassModel& model_;
-  std::vector<Handle> at_hand_;
-  std::vector<std::vector<uint32_t>> sources_;
-};
-
-std::vector<Call> destructor_calls(const ClassModel& model, const Scenario& scenario) {
-  std::vector<Call> calls;
-  const uint32_t destructor = model.destructor();
-  for (size_t object = scenario.objects.size(); object-- > 0;) {
-    calls.push_back({destructor, static_cast<uint32_t>(object), {}});
-  }
-  return calls;
-}
-
-template <class Plain>
-void append_bytes(std::string& bytes, const Plain& value) {
-  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-// The reader is heddle_harness::Call.
-void encode_value(const Type& type, const Value& value, std::string& bytes) {
-  if (type.kind == TypeKind::Floating) {
-    append_bytes(bytes, value.real);
-  } else if (type.kind == TypeKind::String) {
-    bytes.append(value.text.c_str()).push_back('\0');
-  } else {
-    append_bytes(bytes, value.number);
-    for (size_t i = 0; i < value.parts.size(); ++i) {
-      encode_value(type.forms[value.number].parts[i], value.parts[i], bytes);
-    }
-  }
-}
-
-class Encoder {
- public:
-  Encoder(const ClassModel& model, const Scenario& scenario, Target target) : model_(model), target_(target) {
-    if (!model.handles.empty()) sources_ = bind_handles(model, scenario);
-  }
-
-  void add(const std::vector<Call>& calls, bool alone, std::vector<ScenarioCall>& encoded) {
-    for (const Call& call : calls) encoded.push_back(encode_call(call, alone));
-  }
-
- private:
-  ScenarioCall encode_call(const Call& call, bool alone) {
-    const Operation& operation = model_.operations[call.operation];
-    heddle_harness::CallHeader header{};
-    header.index = index_++;
-    header.object = has_receiver(operation) ? call.object : 0;
-    if (operation.kind == OperationKind::Constructor) header.object = header.index;
-    header.count = static_cast<uint8_t>(call.arguments.size());
-    header.alone = alone;
-
-    ScenarioCall encoded{target_ == Target::Class ? operation.thunk : operation.reference_thunk, {}};
-    append_bytes(encoded.arguments, header);
-    for (size_t i = 0; i < call.arguments.size(); ++i) {
-      const Type& type = operation.parameters[i].type;
-      if (type.kind == TypeKind::Handle) {
-        append_bytes(encoded.arguments, int64_t{sources_[header.index][i]});
-      } else {
-        encode_value(type, call.arguments[i], encoded.arguments);
-      }
-    }
-    return encoded;
-  }
-
-  const ClassModel& model_;
-  Target target_;
-  std::vector<std::vector<uint32_t>> sources_;
-  uint32_t index_ = 0;
-};
 
 }  // namespace
 
-size_t Scenario::call_count() const { return first_call_of(threads.size()) - objects.size(); }
-
 size_t Scenario::first_call_of(size_t thread) const {
-  size_t index = objects.size() + prefix.size();
+  size_t index = prefix.size();
   for (size_t i = 0; i < thread; ++i) index += threads[i].size();
   return index;
 }
 
-std::vector<Call> all_calls(const ClassModel& model, const Scenario& scenario) {
-  std::vector<Call> calls = scenario.objects;
-  for (uint32_t i = 0; i < calls.size(); ++i) calls[i].object = i;
-  const auto append = [&](const std::vector<Call>& more) {
-    calls.insert(calls.end(), more.begin(), more.end());
-  };
-  append(scenario.prefix);
-  std::ranges::for_each(scenario.threads, append);
-  append(scenario.suffix);
-  append(destructor_calls(model, scenario));
-  return calls;
+StepId Scenario::next_id() const {
+  StepId last = kNoStep;
+  for_each_step(*this, [&](const Step& step) { last = std::max(last, step.id); });
+  return last + 1;
 }
 
-std::vector<std::vector<uint32_t>> bind_handles(const ClassModel& model, const Scenario& scenario) {
-  HandleBinder binder(model);
-  binder.bind(scenario.objects, HandleBinder::kMainThread);
-  binder.bind(scenario.prefix, HandleBinder::kMainThread);
-  for (size_t thread = 0; thread < scenario.threads.size(); ++thread)
-    binder.bind(scenario.threads[thread], thread);
-  binder.bind(scenario.suffix, HandleBinder::kMainThread);
-  binder.bind(destructor_calls(model, scenario), HandleBinder::kMainThread);
-  return std::move(binder).sources();
+StepId Scenario::append(std::vector<Step>& part, Step step) {
+  step.id = next_id();
+  return part.emplace_back(std::move(step)).id;
 }
 
-bool is_complete(const ClassModel& model, const Scenario& scenario) {
-  bool complete = true;
-  Scenario copy = scenario;
-  visit_objects(model, copy,
-                [&](uint32_t& object) { complete = complete && object < scenario.objects.size(); });
-  if (!complete || model.handles.empty()) return complete;
-
-  const std::vector<Call> calls = all_calls(model, scenario);
-  const auto sources = bind_handles(model, scenario);
-  for (size_t call = 0; call < calls.size(); ++call) {
-    for (size_t i = 0; i < sources[call].size(); ++i) {
-      const Type& type = model.operations[calls[call].operation].parameters[i].type;
-      if (type.kind == TypeKind::Handle && sources[call][i] == kUnbound) return false;
-    }
-  }
-  return true;
+size_t count_calls(const ClassModel& model, const Scenario& scenario) {
+  return scenario.concurrent_calls() + std::ranges::count_if(scenario.prefix, [&](const Step& step) {
+           return model.operations[step.operation].kind != OperationKind::Constructor;
+         });
 }
 
-void drop_unused_objects(const ClassModel& model, Scenario& scenario) {
-  if (scenario.objects.size() < 2) return;
-  std::vector<bool> used(scenario.objects.size());
-  visit_objects(model, scenario, [&](uint32_t& object) { used.at(object) = true; });
-  if (std::ranges::count(used, true) == 0) used[0] = true;
-
-  std::vector<Call> kept;
-  std::vector<uint32_t> numbers(used.size());
-  for (size_t i = 0; i < used.size(); ++i) {
-    if (!used[i]) continue;
-    numbers[i] = static_cast<uint32_t>(kept.size());
-    kept.push_back(std::move(scenario.objects[i]));
-    kept.back().object = numbers[i];
-  }
-  scenario.objects = std::move(kept);
-  visit_objects(model, scenario, [&](uint32_t& object) { object = numbers[object]; });
+size_t count_objects(const ClassModel& model, const Scenario& scenario) {
+  size_t count = 0;
+  for_each_step(scenario, [&](const Step& step) {
+    count += model.operations[step.operation].constructs_object() ? 1 : 0;
+  });
+  return count;
 }
 
-EncodedScenario encode(const ClassModel& model, const Scenario& scenario, Target target) {
-  Encoder encoder(model, scenario, target);
-  EncodedScenario encoded;
-  encoder.add(scenario.objects, true, encoded.prefix);
-  encoder.add(scenario.prefix, true, encoded.prefix);
-  for (const std::vector<Call>& thread : scenario.threads)
-    encoder.add(thread, false, encoded.threads.emplace_back());
-  encoder.add(scenario.suffix, true, encoded.suffix);
-  encoder.add(destructor_calls(model, scenario), true, encoded.suffix);
-  return encoded;
+void for_each_reference(const ClassModel& model, const Step& step,
+                        const std::function<void(const Reference&)>& visit) {
+  visit_references(model, step, [&](const Reference& reference, const auto&) { visit(reference); });
+}
+
+void rebind(const ClassModel& model, Step& step, const std::function<StepId(const Reference&)>& replacement) {
+  visit_references(model, step,
+                   [&](const Reference& reference, auto& maker) { maker = replacement(reference); });
+}
+
+void for_each_value(const ClassModel& model, const Step& step,
+                    const std::function<void(const Type&, const Value&)>& visit) {
+  for (size_t i = 0; i < step.arguments.size(); ++i)
+    visit_values(model.operations[step.operation].parameters[i].type, step.arguments[i], visit);
+}
+
+bool passes_form(const ClassModel& model, const Step& step, Form::Role role) {
+  bool found = false;
+  for_each_value(model, step, [&](const Type& type, const Value& value) {
+    found |= type.kind == TypeKind::Built && type.forms[value.number].role == role;
+  });
+  return found;
 }
 
 }  // namespace heddle

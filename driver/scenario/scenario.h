@@ -1,68 +1,101 @@
-// A generated test, as data.
+// A test as a small typed program, after syzkaller's.
 #pragma once
 
-#include <compare>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "heddle/abi/protocol.h"
 #include "scenario/model.h"
 
 namespace heddle {
 
-inline constexpr uint32_t kMaxObjects = 64;
+// No edit changes the id of a step.
+using StepId = uint32_t;
+inline constexpr StepId kNoStep = 0;
 
-// Means something only beside its Type.
-struct Value {
-  // Bool, Integer, Character: the value. Built: the form. Object: which. Handle: which of those that are at
-  // hand when the call is made, newest first and modulo their number. Each is used once, so no edit of a
-  // scenario can make it misuse one; a call that finds none is Skipped.
-  int64_t number = 0;
+struct Step;
+
+// Means something only beside its Type. A template, since a Step is made of values too.
+template <class Nested>
+struct BasicValue {
+  int64_t number =
+      0;  // Bool, Integer, Character: the value. Built: the form. Resource: the step that makes it.
   double real = 0;
-  std::string text;
-  std::vector<Value> parts;
+  std::string text = {};
+  std::vector<BasicValue> parts = {};
+  std::vector<Nested> steps = {};  // They have no ids, and wait for nothing.
+  int64_t stride = 0;              // Integer, in the body of a Loop: what each round adds.
 
-  bool operator==(const Value&) const = default;
+  bool operator==(const BasicValue&) const = default;
 };
 
-struct Call {
+using Value = BasicValue<Step>;
+
+struct Step {
   uint32_t operation = 0;  // Index into ClassModel::operations.
-  uint32_t object = 0;     // Index into Scenario::objects. Not used by a Constructor or a Static.
-  std::vector<Value> arguments;
+  StepId receiver = kNoStep;
+  std::vector<Value> arguments = {};
+  StepId id = kNoStep;  // Until it is part of a scenario.
+  // Steps of other threads that must have ended. It also waits for those that make what it uses.
+  std::vector<StepId> after = {};
 
-  bool operator==(const Call&) const = default;
+  bool operator==(const Step&) const = default;
 };
 
-// Calls are indexed as Outcome::calls is: objects, prefix, each thread, suffix, and then one destructor for
-// each object, the last object first. The destructors are implied.
+// The main thread makes the prefix and the suffix. Then it ends what is left: see teardown.h.
+// Calls are indexed as Outcome::calls is: the prefix, each thread, the suffix and the teardown.
 struct Scenario {
-  std::vector<Call> objects;  // The constructor of each: a, b, c...
-  std::vector<Call> prefix;
-  std::vector<std::vector<Call>> threads;
-  std::vector<Call> suffix;  // Observations.
+  std::vector<Step> prefix = {};
+  std::vector<std::vector<Step>> threads = {};
+  std::vector<Step> suffix = {};  // Observations.
 
-  size_t call_count() const;                  // In the prefix and the threads.
   size_t first_call_of(size_t thread) const;  // With threads.size(): the first of the suffix.
+  size_t concurrent_calls() const { return first_call_of(threads.size()) - prefix.size(); }
+  StepId next_id() const;
+  // Gives the step a new id, and returns that. `part` is one of this scenario's.
+  StepId append(std::vector<Step>& part, Step step);
 
   bool operator==(const Scenario&) const = default;
 };
 
-// Every call in the order of their indices, destructors included.
-std::vector<Call> all_calls(const ClassModel& model, const Scenario& scenario);
+// In the order of their indices.
+void for_each_part(auto& scenario, const auto& visit) {
+  visit(scenario.prefix);
+  for (auto& thread : scenario.threads) visit(thread);
+  visit(scenario.suffix);
+}
 
-// For each of all_calls and each of its arguments: the call whose result it is, or else kUnbound.
-inline constexpr uint32_t kUnbound = UINT32_MAX;
-std::vector<std::vector<uint32_t>> bind_handles(const ClassModel& model, const Scenario& scenario);
+void for_each_step(auto& scenario, const auto& visit) {
+  for_each_part(scenario, [&](auto& part) {
+    for (auto& step : part) visit(step);
+  });
+}
 
-// Whether each call that needs a handle comes after one that makes it, and each object that is named exists.
-bool is_complete(const ClassModel& model, const Scenario& scenario);
+// Those of the prefix and the threads, without the constructors of the prefix.
+size_t count_calls(const ClassModel& model, const Scenario& scenario);
+// How many objects of the class it makes.
+size_t count_objects(const ClassModel& model, const Scenario& scenario);
 
-// Drops the objects that no call names, but never the only one, and renumbers the rest.
-void drop_unused_objects(const ClassModel& model, Scenario& scenario);
+// One use of what an earlier step has made.
+struct Reference {
+  ResourceId resource;
+  StepId maker;
+  HandleUse use;
+};
 
-enum class Target : uint8_t { Class, Reference };
+// The receiver's, the arguments' and those of a callback's steps.
+void for_each_reference(const ClassModel& model, const Step& step,
+                        const std::function<void(const Reference&)>& visit);
+// Replaces the maker of each.
+void rebind(const ClassModel& model, Step& step, const std::function<StepId(const Reference&)>& replacement);
 
-EncodedScenario encode(const ClassModel& model, const Scenario& scenario, Target target = Target::Class);
+// Visits the arguments and their parts.
+void for_each_value(const ClassModel& model, const Step& step,
+                    const std::function<void(const Type&, const Value&)>& visit);
+bool passes_form(const ClassModel& model, const Step& step, Form::Role role);
+inline bool calls_back(const ClassModel& model, const Step& step) {
+  return passes_form(model, step, Form::Role::Calling);
+}
 
 }  // namespace heddle

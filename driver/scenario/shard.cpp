@@ -13,9 +13,9 @@ uint64_t hash_of(const std::vector<Value>& values, uint64_t hash) {
   return hash;
 }
 
-uint64_t hash_of(const std::vector<Call>& calls) {
+uint64_t hash_of(const std::vector<Step>& steps) {
   uint64_t hash = 0;
-  for (const Call& call : calls) hash = hash_of(call.arguments, derive_seed(hash, call.operation));
+  for (const Step& step : steps) hash = hash_of(step.arguments, derive_seed(hash, step.operation));
   return hash;
 }
 
@@ -24,7 +24,7 @@ uint64_t hash_of(const std::vector<Call>& calls) {
 uint32_t shard_of(const Scenario& scenario, uint32_t shards) {
   if (shards == 1) return 0;
   uint64_t threads = 0;
-  for (const std::vector<Call>& thread : scenario.threads) threads += hash_of(thread);
+  for (const std::vector<Step>& thread : scenario.threads) threads += hash_of(thread);
   return derive_seed(hash_of(scenario.prefix), threads) % shards;
 }
 

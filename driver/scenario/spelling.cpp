@@ -5,7 +5,6 @@
 #include <charconv>
 
 #include "llvm/ADT/StringExtras.h"
-#include "scenario/text.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -27,15 +26,31 @@ std::string real_literal(double real) {
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
-std::string scalar_literal(const Type& type, const Value& value) {
+std::string integer_expression(const Value& value) {
+  if (value.stride == 0) return std::to_string(value.number);
+  const std::string counter = std::abs(value.stride) == 1 ? "i" : concat(std::abs(value.stride), " * i");
+  if (value.number == 0 && value.stride > 0) return counter;
+  return concat(value.number, value.stride > 0 ? " + " : " - ", counter);
+}
+
+std::string scalar_literal(const Type& type, const Value& value, const ValueContext& context) {
   switch (type.kind) {
     case TypeKind::Bool: return value.number != 0 ? "true" : "false";
     case TypeKind::Character: return concat('\'', escaped(static_cast<char>(value.number), '\''), '\'');
     case TypeKind::Floating: return real_literal(value.real);
     case TypeKind::String: return string_literal(value.text);
-    case TypeKind::Object: return object_name(static_cast<uint32_t>(value.number));
-    case TypeKind::Handle: return "handle";
-    default: return std::to_string(value.number);
+    case TypeKind::Integer: return integer_expression(value);
+    default: return context.refer ? context.refer(type, value) : "";
+  }
+}
+
+std::string named_hole(char hole, const Receiver& receiver) {
+  switch (hole) {
+    case 'o': return receiver.object;
+    case 'p': return receiver.address;
+    case 'n': return receiver.number;
+    case 'c': return receiver.class_name;
+    default: return {hole};
   }
 }
 
@@ -44,7 +59,7 @@ bool is_identifier_character(char character) { return llvm::isAlnum(character) |
 }  // namespace
 
 std::string fill_holes(std::string_view pattern, const std::vector<std::string>& parts,
-                       std::string_view object, std::string_view number) {
+                       const Receiver& receiver) {
   std::string text;
   for (size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] != '$' || i + 1 == pattern.size()) {
@@ -53,16 +68,21 @@ std::string fill_holes(std::string_view pattern, const std::vector<std::string>&
     }
     const char hole = pattern[++i];
     if (hole == '*') {
-      if (parts.empty() && text.ends_with(", ")) text.resize(text.size() - 2);
+      if (parts.empty() && text.ends_with(", ")) {
+        text.resize(text.size() - 2);
+      } else if (parts.empty() && pattern.substr(i + 1).starts_with(", ")) {
+        i += 2;
+      }
       text += join(parts, ", ");
     } else if (llvm::isDigit(hole)) {
       size_t part = 0;
       i = std::from_chars(&pattern[i], pattern.data() + pattern.size(), part).ptr - pattern.data() - 1;
       text += parts.at(part);
-    } else if (hole == 'o' || hole == 'n') {
-      text += hole == 'o' ? object : number;
+    } else if (hole == 'o' && !receiver.arrow.empty() && pattern.substr(i + 1).starts_with('.')) {
+      text += receiver.arrow;
+      ++i;
     } else {
-      text += hole;
+      text += named_hole(hole, receiver);
     }
   }
   return text;
@@ -83,32 +103,32 @@ std::string string_literal(std::string_view text) {
   return literal + '"';
 }
 
-std::string value_initializer(const Type& type, const Value& value, uint32_t object) {
-  if (type.kind != TypeKind::Built) return scalar_literal(type, value);
+std::string value_initializer(const Type& type, const Value& value, const ValueContext& context) {
+  if (type.kind != TypeKind::Built) return scalar_literal(type, value, context);
   const Form& form = type.forms[value.number];
   std::vector<std::string> parts;
   for (size_t i = 0; i < form.parts.size(); ++i)
-    parts.push_back(value_code(form.parts[i], value.parts[i], object));
-  return fill_holes(form.code, parts, object_name(object));
+    parts.push_back(value_code(form.parts[i], value.parts[i], context));
+  return fill_holes(form.code, parts, context.receiver);
 }
 
-std::string value_code(const Type& type, const Value& value, uint32_t object) {
+std::string value_code(const Type& type, const Value& value, const ValueContext& context) {
   static constexpr std::array kTypesOfLiterals = {"int", "bool", "char", "double", "const char *"};
-  std::string code = value_initializer(type, value, object);
-  const bool exact = type.kind == TypeKind::Built || type.kind == TypeKind::Object ||
+  std::string code = value_initializer(type, value, context);
+  const bool exact = type.kind >= TypeKind::Built ||
                      std::ranges::find(kTypesOfLiterals, type.spelling) != kTypesOfLiterals.end();
-  if (exact) return code;
+  if (exact) return value.stride == 0 ? code : concat('(', code, ')');
   const bool one_word = type.spelling.find(' ') == std::string::npos;
   return concat(one_word ? type.spelling : concat("static_cast<", type.spelling, ">"), "(", code, ")");
 }
 
-std::string value_display(const Type& type, const Value& value, uint32_t object) {
-  if (type.kind != TypeKind::Built) return scalar_literal(type, value);
+std::string value_display(const Type& type, const Value& value, const ValueContext& context) {
+  if (type.kind != TypeKind::Built) return scalar_literal(type, value, context);
   const Form& form = type.forms[value.number];
   std::vector<std::string> parts;
   for (size_t i = 0; i < form.parts.size(); ++i)
-    parts.push_back(value_display(form.parts[i], value.parts[i], object));
-  return fill_holes(form.display, parts, object_name(object));
+    parts.push_back(value_display(form.parts[i], value.parts[i], context));
+  return fill_holes(form.display, parts, context.receiver);
 }
 
 bool mentions(std::string_view code, std::string_view identifier) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,20 +12,34 @@
 
 namespace heddle {
 
-// `object` is what $o stands for, and `number` what $n does.
+// What the holes other than a pattern's parts stand for. By default they stay holes.
+struct Receiver {
+  std::string object = "$o";
+  std::string address = "$p";
+  std::string number = "$n";
+  std::string class_name = "$c";
+  std::string arrow = {};  // If not empty, it stands for `$o.`.
+};
+
 std::string fill_holes(std::string_view pattern, const std::vector<std::string>& parts,
-                       std::string_view object = "", std::string_view number = "0");
+                       const Receiver& receiver = {});
 // A pattern without holes.
 Pattern verbatim(std::string_view text);
 
 // In quotes, with escapes for all but printable ASCII.
 std::string string_literal(std::string_view text);
 
-// An expression of exactly the type, in a call on `object`.
-std::string value_code(const Type& type, const Value& value, uint32_t object = 0);
+// Where a value stands.
+struct ValueContext {
+  Receiver receiver = {};
+  std::function<std::string(const Type&, const Value&)> refer = nullptr;  // Writes a Resource, or Steps.
+};
+
+// An expression of exactly the type.
+std::string value_code(const Type& type, const Value& value, const ValueContext& context = {});
 // The same, without the casts that initialising a variable of the type makes needless.
-std::string value_initializer(const Type& type, const Value& value, uint32_t object = 0);
-std::string value_display(const Type& type, const Value& value, uint32_t object = 0);
+std::string value_initializer(const Type& type, const Value& value, const ValueContext& context);
+std::string value_display(const Type& type, const Value& value, const ValueContext& context);
 
 // Whether `code` holds this identifier.
 bool mentions(std::string_view code, std::string_view identifier);

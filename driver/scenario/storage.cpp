@@ -1,11 +1,15 @@
-// A stored scenario has a line of JSON for each call: ["thread", 1, "withdraw(int)", 0, [10]] is the second
-// thread, the signature, the object and the arguments. A built value is its form's name and then its parts.
+// A stored scenario has a line of JSON for each step:
+// {"call":"withdraw(int)","id":3,"in":1,"on":1,"with":[10]} is in the second thread, on what step 1 has made.
+// A built value is its form's name and then its parts.
+
+#include "scenario/storage.h"
 
 #include <algorithm>
 
-#include "llvm/Support/JSON.h"
+#include "heddle/abi/protocol.h"
 #include "llvm/Support/raw_ostream.h"
-#include "scenario/text.h"
+#include "scenario/first_format.h"
+#include "scenario/order.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -14,39 +18,36 @@ namespace {
 
 namespace json = llvm::json;
 
-// Forms of one type can look alike, as two alternatives of a variant do.
-std::string form_name(const Type& type, size_t form) {
-  const auto end = type.forms.begin() + static_cast<ptrdiff_t>(form);
-  const auto earlier = std::ranges::count(type.forms.begin(), end, end->display, &Form::display);
-  return earlier == 0 ? end->display : concat(end->display, " #", earlier + 1);
-}
+constexpr uint32_t kMaxStoredId = 1 << 24;
 
-json::Value store_value(const Type& type, const Value& value) {
+json::Object store_step(const ClassModel& model, const Step& step);
+
+json::Value store_value(const ClassModel& model, const Type& type, const Value& value) {
   if (type.kind == TypeKind::Floating) return value.real;
   if (type.kind == TypeKind::String) {
     // JSON holds only text.
     if (json::isUTF8(value.text)) return value.text;
     return json::Array(std::vector<unsigned char>(value.text.begin(), value.text.end()));
   }
-  if (type.kind != TypeKind::Built) return value.number;
+  if (type.kind != TypeKind::Built && type.kind != TypeKind::Steps) return value.number;
   json::Array stored;
-  stored.push_back(form_name(type, value.number));
-  for (size_t i = 0; i < value.parts.size(); ++i) {
-    stored.push_back(store_value(type.forms[value.number].parts[i], value.parts[i]));
-  }
+  for (const Step& step : value.steps) stored.push_back(store_step(model, step));
+  if (type.kind == TypeKind::Built) stored.push_back(type.form_name(value.number));
+  for (size_t i = 0; i < value.parts.size(); ++i)
+    stored.push_back(store_value(model, type.forms[value.number].parts[i], value.parts[i]));
   return stored;
 }
 
-void store_calls(const ClassModel& model, const char* part, size_t thread, const std::vector<Call>& calls,
-                 llvm::raw_ostream& out) {
-  for (const Call& call : calls) {
-    const Operation& operation = model.operations[call.operation];
-    json::Array arguments;
-    for (size_t i = 0; i < call.arguments.size(); ++i) {
-      arguments.push_back(store_value(operation.parameters[i].type, call.arguments[i]));
-    }
-    out << json::Value({part, thread, operation.signature, call.object, std::move(arguments)}) << '\n';
-  }
+json::Object store_step(const ClassModel& model, const Step& step) {
+  const Operation& operation = model.operations[step.operation];
+  json::Array arguments;
+  for (size_t i = 0; i < step.arguments.size(); ++i)
+    arguments.push_back(store_value(model, operation.parameters[i].type, step.arguments[i]));
+  json::Object stored{{"call", operation.signature}, {"with", std::move(arguments)}};
+  if (step.id != kNoStep) stored["id"] = step.id;
+  if (operation.receiver != kNoResource) stored["on"] = step.receiver;
+  if (!step.after.empty()) stored["after"] = json::Array(step.after);
+  return stored;
 }
 
 [[noreturn]] void damaged() { throw Error("the stored test is damaged"); }
@@ -71,85 +72,78 @@ std::string load_bytes(const json::Value& stored) {
   return bytes;
 }
 
-Value load_value(const Type& type, const json::Value& stored);
+Step load_step(const ClassModel& model, const json::Object& stored);
+Value load_value(const ClassModel& model, const Type& type, const json::Value& stored);
 
-Value load_built_value(const Type& type, const json::Array& stored) {
+Value load_built_value(const ClassModel& model, const Type& type, const json::Array& stored) {
   if (stored.empty()) damaged();
   const std::string name = present(stored.front().getAsString()).str();
-  for (size_t form = 0; form < type.forms.size(); ++form) {
-    const std::vector<Type>& parts = type.forms[form].parts;
-    if (form_name(type, form) != name || parts.size() + 1 != stored.size()) continue;
-    Value value{static_cast<int64_t>(form), 0, {}, {}};
-    for (size_t i = 0; i < parts.size(); ++i) value.parts.push_back(load_value(parts[i], stored[i + 1]));
-    return value;
-  }
-  throw Error(
-      concat("the stored test builds a ", type.spelling, " as ", name, ", which is no longer possible"));
+  const std::optional<size_t> form = type.find_form(name);
+  if (!form || type.forms[*form].parts.size() + 1 != stored.size())
+    throw Error(
+        concat("the stored test builds a ", type.spelling, " as ", name, ", which is no longer possible"));
+  Value value{static_cast<int64_t>(*form)};
+  for (const Type& part : type.forms[*form].parts)
+    value.parts.push_back(load_value(model, part, stored[value.parts.size() + 1]));
+  return value;
 }
 
-Value load_value(const Type& type, const json::Value& stored) {
+Value load_value(const ClassModel& model, const Type& type, const json::Value& stored) {
   switch (type.kind) {
-    case TypeKind::Floating: return {0, present(stored.getAsNumber()), {}, {}};
-    case TypeKind::String: return {0, 0, load_bytes(stored), {}};
-    case TypeKind::Built: return load_built_value(type, present(stored.getAsArray()));
-    case TypeKind::Object: return {load_index(stored, kMaxObjects), 0, {}, {}};
-    default: return {present(stored.getAsInteger()), 0, {}, {}};
+    case TypeKind::Floating: return {.real = present(stored.getAsNumber())};
+    case TypeKind::String: return {.text = load_bytes(stored)};
+    case TypeKind::Built: return load_built_value(model, type, present(stored.getAsArray()));
+    case TypeKind::Resource: return {load_index(stored, kMaxStoredId)};
+    case TypeKind::Steps: break;
+    default: return {present(stored.getAsInteger())};
   }
+  Value value;
+  for (const json::Value& step : present(stored.getAsArray()))
+    value.steps.push_back(load_step(model, present(step.getAsObject())));
+  return value;
 }
 
-uint32_t find_operation(const ClassModel& model, const std::string& signature) {
-  auto found = std::ranges::find(model.operations, signature, &Operation::signature);
-  if (found == model.operations.end()) {
-    // A fix often adds or removes a const.
-    const std::string twin =
-        signature.ends_with(" const") ? signature.substr(0, signature.rfind(' ')) : signature + " const";
-    found = std::ranges::find(model.operations, twin, &Operation::signature);
-  }
-  if (found == model.operations.end()) {
+// Without its place among the others.
+Step load_step(const ClassModel& model, const json::Object& stored) {
+  const std::string signature = present(stored.getString("call")).str();
+  const std::optional<uint32_t> index = model.find(signature);
+  if (!index)
     throw Error(concat("the stored test calls ", signature, ", which ", model.name, " no longer offers"));
-  }
-  return static_cast<uint32_t>(found - model.operations.begin());
-}
-
-Call load_call(const ClassModel& model, const json::Array& line) {
-  Call call{
-      find_operation(model, present(line[2].getAsString()).str()), load_index(line[3], kMaxObjects), {}};
-  const Operation& operation = model.operations[call.operation];
-  const json::Array arguments = present(line[4].getAsArray());
-  if (arguments.size() < operation.required || arguments.size() > operation.parameters.size()) {
+  const Operation& operation = model.operations[*index];
+  Step step{*index};
+  if (operation.receiver != kNoResource) step.receiver = load_index(present(stored.get("on")), kMaxStoredId);
+  const json::Array arguments = present(stored.getArray("with"));
+  if (arguments.size() < operation.required || arguments.size() > operation.parameters.size())
     throw Error(
         concat("the stored test gives ", operation.signature, " ", counted(arguments.size(), "argument")));
-  }
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    call.arguments.push_back(load_value(operation.parameters[i].type, arguments[i]));
-  }
-  return call;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    step.arguments.push_back(load_value(model, operation.parameters[i].type, arguments[i]));
+  return step;
 }
 
-void load_line(const ClassModel& model, std::string_view text, Scenario& scenario) {
+void load_line(const ClassModel& model, const json::Object& line, Scenario& scenario) {
+  Step step = load_step(model, line);
+  step.id = load_index(present(line.get("id")), kMaxStoredId);
+  if (line.get("after") != nullptr) {
+    for (const json::Value& id : present(line.getArray("after")))
+      step.after.push_back(load_index(id, kMaxStoredId));
+  }
+  const json::Value part = present(line.get("in"));
+  if (part == "prefix" || part == "suffix") {
+    (part == "prefix" ? scenario.prefix : scenario.suffix).push_back(std::move(step));
+    return;
+  }
+  const uint32_t thread = load_index(part, kMaxThreads);
+  if (thread >= scenario.threads.size()) scenario.threads.resize(thread + 1);
+  scenario.threads[thread].push_back(std::move(step));
+}
+
+json::Value parse_line(std::string_view text) {
   constexpr ptrdiff_t kMaxArrays = 4096;  // The JSON parser recurses.
   if (std::ranges::count_if(text, [](char c) { return c == '[' || c == '{'; }) > kMaxArrays) damaged();
   llvm::Expected<json::Value> parsed = json::parse(text);
   if (!parsed) throw Error("the stored test is damaged: " + llvm::toString(parsed.takeError()));
-  const json::Array line = present(parsed->getAsArray());
-  if (line.size() != 5) damaged();
-
-  const llvm::StringRef part = present(line[0].getAsString());
-  Call call = load_call(model, line);
-  const OperationKind kind = model.operations[call.operation].kind;
-  if ((part == "object") != (kind == OperationKind::Constructor) || kind == OperationKind::Destructor)
-    damaged();
-  if (part == "thread") {
-    const uint32_t thread = load_index(line[1], kMaxThreads);
-    if (thread >= scenario.threads.size()) scenario.threads.resize(thread + 1);
-    scenario.threads[thread].push_back(std::move(call));
-    return;
-  }
-  if (part != "object" && part != "prefix" && part != "suffix") damaged();
-  (part == "object"   ? scenario.objects
-   : part == "prefix" ? scenario.prefix
-                      : scenario.suffix)
-      .push_back(std::move(call));
+  return std::move(*parsed);
 }
 
 }  // namespace
@@ -157,20 +151,29 @@ void load_line(const ClassModel& model, std::string_view text, Scenario& scenari
 std::string store_scenario(const ClassModel& model, const Scenario& scenario) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  store_calls(model, "object", 0, scenario.objects, out);
-  store_calls(model, "prefix", 0, scenario.prefix, out);
-  for (size_t i = 0; i < scenario.threads.size(); ++i)
-    store_calls(model, "thread", i, scenario.threads[i], out);
-  store_calls(model, "suffix", 0, scenario.suffix, out);
+  const auto store = [&](const std::vector<Step>& steps, const json::Value& part) {
+    for (const Step& step : steps) {
+      json::Object line = store_step(model, step);
+      line["in"] = part;
+      out << json::Value(std::move(line)) << '\n';
+    }
+  };
+  store(scenario.prefix, "prefix");
+  for (size_t thread = 0; thread < scenario.threads.size(); ++thread) store(scenario.threads[thread], thread);
+  store(scenario.suffix, "suffix");
   return text;
 }
 
 Scenario load_scenario(const ClassModel& model, std::string_view stored) {
-  Scenario scenario;
+  std::vector<json::Value> lines;
   for (const std::string_view line : lines_of(stored)) {
-    if (!trim(line).empty()) load_line(model, line, scenario);
+    if (!trim(line).empty()) lines.push_back(parse_line(line));
   }
-  if (scenario.objects.size() > kMaxObjects || !is_complete(model, scenario)) damaged();
+  if (!lines.empty() && lines.front().getAsArray() != nullptr)
+    lines = present(convert_first_format(model, lines));
+  Scenario scenario;
+  for (const json::Value& line : lines) load_line(model, present(line.getAsObject()), scenario);
+  if (flaw_of(model, scenario)) damaged();
   return scenario;
 }
 

@@ -1,9 +1,13 @@
 #include "scenario/test_source.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include "scenario/spelling.h"
+#include "scenario/loops.h"
+#include "scenario/order.h"
+#include "scenario/teardown.h"
+#include "scenario/test_steps.h"
 #include "scenario/test_support.h"
 #include "scenario/text.h"
 #include "support/text.h"
@@ -14,18 +18,6 @@ namespace {
 using Lines = std::vector<std::string>;
 
 void append_lines(Lines& lines, const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); }
-
-// On one line if that is short.
-Lines block(const std::string& opening, const Lines& body, const std::string& closing) {
-  constexpr size_t kWidth = 100;
-  if (body.size() == 1 && opening.size() + body[0].size() + closing.size() < kWidth) {
-    return {concat(opening, " ", body[0], " ", closing)};
-  }
-  Lines lines = {opening};
-  for (const std::string& line : body) lines.push_back("  " + line);
-  lines.push_back(closing);
-  return lines;
-}
 
 std::string comment_lines(std::string_view comment) {
   std::string text;
@@ -46,10 +38,21 @@ class TestWriter {
         scenario_(scenario),
         test_(test),
         calls_(all_calls(model, scenario)),
-        sources_(bind_handles(model, scenario)),
+        order_(model, scenario),
+        first_(std::ranges::find_if(scenario.prefix,
+                                    [&](const Step& step) {
+                                      return model.operations[step.operation].kind !=
+                                             OperationKind::Constructor;
+                                    }) -
+               scenario.prefix.begin()),
         suffix_(scenario.first_call_of(scenario.threads.size())),
-        compares_(test.compare_results && !test.serial.empty()) {
-    for (size_t i = 0; i < suffix_; ++i) may_block_ = may_block_ || happens(i, CallStatus::Unfinished);
+        compares_(test.compare_results && !test.serial.empty()),
+        steps_(model, calls_, failing_steps()) {
+    for (size_t i = 0; i < suffix_; ++i) {
+      may_block_ = may_block_ || happens(i, CallStatus::Unfinished);
+      for (const StepId id : order_.waits_of(calls_[i]))
+        awaited_.try_emplace(id, concat("ended", awaited_.size() + 1));
+    }
   }
 
   std::string write() {
@@ -65,6 +68,7 @@ class TestWriter {
     if (needs_text) headers.insert({"cstdio", "mutex", "set", "string"});
     if (judges()) headers.insert({"cstdlib", "cxxabi.h", "map", "vector"});
     if (may_block_) headers.insert({"chrono", "condition_variable"});
+    if (!awaited_.empty()) headers.insert("future");
 
     std::string text = concat(comment_lines(test_.comment), "\n", include_lines(model_), "\n");
     for (const std::string& header : headers) text += concat("#include <", header, ">\n");
@@ -76,8 +80,14 @@ class TestWriter {
 
  private:
   bool judges() const { return compares_ || may_block_; }
-  const Operation& operation_of(size_t call) const { return model_.operations[calls_[call].operation]; }
-  static std::string handle_name(size_t call) { return concat("handle", call); }
+
+  std::set<StepId> failing_steps() const {
+    std::set<StepId> ids;
+    for (size_t i = 0; i < calls_.size(); ++i) {
+      if (happens(i, CallStatus::Threw) || happens(i, CallStatus::Skipped)) ids.insert(calls_[i].id);
+    }
+    return ids;
+  }
 
   bool happens(size_t call, CallStatus status) const {
     return std::ranges::any_of(test_.serial, [&](const SerialOutcome& serial) {
@@ -104,7 +114,7 @@ class TestWriter {
       const CallResult& result = serial.calls[call];
       if (!result.was_stuck && result.status != CallStatus::NotMade &&
           result.status != CallStatus::Unfinished) {
-        order.push_back(std::to_string(call - scenario_.objects.size()));
+        order.push_back(std::to_string(call - first_));
       }
     }
     return order;
@@ -113,13 +123,12 @@ class TestWriter {
   std::string serial_table() const {
     const Lines described = describe_calls(model_, scenario_);
     std::string text = "const std::vector<const char*> call_names = {\n";
-    for (size_t i = scenario_.objects.size(); i < calls_.size(); ++i)
+    for (size_t i = first_; i < calls_.size(); ++i)
       text += concat("    ", string_literal(described[i]), ",\n");
     std::set<std::string> rows;
     for (const SerialOutcome& serial : test_.serial) {
       Lines results;
-      for (size_t i = scenario_.objects.size(); i < calls_.size(); ++i)
-        results.push_back(string_literal(expected(serial, i)));
+      for (size_t i = first_; i < calls_.size(); ++i) results.push_back(string_literal(expected(serial, i)));
       // Two strings in braces could be taken for a pair of iterators.
       if (results.size() == 2) results[0] = concat("std::string(", results[0], ")");
       rows.insert(concat("    {{", join(order_of(serial), ", "), "}, {", join(results, ", "), "}},\n"));
@@ -129,127 +138,56 @@ class TestWriter {
     return text + "};\n\n";
   }
 
-  // Declares what needs a variable. Returns the call itself, and the statements that show its outputs.
-  std::pair<std::string, Lines> expression(size_t index, Lines& lines) {
-    const Call& call = calls_[index];
-    const Operation& operation = operation_of(index);
-    Lines arguments;
-    Lines shows;
-    for (size_t i = 0; i < call.arguments.size(); ++i) {
-      const Parameter& parameter = operation.parameters[i];
-      std::string value;
-      if (parameter.type.kind == TypeKind::Handle) {
-        value = concat("(*", handle_name(sources_[index][i]), ")");
-      } else {
-        value = value_initializer(parameter.type, call.arguments[i], call.object);
-      }
-      const bool is_named =
-          parameter.type.kind == TypeKind::Handle || parameter.type.kind == TypeKind::Object;
-      if (!is_named && parameter.is_plain) {
-        arguments.push_back(value);
-        continue;
-      }
-      if (!is_named) {
-        lines.push_back(concat(parameter.type.spelling, " value", ++variables_, " = ", value, ";"));
-        value = concat("value", variables_);
-      }
-      arguments.push_back(fill_holes(parameter.pass, {value}));
-      if (!parameter.show.empty()) shows.push_back(fill_holes(parameter.show, {value}));
-    }
-    const uint32_t object = operation.kind == OperationKind::Static ? 0 : call.object;
-    return {fill_holes(operation.code, arguments, object_name(object), std::to_string(object)), shows};
+  bool is_recorded(size_t index) const { return judges() && index >= first_; }
+  bool declares_in_place(size_t index) const {
+    const bool constructs = model_.operations[calls_[index].operation].kind == OperationKind::Constructor;
+    return constructs && index < scenario_.prefix.size() && !is_recorded(index) &&
+           !happens(index, CallStatus::Threw);
   }
 
-  Lines construction(size_t index) {
-    Lines lines;
-    const std::string code = expression(index, lines).first;
-    const std::string name = object_name(static_cast<uint32_t>(index));
-    const Ownership ownership = operation_of(index).ownership;
-    if (ownership == Ownership::Smart) lines.push_back(concat("auto ", name, "_owner = ", code, ";"));
-    if (ownership != Ownership::None) {
-      lines.push_back(
-          concat("auto& ", name, " = *", ownership == Ownership::Smart ? name + "_owner" : code, ";"));
+  // The call at `place` in the body of the loop.
+  Lines statement(const Loop& loop, size_t place) {
+    const Step& step = loop.body[place];
+    const size_t index = loop.first + place;
+    Lines lines = steps_.statements(step, {.declares = declares_in_place(index),
+                                           .shows = compares_ && is_recorded(index),
+                                           .is_alone = index < scenario_.prefix.size() || index >= suffix_});
+    bool throws = false;
+    for (size_t round = 0; round < loop.rounds; ++round)
+      throws |= happens(index + (round * loop.body.size()), CallStatus::Threw);
+    if (is_recorded(index)) {
+      const std::string round = loop.body.size() == 1 ? " + i" : concat(" + ", loop.body.size(), " * i");
+      lines =
+          block(concat("heddle_test::call(", index - first_, loop.rounds > 1 ? round : "",
+                       ", [&](heddle_test::Text", mentions(join(lines, " "), "out") ? "& out" : "&", ") {"),
+                lines, "});");
+    } else if (throws) {
+      lines = block("try {", lines, "} catch (...) {}");
     }
+    for (const StepId id : order_.waits_of(step))
+      lines.insert(lines.begin(), awaited_.at(id) + "_future.wait();");
+    if (awaited_.contains(step.id)) lines.push_back(awaited_.at(step.id) + ".set_value();");
     return lines;
-  }
-
-  Lines destruction(size_t index) {
-    const uint32_t object = calls_[index].object;
-    Lines lines;
-    for (size_t call = index; call-- > 0;) {
-      const bool owned =
-          (operation_of(call).kind == OperationKind::Static ? 0 : calls_[call].object) == object;
-      if (owned && operation_of(call).produces != kNoHandle) lines.push_back(handle_name(call) + ".reset();");
-    }
-    if (!operation_of(index).code.empty()) lines.push_back(expression(index, lines).first + ";");
-    const Ownership ownership = operation_of(object).ownership;
-    if (ownership == Ownership::Deleted)
-      lines.push_back(concat("delete std::addressof(", object_name(object), ");"));
-    if (ownership == Ownership::Smart) lines.push_back(object_name(object) + "_owner = nullptr;");
-    if (compares_ && object == 0)
-      lines.emplace_back("heddle_harness::add_notes(out, heddle_harness::other_notes);");
-    return lines;
-  }
-
-  Lines invocation(size_t index) {
-    const Operation& operation = operation_of(index);
-    if (operation.drops_handle) return {handle_name(sources_[index][0]) + ".reset();"};
-    Lines lines;
-    auto [code, after] = expression(index, lines);
-    if (!compares_) after.clear();
-    if (operation.produces != kNoHandle) {
-      const std::string& type = model_.handles[operation.produces].spelling;
-      after.push_back(concat(handle_name(index), ".reset(new ", type, "(std::move(", operation.keep, ")));"));
-    }
-    if (!after.empty() && !operation.success.empty())
-      after = block(concat("if (", operation.success, ") {"), after, "}");
-    const bool alone = index < scenario_.first_call_of(0) || index >= suffix_;
-    if (compares_ && !operation.show.empty() && (alone || operation.result != ResultKind::View)) {
-      after.insert(after.begin(), operation.show);
-    }
-    const char* binding = mentions(join(after, " "), "result")   ? "auto&& result = "
-                          : operation.result == ResultKind::Void ? ""
-                                                                 : "(void)";
-    lines.push_back(concat(binding, code, ";"));
-    append_lines(lines, after);
-    return lines;
-  }
-
-  Lines statement(size_t index) {
-    const Operation& operation = operation_of(index);
-    if (operation.kind == OperationKind::Constructor) return construction(index);
-    Lines handles;
-    for (size_t i = 0; i < sources_[index].size(); ++i) {
-      if (operation.parameters[i].type.kind != TypeKind::Handle) continue;
-      if (sources_[index][i] == kUnbound) return {};
-      handles.push_back(handle_name(sources_[index][i]));
-    }
-    Lines lines = operation.kind == OperationKind::Destructor ? destruction(index) : invocation(index);
-    if (!handles.empty()) lines = block(concat("if (", join(handles, " && "), ") {"), lines, "}");
-    if (judges()) {
-      const char* parameter = mentions(join(lines, " "), "out") ? "& out" : "&";
-      return block(concat("heddle_test::call(", index - scenario_.objects.size(), ", [&](heddle_test::Text",
-                          parameter, ") {"),
-                   lines, "});");
-    }
-    if (happens(index, CallStatus::Threw)) return block("try {", lines, "} catch (...) {}");
-    return handles.empty() && operation.produces != kNoHandle ? block("{", lines, "}") : lines;
   }
 
   Lines statements(size_t begin, size_t end) {
     Lines lines;
-    for (size_t index = begin; index < end; ++index) append_lines(lines, statement(index));
+    for (const Loop& loop : loops_in(model_, calls_, begin, end)) {
+      Lines body;
+      for (size_t place = 0; place < loop.body.size(); ++place) append_lines(body, statement(loop, place));
+      append_lines(lines, loop.rounds == 1 ? body : block(loop.header() + " {", body, "}"));
+    }
     return lines;
   }
 
   // Nothing can tell a blocked call from a slow one, but time.
   Lines wait_for_threads() const {
     const std::string running = concat("finished < ", scenario_.threads.size());
-    const Lines round = {concat("if (changed.wait_for(lock, std::chrono::seconds(2), [&] { return !(",
-                                running, "); })) break;"),
-                         concat("if (heddle_test::explained(serial_orders, ",
-                                suffix_ - scenario_.objects.size(), ")) std::quick_exit(0);"),
-                         "if (round == 5) heddle_test::fail(call_names);"};
+    const Lines round = {
+        concat("if (changed.wait_for(lock, std::chrono::seconds(2), [&] { return !(", running,
+               "); })) break;"),
+        concat("if (heddle_test::explained(serial_orders, ", suffix_ - first_, ")) std::quick_exit(0);"),
+        "if (round == 5) heddle_test::fail(call_names);"};
     Lines lines = {"// Some calls may block for ever, if they also do in a serial order.",
                    "std::unique_lock<std::mutex> lock(heddle_test::mutex);"};
     append_lines(lines, block("for (int round = 1;; ++round) {", round, "}"));
@@ -260,10 +198,11 @@ class TestWriter {
   Lines main_body() {
     Lines lines;
     for (size_t i = 0; i < calls_.size(); ++i) {
-      const uint32_t handle = operation_of(i).produces;
-      if (handle != kNoHandle)
-        lines.push_back(
-            concat("std::unique_ptr<", model_.handles[handle].spelling, "> ", handle_name(i), ";"));
+      if (steps_.keeps(calls_[i]) && !declares_in_place(i)) lines.push_back(steps_.declaration(calls_[i]));
+    }
+    for (const auto& [id, name] : awaited_) {
+      lines.push_back(concat("std::promise<void> ", name, ";"));
+      lines.push_back(concat("const std::shared_future<void> ", name, "_future = ", name, ".get_future();"));
     }
     append_lines(lines, statements(0, scenario_.first_call_of(0)));
     lines.emplace_back();
@@ -281,8 +220,8 @@ class TestWriter {
     lines.emplace_back();
     append_lines(lines, statements(suffix_, calls_.size()));
     if (judges()) {
-      lines.push_back(concat("if (!heddle_test::explained(serial_orders, ",
-                             calls_.size() - scenario_.objects.size(), ")) heddle_test::fail(call_names);"));
+      lines.push_back(concat("if (!heddle_test::explained(serial_orders, ", calls_.size() - first_,
+                             ")) heddle_test::fail(call_names);"));
     }
     return lines;
   }
@@ -290,12 +229,14 @@ class TestWriter {
   const ClassModel& model_;
   const Scenario& scenario_;
   const TestDescription& test_;
-  const std::vector<Call> calls_;
-  const std::vector<std::vector<uint32_t>> sources_;
+  const std::vector<Step> calls_;
+  const StepOrder order_;
+  const size_t first_;   // The constructors before this call are not judged.
   const size_t suffix_;  // The index of its first call.
   const bool compares_;
+  TestSteps steps_;
+  std::map<StepId, std::string> awaited_;  // The names of their promises.
   bool may_block_ = false;
-  size_t variables_ = 0;
 };
 
 }  // namespace

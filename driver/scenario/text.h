@@ -1,38 +1,31 @@
-// Scenarios as text: for people to read, as people type them, and for files to keep.
+// Scenarios as text for people to read. parser.h reads it back.
 #pragma once
 
+#include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "scenario/model.h"
 #include "scenario/scenario.h"
 
 namespace heddle {
 
 std::string object_name(uint32_t object);  // a, b, c...
 
-// `a.deposit(10)`. For a constructor, `Account a("x")`, named by Call::object.
-std::string describe(const ClassModel& model, const Call& call);
-// One for each of all_calls, with handles named: `h1 = a.acquire()`, `a.release(h1)`.
+// The names of what the calls make: a, b... for objects, and h1, h2... for the handles that are used.
+std::map<StepId, std::string> names_in(const ClassModel& model, const std::vector<Step>& calls);
+
+// On its own: `a.deposit(10)`, `Account a("x")`, `a.release(h1)`.
+std::string describe(const ClassModel& model, const Step& step);
+// A step of the operation that is not quite the plainest.
+std::string describe_example(const ClassModel& model, uint32_t operation);
+// One for each of all_calls: `h1 = a.acquire()`, `a.release(h1)`.
 std::vector<std::string> describe_calls(const ClassModel& model, const Scenario& scenario);
-// On one line, in the syntax of --scenario, without the suffix.
-std::string describe(const ClassModel& model, const Scenario& scenario);
+// The statements of the prefix, with loops.
+std::vector<std::string> describe_prefix(const ClassModel& model, const Scenario& scenario);
 
-// Reads --scenario: `put(1) | get() | put(2); get()` is the prefix, then each thread. A call may name its
-// object
-// (`b.put(1)`), and the prefix may construct them (`Queue a(4)`). Throws Error.
-struct ParsedScenario {
-  Scenario scenario;  // Without a suffix.
-  // Objects that the text did not construct. Each has the first plain constructor call, which may not work.
-  std::vector<uint32_t> unconstructed;
-};
-ParsedScenario parse_scenario(const ClassModel& model, std::string_view text);
+enum class Suffix : uint8_t { LeftOut, Shown };
 
-// One line for each call. It names operations by signature, so it outlives a rebuild or a change of the
-// class.
-std::string store_scenario(const ClassModel& model, const Scenario& scenario);
-// Throws Error if the text is damaged, or names what this model lacks.
-Scenario load_scenario(const ClassModel& model, std::string_view stored);
+// On one line, in the syntax of --scenario.
+std::string describe(const ClassModel& model, const Scenario& scenario, Suffix suffix = Suffix::LeftOut);
 
 }  // namespace heddle

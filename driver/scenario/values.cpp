@@ -43,10 +43,10 @@ std::span<const std::string_view> usual_strings(Purpose purpose) {
   static constexpr std::string_view kPayloads[] = {"a", "b", "",  "ab", "a longer text,\nin two lines",
                                                    "a", "b", "c", "abc"};
   static constexpr std::string_view kKeys[] = {"a", "b", "c", "a", "a", "a", "b"};
-  static constexpr std::string_view kResources[] = {"heddle-a.invalid", "heddle-b.invalid"};
+  static constexpr std::string_view kPaths[] = {"heddle-a.invalid", "heddle-b.invalid"};
   switch (purpose) {
     case Purpose::Key: return kKeys;
-    case Purpose::Resource: return kResources;
+    case Purpose::Path: return kPaths;
     default: return kPayloads;
   }
 }
@@ -68,9 +68,14 @@ bool suits(const Type& type, int64_t value) {
   }
 }
 
-Value number_value(int64_t number) { return {number, 0, {}, {}}; }
-Value real_value(double real) { return {0, real, {}, {}}; }
-Value text_value(std::string_view text) { return {0, 0, std::string(text), {}}; }
+Value number_value(int64_t number) { return {.number = number}; }
+Value real_value(double real) { return {.real = real}; }
+Value text_value(std::string_view text) { return {.text = std::string(text)}; }
+
+// The steps that a value of a resource may refer to.
+using Makers = std::function<std::vector<StepId>(ResourceId)>;
+
+std::vector<StepId> no_step(ResourceId /*resource*/) { return {kNoStep}; }
 
 template <class Item>
 void add_once(std::vector<Item>& items, Item item) {
@@ -79,6 +84,7 @@ void add_once(std::vector<Item>& items, Item item) {
 
 // Up to `limit` ways to take one value from each list, those nearest the fronts first.
 std::vector<std::vector<Value>> combinations(const std::vector<std::vector<Value>>& lists, size_t limit) {
+  if (std::ranges::any_of(lists, &std::vector<Value>::empty)) return {};
   std::vector<std::vector<size_t>> queue = {std::vector<size_t>(lists.size())};
   std::vector<std::vector<Value>> found;
   for (size_t next = 0; next < queue.size() && found.size() < limit; ++next) {
@@ -92,14 +98,15 @@ std::vector<std::vector<Value>> combinations(const std::vector<std::vector<Value
   return found;
 }
 
-std::vector<Value> plain_values(const Type& type, uint32_t objects, size_t limit);
+std::vector<Value> plain_values(const Type& type, const Makers& makers, size_t limit);
 
 // The forms take turns. A null comes after the first of the others.
-std::vector<Value> plain_built_values(const Type& type, uint32_t objects, size_t limit) {
+std::vector<Value> plain_built_values(const Type& type, const Makers& makers, size_t limit) {
   std::multimap<size_t, Value> ranked;
   for (size_t form = 0; form < type.forms.size(); ++form) {
+    if (type.forms[form].weight == 0) continue;
     std::vector<std::vector<Value>> lists;
-    for (const Type& part : type.forms[form].parts) lists.push_back(plain_values(part, objects, limit));
+    for (const Type& part : type.forms[form].parts) lists.push_back(plain_values(part, makers, limit));
     size_t rank = type.forms[form].is_null ? 1 : 0;
     for (std::vector<Value>& parts : combinations(lists, limit)) {
       ranked.emplace(rank, Value{static_cast<int64_t>(form), 0, {}, std::move(parts)});
@@ -111,7 +118,7 @@ std::vector<Value> plain_built_values(const Type& type, uint32_t objects, size_t
   return values;
 }
 
-std::vector<Value> plain_values(const Type& type, uint32_t objects, size_t limit) {
+std::vector<Value> plain_values(const Type& type, const Makers& makers, size_t limit) {
   std::vector<Value> values;
   switch (type.kind) {
     case TypeKind::Bool: values = {number_value(1), number_value(0)}; break;
@@ -129,11 +136,11 @@ std::vector<Value> plain_values(const Type& type, uint32_t objects, size_t limit
     case TypeKind::String:
       for (const std::string_view text : usual_strings(type.purpose)) add_once(values, text_value(text));
       break;
-    case TypeKind::Built: values = plain_built_values(type, objects, limit); break;
-    case TypeKind::Object:
-      for (uint32_t object = std::max(objects, 1U); object-- > 0;) values.push_back(number_value(object));
+    case TypeKind::Built: values = plain_built_values(type, makers, limit); break;
+    case TypeKind::Resource:
+      for (const StepId id : makers(type.resource)) values.insert(values.begin(), number_value(id));
       break;
-    case TypeKind::Handle: values = {number_value(0)}; break;
+    case TypeKind::Steps: values = {Value()}; break;
   }
   if (values.size() > limit) values.resize(limit);
   return values;
@@ -142,7 +149,7 @@ std::vector<Value> plain_values(const Type& type, uint32_t objects, size_t limit
 // The usual values that come before this one; all of them, if it is not usual.
 std::vector<Value> simpler_scalars(const Type& type, const Value& value) {
   constexpr size_t kTried = 5;
-  std::vector<Value> values = plain_values(type, 1, kTried);
+  std::vector<Value> values = plain_values(type, no_step, kTried);
   values.erase(std::ranges::find(values, value), values.end());
   return values;
 }
@@ -150,6 +157,8 @@ std::vector<Value> simpler_scalars(const Type& type, const Value& value) {
 std::vector<Value> simpler_built_values(const Type& type, const Value& value) {
   std::vector<Value> values;
   for (int64_t form = 0; form < value.number; ++form) {
+    const auto is_resource = [](const Type& part) { return part.kind == TypeKind::Resource; };
+    if (type.forms[form].weight == 0 || std::ranges::any_of(type.forms[form].parts, is_resource)) continue;
     Value& simpler = values.emplace_back(number_value(form));
     for (const Type& part : type.forms[form].parts) simpler.parts.push_back(plain_value(part));
   }
@@ -162,9 +171,9 @@ std::vector<Value> simpler_built_values(const Type& type, const Value& value) {
 }
 
 bool interchangeable(const Type& one, const Type& other) {
-  if (one.kind != other.kind || one.kind == TypeKind::Handle || one.kind == TypeKind::Object) return false;
-  if (one.kind == TypeKind::String)
-    return (one.purpose == Purpose::Resource) == (other.purpose == Purpose::Resource);
+  if (one.kind != other.kind || one.kind >= TypeKind::Resource || one.has_form(Form::Role::Shared))
+    return false;
+  if (one.kind == TypeKind::String) return (one.purpose == Purpose::Path) == (other.purpose == Purpose::Path);
   return one.spelling == other.spelling &&
          std::ranges::equal(one.forms, other.forms, {}, &Form::code, &Form::code);
 }
@@ -173,18 +182,25 @@ bool interchangeable(const Type& one, const Type& other) {
 
 ValuePool::ValuePool(const ClassModel& model) : model_(&model), constants_(model.constants) {}
 
-Call ValuePool::random_call(uint32_t operation, uint32_t objects, Random& random) const {
+std::optional<Step> ValuePool::random_step(uint32_t operation, const Supply& supply, Random& random,
+                                           StepId receiver) const {
   const Operation& callee = model_->operations[operation];
-  Call call{operation, 0, {}};
-  if (objects > 1 && callee.kind == OperationKind::Method) call.object = random.below(objects);
+  Step step{operation, receiver};
+  if (callee.receiver != kNoResource && receiver == kNoStep) {
+    const std::vector<StepId> receivers = supply.usable(callee.receiver);
+    if (receivers.empty()) return std::nullopt;
+    step.receiver = receivers.size() == 1 ? receivers.front() : random.pick(receivers);
+  }
   size_t count = callee.parameters.size();
   if (callee.required < count && random.chance(kDefaultArgumentChance)) {
     count = callee.required + random.below(count - callee.required);
   }
   for (size_t i = 0; i < count; ++i) {
-    call.arguments.push_back(random_value(callee.parameters[i].type, objects, random));
+    std::optional<Value> value = random_value(callee.parameters[i].type, supply, step.receiver, random);
+    if (!value) return i < callee.required ? std::nullopt : std::optional(step);
+    step.arguments.push_back(std::move(*value));
   }
-  return call;
+  return step;
 }
 
 int64_t ValuePool::random_integer(const Type& type, Random& random) const {
@@ -200,17 +216,16 @@ int64_t ValuePool::random_integer(const Type& type, Random& random) const {
 }
 
 std::string ValuePool::random_string(const Type& type, Random& random) const {
-  if (type.purpose != Purpose::Resource && !constants_.strings.empty() &&
-      random.chance(1.5 * kConstantChance)) {
+  if (type.purpose != Purpose::Path && !constants_.strings.empty() && random.chance(1.5 * kConstantChance)) {
     return random.pick(constants_.strings);
   }
   return std::string(random.pick(usual_strings(type.purpose)));
 }
 
-Value ValuePool::random_value(const Type& type, uint32_t objects, Random& random) const {
+std::optional<Value> ValuePool::random_value(const Type& type, const Supply& supply, StepId receiver,
+                                             Random& random) const {
   switch (type.kind) {
-    case TypeKind::Bool:
-    case TypeKind::Handle: return number_value(static_cast<int64_t>(random.below(2)));
+    case TypeKind::Bool: return number_value(static_cast<int64_t>(random.below(2)));
     case TypeKind::Integer: return number_value(random_integer(type, random));
     case TypeKind::Character: {
       const bool mined = !constants_.characters.empty() && random.chance(kConstantChance);
@@ -221,7 +236,11 @@ Value ValuePool::random_value(const Type& type, uint32_t objects, Random& random
       return real_value(mined ? random.pick(constants_.reals) : random.pick(kUsualReals));
     }
     case TypeKind::String: return text_value(random_string(type, random));
-    case TypeKind::Object: return number_value(static_cast<int64_t>(random.below(std::max(objects, 1U))));
+    case TypeKind::Resource: {
+      const std::vector<StepId> makers = supply.usable(type.resource, receiver);
+      return makers.empty() ? std::nullopt : std::optional(number_value(random.pick(makers)));
+    }
+    case TypeKind::Steps: return Value();
     case TypeKind::Built: break;
   }
   uint64_t total = 0;
@@ -230,37 +249,19 @@ Value ValuePool::random_value(const Type& type, uint32_t objects, Random& random
   for (uint64_t draw = random.below(total); draw >= type.forms[value.number].weight; ++value.number) {
     draw -= type.forms[value.number].weight;
   }
-  for (const Type& part : type.forms[value.number].parts)
-    value.parts.push_back(random_value(part, objects, random));
+  for (const Type& part : type.forms[value.number].parts) {
+    std::optional<Value> drawn = random_value(part, supply, receiver, random);
+    if (!drawn) return std::nullopt;
+    value.parts.push_back(std::move(*drawn));
+  }
   return value;
 }
 
-std::vector<Call> ValuePool::plain_calls(uint32_t operation, uint32_t object, uint32_t objects,
-                                         size_t limit) const {
-  const Operation& callee = model_->operations[operation];
-  std::vector<Call> calls;
-  const auto add = [&](size_t count, size_t most) {
-    std::vector<std::vector<Value>> lists;
-    for (size_t i = 0; i < count; ++i)
-      lists.push_back(plain_values(callee.parameters[i].type, objects, most));
-    for (std::vector<Value>& values : combinations(lists, most))
-      calls.push_back({operation, object, std::move(values)});
-  };
-  if (limit == 0) return calls;
-  if (callee.required == callee.parameters.size()) {
-    add(callee.required, limit);
-  } else {
-    add(callee.required, (limit + 1) / 2);
-    if (calls.size() < limit) add(callee.parameters.size(), limit - calls.size());
-  }
-  return calls;
-}
-
-bool ValuePool::collide(Call& call, const Call& other, Random& random) const {
+bool ValuePool::collide(Step& step, const Step& other, Random& random) const {
   std::vector<std::pair<size_t, size_t>> pairs;
   std::vector<std::pair<size_t, size_t>> keys;
-  for (size_t i = 0; i < call.arguments.size(); ++i) {
-    const Type& type = model_->operations[call.operation].parameters[i].type;
+  for (size_t i = 0; i < step.arguments.size(); ++i) {
+    const Type& type = model_->operations[step.operation].parameters[i].type;
     for (size_t j = 0; j < other.arguments.size(); ++j) {
       const Type& given = model_->operations[other.operation].parameters[j].type;
       if (!interchangeable(type, given)) continue;
@@ -270,7 +271,7 @@ bool ValuePool::collide(Call& call, const Call& other, Random& random) const {
   }
   if (keys.empty() && pairs.empty()) return false;
   const auto [to, from] = random.pick(keys.empty() ? pairs : keys);
-  call.arguments[to] = other.arguments[from];
+  step.arguments[to] = other.arguments[from];
   return true;
 }
 
@@ -298,26 +299,81 @@ void ValuePool::add_result(std::string_view text) {
     add_string(std::string(text.substr(1, text.size() - 2)));
 }
 
-Value plain_value(const Type& type) { return plain_values(type, 1, 1).front(); }
+std::vector<Step> plain_steps(const ClassModel& model, uint32_t operation, const Supply& supply,
+                              StepId receiver, size_t limit) {
+  const Operation& callee = model.operations[operation];
+  const Makers makers = [&](ResourceId resource) { return supply.usable(resource, receiver); };
+  std::vector<Step> steps;
+  const auto add = [&](size_t count, size_t most) {
+    std::vector<std::vector<Value>> lists;
+    for (size_t i = 0; i < count; ++i) lists.push_back(plain_values(callee.parameters[i].type, makers, most));
+    for (std::vector<Value>& values : combinations(lists, most))
+      steps.push_back({operation, receiver, std::move(values)});
+  };
+  if (callee.required == callee.parameters.size()) {
+    add(callee.required, limit);
+  } else {
+    add(callee.required, (limit + 1) / 2);
+    if (steps.size() < limit) add(callee.parameters.size(), limit - steps.size());
+  }
+  return steps;
+}
+
+Value plain_value(const Type& type) { return plain_values(type, no_step, 1).front(); }
+
+bool takes(const Operation& operation, ResourceId resource) {
+  const auto is_it = [&](const Type& type) { return type.resource == resource; };
+  return operation.receiver == resource ||
+         std::ranges::any_of(operation.parameters,
+                             [&](const Parameter& one) { return one.type.contains(is_it); });
+}
+
+std::optional<Step> step_on(const ClassModel& model, uint32_t operation, const Supply::Item& item) {
+  const Operation& callee = model.operations[operation];
+  Step step{operation};
+  for (const Parameter& parameter : std::span(callee.parameters).first(callee.required)) {
+    const std::vector<Form>& forms = parameter.type.forms;
+    const auto shared = std::ranges::find(forms, Form::Role::Shared, &Form::role);
+    const bool is_it = shared != forms.end() && shared->parts.front().resource == item.resource;
+    step.arguments.push_back(is_it ? Value{.number = shared - forms.begin(), .parts = {Value()}}
+                                   : plain_value(parameter.type));
+  }
+  bool has_all = true;
+  bool uses_item = false;
+  rebind(model, step, [&](const Reference& wanted) {
+    const StepId maker = wanted.resource == item.resource ? item.id
+                         : wanted.resource == kObject     ? item.owner
+                                                          : kNoStep;
+    has_all &= maker != kNoStep;
+    uses_item |= maker == item.id;
+    return maker;
+  });
+  return has_all && uses_item ? std::optional(step) : std::nullopt;
+}
 
 std::vector<Value> simpler_values(const Type& type, const Value& value) {
   if (type.kind == TypeKind::Built) return simpler_built_values(type, value);
-  if (type.kind != TypeKind::Object) return simpler_scalars(type, value);
-  return value.number == 0 ? std::vector<Value>() : std::vector{number_value(0)};
+  if (type.kind < TypeKind::Built) return simpler_scalars(type, value);
+  std::vector<Value> values;
+  for (ptrdiff_t dropped = 0; dropped < std::ssize(value.steps); ++dropped) {
+    std::vector<Step>& steps = values.emplace_back(value).steps;
+    steps.erase(steps.begin() + dropped);
+  }
+  return values;
 }
 
-std::vector<Call> simpler_calls(const ClassModel& model, const Call& call) {
-  const Operation& operation = model.operations[call.operation];
-  std::vector<Call> calls;
-  for (size_t count = operation.required; count < call.arguments.size(); ++count) {
-    calls.emplace_back(call).arguments.resize(count);
+std::vector<Step> simpler_steps(const ClassModel& model, const Step& step) {
+  const Operation& operation = model.operations[step.operation];
+  std::vector<Step> steps;
+  for (size_t count = operation.required; count < step.arguments.size(); ++count) {
+    steps.emplace_back(step).arguments.resize(count);
   }
-  for (size_t i = 0; i < call.arguments.size(); ++i) {
-    for (Value& value : simpler_values(operation.parameters[i].type, call.arguments[i])) {
-      calls.emplace_back(call).arguments[i] = std::move(value);
+  for (size_t i = 0; i < step.arguments.size(); ++i) {
+    for (Value& value : simpler_values(operation.parameters[i].type, step.arguments[i])) {
+      steps.emplace_back(step).arguments[i] = std::move(value);
     }
   }
-  return calls;
+  return steps;
 }
 
 }  // namespace heddle

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "scenario/model.h"
-#include "scenario/scenario.h"
+#include "scenario/supply.h"
 #include "support/random.h"
 
 namespace heddle {
@@ -18,16 +19,15 @@ class ValuePool {
  public:
   explicit ValuePool(const ClassModel& model);  // Keeps a reference.
 
-  // `objects` is how many the scenario has. The receiver is one of them, at random.
-  Call random_call(uint32_t operation, uint32_t objects, Random& random) const;
-  Value random_value(const Type& type, uint32_t objects, Random& random) const;
+  // Nothing if the supply lacks what it needs. Without `receiver`, that is drawn too.
+  std::optional<Step> random_step(uint32_t operation, const Supply& supply, Random& random,
+                                  StepId receiver = kNoStep) const;
+  // Likewise. `receiver` is that of its step.
+  std::optional<Value> random_value(const Type& type, const Supply& supply, StepId receiver,
+                                    Random& random) const;
 
-  // Up to `limit` different calls on `object`, plainest first and the same every time: for constructors to
-  // try, for observations, and for a search that goes breadth first.
-  std::vector<Call> plain_calls(uint32_t operation, uint32_t object, uint32_t objects, size_t limit) const;
-
-  // Gives `call` one of the arguments of `other`, where their types agree. False if none does.
-  bool collide(Call& call, const Call& other, Random& random) const;
+  // Gives `step` one of the arguments of `other`, where their types agree. False if none does.
+  bool collide(Step& step, const Step& other, Random& random) const;
 
   // From comparisons seen at run time. Addresses and repeats are ignored, and the pool stays small.
   void add_integer(int64_t value);
@@ -43,11 +43,20 @@ class ValuePool {
   Constants constants_;
 };
 
-// The first value that a reader would think of: 1, "a", a pointer that is not null.
+// Up to `limit` different steps, plainest first and the same every time: for constructors to try, for
+// observations, and for a search that goes breadth first.
+std::vector<Step> plain_steps(const ClassModel& model, uint32_t operation, const Supply& supply,
+                              StepId receiver, size_t limit);
+// The first value that a reader would think of: 1, "a", a pointer that is not null. A resource is kNoStep.
 Value plain_value(const Type& type);
+
+// Whether a step of the operation can be given the resource.
+bool takes(const Operation& operation, ResourceId resource);
+// The plainest step that is given this item. Nothing if it needs another too, besides the item's owner.
+std::optional<Step> step_on(const ClassModel& model, uint32_t operation, const Supply::Item& item);
 
 // For shrinking: what differs in one place and is strictly simpler, simplest first. Repeating it ends.
 std::vector<Value> simpler_values(const Type& type, const Value& value);
-std::vector<Call> simpler_calls(const ClassModel& model, const Call& call);
+std::vector<Step> simpler_steps(const ClassModel& model, const Step& step);
 
 }  // namespace heddle

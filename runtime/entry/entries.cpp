@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdarg>
 #include <cstring>
+#include <functional>
 
 #include "heddle/abi/wire.h"
 #include "world/recorder.h"
@@ -25,6 +26,13 @@ bool peek(uintptr_t address, void* bytes, size_t size) {
   const iovec to{bytes, size};
   const iovec from{pointer_to<void>(address), size};
   return kernel(SYS_process_vm_readv, kernel(SYS_getpid), &to, 1, &from, 1, 0) == static_cast<long>(size);
+}
+
+std::string masked_bytes(const ValueShape& shape, uintptr_t at) {
+  std::string bytes(shape.mask.size(), '\0');
+  if (bytes.empty() || !peek(at, bytes.data(), bytes.size())) return {};
+  std::ranges::transform(bytes, shape.mask, bytes.begin(), std::bit_and<char>());
+  return bytes;
 }
 
 RecordedValue read_value(const ValueShape& shape, uintptr_t start);
@@ -98,7 +106,7 @@ void read_sequence(const ValueShape& shape, uintptr_t at, RecordedValue& value) 
 
 RecordedValue read_value(const ValueShape& shape, uintptr_t start) {
   const uintptr_t at = start + shape.offset;
-  RecordedValue value{.address = at, .size = shape.size};
+  RecordedValue value{.address = at, .size = shape.size, .bytes = masked_bytes(shape, at)};
   uint64_t word = 0;
   switch (shape.kind) {
     case ShapeKind::Opaque: break;
@@ -158,13 +166,17 @@ void __heddle_entry(heddle::SiteId site, const char* framed_signature, ...) {
   if (!heddle::wire::decode({framed_signature + sizeof size, size}, signature)) return;
 
   heddle::RecordedCall& call = recorder->add_call(site);
+  call.is_return = signature.is_return;
   va_list words;
   va_start(words, framed_signature);
   for (const heddle::ValueShape& shape : signature.parameters) {
     const uint64_t word = va_arg(words, uint64_t);
     if (signature.has_receiver && &shape == signature.parameters.data()) {
-      call.receiver = word;
-      call.receiver_size = shape.parts.empty() ? 0 : shape.parts.front().size;
+      call.receiver = word & ~heddle::kLocalReceiver;
+      call.receiver_is_local = word != call.receiver;
+      if (shape.parts.empty()) continue;
+      call.receiver_size = shape.parts.front().size;
+      call.receiver_bytes = rt::masked_bytes(shape.parts.front(), call.receiver);
     } else {
       call.arguments.push_back(rt::read_word(shape, word));
     }

@@ -14,6 +14,7 @@ struct CallState {
   uint32_t begin = 0;
   uint32_t end = 0;
   std::string_view text;
+  bool is_announced = false;  // Calls that wait for it may start.
 };
 
 }  // namespace heddle::rt

@@ -14,6 +14,8 @@ void __heddle_run_harness(const HeddleThunk* thunks, size_t count) {
   rt::run_scenario({thunks, count});
 }
 
+HeddleThunk __heddle_thunk(size_t index) { return rt::thunk_at(index); }
+
 void __heddle_call_begin() { rt::begin_call(); }
 
 void __heddle_call_end() { rt::end_call(); }

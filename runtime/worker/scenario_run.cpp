@@ -5,6 +5,7 @@
 
 #include "kernel/confinement.h"
 #include "kernel/private_folder.h"
+#include "memory/happens_before.h"
 #include "memory/heap.h"
 #include "schedule/choices.h"
 #include "schedule/scheduler.h"
@@ -93,17 +94,43 @@ void make_call(uint32_t index) {
     for (uint32_t drawn = 0; drawn < request().plan.entropy_gap; ++drawn) process.entropy.next();
   }
   const ScenarioCall& call = *settings.scenario->calls[index];
-  if (call.thunk >= progress().thunks.size()) fatal("the scenario is not for this harness");
   Thread& thread = self();
   thread.call = static_cast<int32_t>(index);
   current_call().status = CallStatus::Unfinished;
   current_call().thread = thread.id;
   const std::span<const unsigned char> arguments = arguments_of(call);
-  progress().thunks[call.thunk](arguments.data(), arguments.size());
+  thunk_at(call.thunk)(arguments.data(), arguments.size());
   if (current_call().begin == 0) begin_call();
   if (current_call().end == 0) end_call();
   if (current_call().status == CallStatus::Unfinished) current_call().status = CallStatus::Returned;
   thread.call = -1;
+}
+
+void await_call(CallState& call) {
+  schedule({address_of(&call), kNoSite, EventKind::Acquire});
+  Sync& sync = sync_at(&call);
+  touch(Touch::Read, &call);
+  while (!call.is_announced) wait_on(sync, {});
+  acquire(sync);
+  record(EventKind::Acquire, address_of(&call), kNoSite);
+}
+
+void announce_end(CallState& call) {
+  schedule({address_of(&call), kNoSite, EventKind::Release});
+  Sync& sync = sync_at(&call);
+  call.is_announced = true;
+  touch(Touch::Write, &call);
+  record(EventKind::Release, address_of(&call), kNoSite);
+  release(sync);
+  wake(sync);
+}
+
+void make_call_in_turn(uint32_t index) {
+  const std::vector<bool>& is_awaited = settings.scenario->is_awaited;
+  if (is_awaited.empty()) return make_call(index);
+  for (const uint32_t earlier : settings.scenario->calls[index]->after) await_call(call_states()[earlier]);
+  make_call(index);
+  if (is_awaited[index]) announce_end(call_states()[index]);
 }
 
 bool give_next_turn() {
@@ -127,7 +154,7 @@ void* run_lane(void* argument) {
   ScenarioProgress& state = progress();
   while (lane.next < lane.end) {
     if (order() != nullptr && !lane.has_turn) stand_by();
-    make_call(lane.next++);
+    make_call_in_turn(lane.next++);
     if (order() == nullptr) continue;
 
     lane.has_turn = false;
@@ -187,6 +214,13 @@ ScenarioRun::ScenarioRun(const Request& request)
   append(request.scenario.prefix);
   std::ranges::for_each(request.scenario.threads, append);
   append(request.scenario.suffix);
+  for (const ScenarioCall* call : calls) {
+    for (const uint32_t earlier : call->after) {
+      if (earlier >= calls.size()) fatal("a call waits for one that the scenario lacks");
+      is_awaited.resize(calls.size());
+      is_awaited[earlier] = true;
+    }
+  }
   if (request.plan.trace) setup_calls = std::min(setup_calls, request.plan.untraced_calls);
 }
 
@@ -199,6 +233,11 @@ void run_scenario(std::span<const HeddleThunk> thunks) {
   run_threads();
   run_suffix();
   conclude({});
+}
+
+HeddleThunk thunk_at(size_t index) {
+  if (index >= progress().thunks.size()) fatal("the scenario is not for this harness");
+  return progress().thunks[index];
 }
 
 void begin_call() {

@@ -20,12 +20,15 @@ class ScenarioRun {
 
   const Request& request;
   std::vector<const ScenarioCall*> calls;
+  std::vector<bool> is_awaited;        // By call. Empty if none is.
   uint32_t setup_calls;                // The set-up ends after so many, if no choice comes first.
   const SerialOrder* order = nullptr;  // Of the next execution. Without one the threads run freely.
   SuffixCache suffixes;
 };
 
 [[noreturn]] void run_scenario(std::span<const HeddleThunk> thunks);
+
+HeddleThunk thunk_at(size_t index);
 
 // A call begins as late, and ends as early, as the execution allows: at its first and last scheduling points.
 // That leaves the fewest serial orders to explain it.

@@ -59,7 +59,7 @@ void Recorder::add_end_of_life(Range variables, SiteId site) {
 
 RecordedCall& Recorder::add_call(SiteId site) {
   return trace_.calls.emplace_back(
-      RecordedCall{trace_.events.size(), site, context_of(site), self().id, 0, 0, {}});
+      RecordedCall{trace_.events.size(), site, context_of(site), self().id, 0, 0, {}, false, false, {}});
 }
 
 void Recorder::settle_write() {

@@ -7,6 +7,7 @@
 #include "frontend/ast/context.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace heddle {
 namespace {
@@ -28,10 +29,32 @@ std::optional<std::string> plain_template_arguments(const clang::ClassTemplateDe
   return concat("<", join(arguments, ", "), ">");
 }
 
+bool is_in_header(const clang::Decl& declaration, const std::string& header) {
+  const clang::SourceManager& sources = declaration.getASTContext().getSourceManager();
+  const std::string file =
+      absolute_path(sources.getFilename(sources.getExpansionLoc(declaration.getLocation())).str());
+  return file == header || file.ends_with("/" + header);
+}
+
+void add_functions(const clang::DeclContext& scope, const std::string& header,
+                   std::vector<clang::NamedDecl*>& found) {
+  for (clang::Decl* member : scope.decls()) {
+    const auto* inner = llvm::dyn_cast<clang::NamespaceDecl>(member);
+    if (llvm::isa<clang::LinkageSpecDecl>(member) || (inner != nullptr && !inner->isStdNamespace() &&
+                                                      !has_word(inner->getName(), "detail* internal impl")))
+      add_functions(*llvm::cast<clang::DeclContext>(member), header, found);
+    const clang::FunctionDecl* function = member->getAsFunction();
+    if (function == nullptr || llvm::isa<clang::CXXMethodDecl>(function) ||
+        function->getIdentifier() == nullptr || function->isImplicit() || function->isDeleted() ||
+        !function->isFirstDecl() || function->isMain())
+      continue;
+    if (is_in_header(*function, header)) found.push_back(llvm::cast<clang::NamedDecl>(member));
+  }
+}
+
 class ClassFinder {
  public:
-  ClassFinder(const clang::SourceManager& sources, const std::string& header)
-      : sources_(sources), header_(header) {}
+  explicit ClassFinder(const std::string& header) : header_(header) {}
 
   void search(const clang::DeclContext& scope, const std::string& prefix) {
     for (const clang::Decl* member : scope.decls()) {
@@ -49,12 +72,6 @@ class ClassFinder {
   std::vector<ClassSummary> found() && { return std::move(found_); }
 
  private:
-  bool in_header(const clang::Decl& declaration) const {
-    const std::string file =
-        absolute_path(sources_.getFilename(sources_.getExpansionLoc(declaration.getLocation())).str());
-    return file == header_ || file.ends_with("/" + header_);
-  }
-
   void consider(const clang::Decl& member, const std::string& prefix) {
     const auto* pattern = llvm::dyn_cast<clang::ClassTemplateDecl>(&member);
     const auto* record =
@@ -69,22 +86,27 @@ class ClassFinder {
     const std::string name = name_of(type_of_record(*record));
     const std::optional<std::string> arguments = pattern != nullptr ? plain_template_arguments(*pattern) : "";
     if (name.empty() || name.starts_with("heddle_") || prefix.starts_with("heddle_") || !arguments) return;
-    const bool is_included = !in_header(member);
+    const bool is_included = !is_in_header(member, header_);
     const bool synchronises =
         !is_included && record->hasDefinition() && holds(*record, row_of(Rule::Synchronises).words);
     found_.push_back({concat(prefix, name, *arguments), synchronises, is_included});
     if (pattern == nullptr && record->hasDefinition()) search(*record, concat(prefix, name, "::"));
   }
 
-  const clang::SourceManager& sources_;
   const std::string& header_;
   std::vector<ClassSummary> found_;
 };
 
 }  // namespace
 
+std::vector<clang::NamedDecl*> module_functions(clang::ASTContext& ast, const std::string& header) {
+  std::vector<clang::NamedDecl*> found;
+  add_functions(*ast.getTranslationUnitDecl(), header, found);
+  return found;
+}
+
 std::vector<ClassSummary> find_classes(clang::ASTContext& ast, const std::string& header) {
-  ClassFinder finder(ast.getSourceManager(), header);
+  ClassFinder finder(header);
   finder.search(*ast.getTranslationUnitDecl(), "");
   return std::move(finder).found();
 }

@@ -42,15 +42,15 @@ struct Context {
   std::vector<Product> products;
   std::map<std::string, std::string> helper_names;  // By what each is for.
   std::set<std::string> used_targets;               // Of Subject::arguments.
-  std::map<std::string, uint32_t> handle_numbers;
+  std::map<std::string, ResourceId> resource_ids;
   // As far as its source shows. If not, a name such as `port` is only a name.
   bool may_reach_outside = true;
-  bool has_stand_in_subject = false;  // The class is abstract, and no factory makes one.
   // The typedef of `void` or `void*` that a C API has for a handle. `self` is then heddle_opaque.
   const clang::TypedefNameDecl* void_alias = nullptr;
 
   RuleSet rules{subject.no_rules};
-  std::string method = {};  // The name of the one that is being read.
+  std::vector<QualType> structs = {};  // That the caller may declare, and pass to several functions.
+  std::string method = {};             // The name of the one that is being read.
 
   ClassModel& model() const { return reading.model; }
   void note(Rule rule, const std::string& name) const;
@@ -102,7 +102,8 @@ Type length_type(Context& context, QualType type);
 // The ways to build an object of a class, each as a prvalue. An abstract class is built as a stand-in.
 std::vector<Form> object_forms(Context& context, QualType type, const Use& use);
 std::optional<Form> interface_stand_in(Context& context, QualType type, const Use& use);
-std::optional<Form> callback_stand_in(Context& context, QualType result, const Use& use);
+// The first is the plain one, if there are any.
+std::vector<Form> callback_stand_ins(Context& context, QualType result, const Use& use);
 std::optional<Form> function_stand_in(Context& context, const clang::FunctionProtoType& function,
                                       const Use& use);
 
@@ -123,14 +124,22 @@ std::string show_statement(Context& context, QualType type, const std::string& e
 // Fills `result`, `show` and `success`, and may change `code`.
 void read_result(Context& context, const Callee& callee, Operation& operation);
 
-// ---- handles.cpp
+// ---- resources.cpp
 
+Type object_type(const Context& context);
 void find_products(Context& context, const std::vector<Callee>& callees);
 std::optional<Type> handle_type(Context& context, QualType parameter, const Use& use);
+// Lets `pointer`, a pointer to `pointee`, point to a struct that other steps use too.
+void offer_shared_struct(Context& context, QualType pointee, Type& pointer);
 // Makes the operation keep its result, if that is needed. Call it once all parameters have been read.
 void keep_result(Context& context, const Callee& callee, Operation& operation);
-// The methods of the handles themselves, and their destructors.
-void add_handle_operations(Context& context);
+// The methods of the handles themselves, their destructors, and the declarations of structs.
+void add_resource_operations(Context& context);
+
+// ---- observations.cpp
+
+// The data members, the invariant, and the other operations that only observe.
+void add_observations(Context& context);
 
 // ---- templates.cpp
 
@@ -152,11 +161,10 @@ std::vector<Callee> callees_or_listed(Context& context, clang::NamedDecl& declar
 // With its names, its source range and its parameters. Returns why it cannot be called, or else nothing.
 std::string start_operation(Context& context, const Callee& callee, Operation& operation);
 std::vector<Callee> public_methods(Context& context, const clang::CXXRecordDecl& record, bool lists_failures);
-// `receiver` is a pattern for the object, as in "$o".
-void write_call(const Context& context, const Callee& callee, const Pattern& receiver, Operation& operation);
+void write_call(const Context& context, const Callee& callee, Operation& operation);
 bool matches_any(const std::vector<std::string>& patterns, const std::string& name,
                  const std::string& signature);
-void add_methods(Context& context, const std::vector<Callee>& callees, const Pattern& singleton);
+void add_methods(Context& context, const std::vector<Callee>& callees);
 void add_declared_methods(Context& context, const clang::CXXRecordDecl& record);
 
 // ---- bodies.cpp
@@ -198,16 +206,23 @@ Objection reason_to_run_alone(const Context& context, const Callee& callee, cons
 // The method that undoes a `lock`, or null.
 const Callee* unlock_of(const Context& context, const Callee& callee, const std::vector<Callee>& all);
 // Makes one operation of a lock, a critical section and the unlock.
-void pair_with_unlock(const Callee& lock, const Callee& unlock, const Pattern& receiver,
-                      Operation& operation);
+void pair_with_unlock(const Callee& lock, const Callee& unlock, Operation& operation);
 
 // ---- lifetime.cpp
 
-// Adds the constructors and the destructor, and takes those that it used out of `callees`. Returns the call
-// that gives the one instance, if the class is a singleton.
-Pattern add_lifetime(Context& context, std::vector<Callee>& callees);
+// Adds the constructors and the destructor, and takes those that it used out of `callees`. Returns whether
+// the class looks like a singleton.
+bool add_lifetime(Context& context, std::vector<Callee>& callees);
+
+// ---- comments.cpp
+
+// Whether the comment above it, or one above its class, says that it is not for concurrent use.
+bool is_documented_unsafe(const clang::FunctionDecl& function);
 
 // ---- classes.cpp
+
+// The free functions that the file whose path ends in `header` declares.
+std::vector<clang::NamedDecl*> module_functions(clang::ASTContext& ast, const std::string& header);
 
 // Those that can be named, from the whole translation unit, or from the file whose path ends in `header`.
 std::vector<ClassSummary> find_classes(clang::ASTContext& ast, const std::string& header);

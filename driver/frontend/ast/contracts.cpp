@@ -14,35 +14,6 @@
 namespace heddle {
 namespace {
 
-// The comment right above a declaration, in lower case and with its words one space apart.
-std::string comment_above(const clang::FunctionDecl& function) {
-  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
-  const clang::FunctionTemplateDecl* pattern = function.getDescribedFunctionTemplate();
-  const auto [file, offset] =
-      sources.getDecomposedExpansionLoc(pattern != nullptr ? pattern->getBeginLoc() : function.getBeginLoc());
-  llvm::StringRef before = sources.getBufferData(file).take_front(offset).rsplit('\n').first;
-  std::string comment;
-  while (before.contains('\n')) {
-    const auto [rest, line] = before.rsplit('\n');
-    const llvm::StringRef text = line.trim();
-    if (!text.starts_with("//") && !text.starts_with("/*") && !text.starts_with("*")) break;
-    comment = concat(join(words_of(text), " "), " ", comment);
-    before = rest;
-  }
-  return comment;
-}
-
-bool is_documented_unsafe(const clang::FunctionDecl& function) {
-  const std::string comment = comment_above(function);
-  return std::ranges::any_of(split(row_of(Rule::UnsafeComment).words, ' '), [&](const std::string& joined) {
-    const std::string phrase = join(words_of(joined), " ");
-    // "Thread-safe if ..., not thread-safe otherwise" promises something.
-    const size_t at = comment.find(phrase);
-    return at != std::string::npos && comment.find("thread safe") >= at &&
-           comment.find(" if ", at) > at + phrase.size();
-  });
-}
-
 // Empty if the header does not have it.
 std::string body_text(const clang::FunctionDecl& function) {
   const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
@@ -161,7 +132,7 @@ Objection reason_to_leave_out(const Context& context, const Callee& callee) {
     return {"its name says that the caller holds the lock", Rule::LockedName};
   if (function.hasAttr<clang::RequiresCapabilityAttr>())
     return {"it is annotated as needing a lock that the caller holds"};
-  if (function.isPureVirtual() && context.has_stand_in_subject)
+  if (function.isPureVirtual() && context.model().is_stand_in)
     return {"it is pure virtual; name a class that implements it with --class"};
   if (function.isNoReturn()) return {"it never returns"};
   return {};
@@ -204,15 +175,17 @@ const Callee* unlock_of(const Context& context, const Callee& callee, const std:
   return best;
 }
 
-void pair_with_unlock(const Callee& lock, const Callee& unlock, const Pattern& receiver,
-                      Operation& operation) {
+void pair_with_unlock(const Callee& lock, const Callee& unlock, Operation& operation) {
   const QualType result = lock.function->getReturnType();
   // The unlock of a lock per key takes the key again.
   const bool keyed = unlock.function->getMinRequiredArguments() > unlock.first_parameter;
   const std::string arguments = keyed ? "$*" : "";
   const std::string release = unlock.first_parameter > 0
-                                  ? concat(unlock.name, "(std::addressof($o), ", keyed ? "$*)" : ")")
-                                  : concat(receiver, ".", unlock.name, "(", arguments, ")");
+                                  ? concat(unlock.name, "($p, ", keyed ? "$*)" : ")")
+                                  : concat(operation.receiver == kObject                      ? "$o."
+                                           : llvm::isa<clang::CXXMethodDecl>(unlock.function) ? "$c::"
+                                                                                              : "",
+                                           unlock.name, "(", arguments, ")");
   // A race on the guarded variable shows that two threads held the lock at once.
   const bool shared = fits(Rule::SharedLock, lock.name);
   const std::string section = keyed    ? ""

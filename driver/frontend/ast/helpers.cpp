@@ -48,6 +48,7 @@ struct heddle_callback {
   template <class... Arguments>
   Result operator()(Arguments&&... arguments) const {
     if (noted) heddle_note(made_in, "callback", id, "", arguments...);
+    if (act) act(action);
     const long long sum = heddle_touch_last(adds ? id : 0, std::forward<Arguments>(arguments)...);
     return reply(sum, std::integral_constant<bool, std::is_arithmetic<Result>::value && !std::is_same<Result, bool>::value>());
   }
@@ -58,6 +59,8 @@ struct heddle_callback {
   bool noted;
   bool adds = false;
   unsigned made_in = heddle_harness::current_call();
+  void (*act)(void*) = nullptr;
+  void* action = nullptr;
 };
 
 template <>
@@ -66,12 +69,15 @@ struct heddle_callback<void> {
   template <class... Arguments>
   void operator()(Arguments&&... arguments) const {
     if (noted) heddle_note(made_in, "callback", id, "", arguments...);
+    if (act) act(action);
     heddle_touch_last(adds ? id : 0, std::forward<Arguments>(arguments)...);
   }
   int id;
   bool noted;
   bool adds = false;
   unsigned made_in = heddle_harness::current_call();
+  void (*act)(void*) = nullptr;
+  void* action = nullptr;
 };)code"},
       {"heddle_adding", R"code(// An update function: it adds its id to the number that it is given.
 template <class Result>
@@ -79,6 +85,16 @@ heddle_callback<Result> heddle_adding(heddle_callback<Result> callback) {
   callback.adds = true;
   return callback;
 })code"},
+      {"heddle_acting", R"code(// A callback that does something of its own.
+template <class Result, class Action>
+heddle_callback<Result> heddle_acting(heddle_callback<Result> callback, Action action) {
+  callback.action = new Action(action);
+  callback.act = [](void* kept) { (*static_cast<Action*>(kept))(); };
+  return callback;
+})code"},
+      {"heddle_throw",
+       "#ifdef __cpp_exceptions\n#include <exception>\ninline void heddle_throw() { throw std::exception(); "
+       "}\n#endif"},
       {"heddle_large",
        R"code(// As large as a closure with a few captures, which std::function keeps on the heap.
 template <class Callback>
@@ -101,6 +117,10 @@ std::vector<Helper> fixed_helpers() {
   std::vector<Helper> helpers = {
       {"heddle_type", "template <class T>\nusing heddle_type = T;"},
       {"heddle_opaque", "struct heddle_opaque;  // What a handle of type void* points to."},
+      {"heddle_access", R"code(template <class Tag, typename Tag::type Member>
+struct heddle_access {
+  friend typename Tag::type heddle_pointer(Tag) { return Member; }
+};)code"},
       {"heddle_guarded", "volatile int heddle_guarded[64];  // For each object, what its lock protects."},
       {"heddle_put", R"code(template <class T>
 void heddle_put(heddle_harness::Text& out, const T&, ...) {

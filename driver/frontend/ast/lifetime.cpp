@@ -24,8 +24,9 @@ class LifetimeReader {
         name_(name_of(context.self)),
         is_api_(!callees.empty() && !llvm::isa<clang::CXXMethodDecl>(callees.front().function)) {}
 
-  Pattern read() {
+  bool read() {
     destructor_.kind = OperationKind::Destructor;
+    destructor_.receiver = kObject;
     destructor_.name = "~" + name_;
     destructor_.qualified_name = concat(context_.model().qualified_name, "::~", name_);
     destructor_.signature = destructor_.name + "()";
@@ -34,8 +35,8 @@ class LifetimeReader {
     if (constructors_.empty() && !only_static()) read_constructors();
     if (constructors_.empty()) read_factories();
     if (!context_.subject.constructs.empty()) read_given_constructors();
-    const Pattern singleton = constructors_.empty() ? read_singleton() : "";
-    if (constructors_.empty()) read_last_resort(!singleton.empty());
+    if (constructors_.empty() && only_static()) return false;
+    if (constructors_.empty()) read_last_resort();
 
     std::vector<Operation>& operations = context_.model().operations;
     constructors_.resize(
@@ -49,7 +50,8 @@ class LifetimeReader {
       if (std::ranges::count(constructors_, maker.name, &Operation::name) == 0)
         list_uncalled(context_, maker, {"another function makes the object"});
     }
-    return singleton;
+    return !context_.model().accessor.signature.empty() &&
+           std::ranges::all_of(makers_, [&](const Callee& maker) { return looks_like_accessor(maker); });
   }
 
  private:
@@ -63,6 +65,7 @@ class LifetimeReader {
   Operation blank_constructor() const {
     Operation operation;
     operation.kind = OperationKind::Constructor;
+    operation.makes = kObject;
     operation.name = name_;
     operation.qualified_name = concat(context_.model().qualified_name, "::", name_);
     operation.signature = name_ + "()";
@@ -82,10 +85,11 @@ class LifetimeReader {
   void write_new(const std::string& type, const Pattern& arguments, Operation& operation) const {
     operation.code = concat("new ", type, arguments);
     if (!types_.is_destructible(context_.self)) {
-      operation.ownership = Ownership::Borrowed;
+      operation.storage = Storage::Borrowed;
     } else if (types_.has_member(context_.self, "shared_from_this")) {
       operation.code = concat("std::shared_ptr<", type, ">(", operation.code, ")");
-      operation.ownership = Ownership::Smart;
+      operation.storage = Storage::Smart;
+      operation.holder = concat("std::shared_ptr<", type, ">");
     }
   }
 
@@ -103,33 +107,96 @@ class LifetimeReader {
     }
   }
 
-  bool read_factory(const Callee& callee) {
+  bool is_smart_pointer(QualType type) const {
+    const QualType pointee = types_.smart_pointee(bare(type));
+    return !pointee.isNull() && types_.same(pointee, context_.self);
+  }
+
+  // Only a first guess: see classes/protocol.h.
+  bool looks_like_accessor(const Callee& callee) const {
     const QualType result = callee.function->getReturnType();
-    const QualType pointee = types_.smart_pointee(result);
-    const bool smart = !pointee.isNull() && types_.same(pointee, context_.self);
-    const bool by_value = !result->isReferenceType() && types_.same(result, context_.self);
-    const bool optional = types_.is_optional(result) && types_.same(type_arguments(result)[0], context_.self);
-    const bool raw = result->isPointerType() && points_to_subject(context_, result);
-    if (has_word(callee.name, "instance singleton global default shared get") ||
-        !(smart || by_value || optional || raw))
+    return may_return_same_object(result) &&
+           (result->isReferenceType() ||
+            has_word(callee.name, "instance singleton global default shared get"));
+  }
+
+  bool may_return_same_object(QualType result) const {
+    return points_to_subject(context_, result) ||
+           (is_smart_pointer(result) && (result->isReferenceType() || types_.is_copyable(bare(result))));
+  }
+
+  // `type` is a pointer to the class, or a smart one.
+  void store_as(QualType type, Operation& operation) const {
+    operation.holder = types_.spell(bare(type));
+    operation.storage = is_smart_pointer(type)                  ? Storage::Smart
+                        : types_.is_destructible(context_.self) ? Storage::New
+                                                                : Storage::Borrowed;
+  }
+
+  // As in `static Status Open(Options, DB** out)`. Whatever the status, a null pointer says that it has
+  // failed.
+  bool read_filling_factory(Callee callee) {
+    if (callee.function->param_empty()) return false;
+    const QualType place = callee.function->parameters().back()->getType();
+    const QualType made = place->getPointeeType();
+    if (made.isNull() || made.isConstQualified() ||
+        !(is_smart_pointer(made) || (made->isPointerType() && points_to_subject(context_, made))))
       return false;
+    callee.ends_with_object = true;
     std::optional<Operation> operation = start(callee);
     if (!operation) return false;
-    write_call(context_, callee, "$o", *operation);
-    operation->display = "$o = " + operation->display;
-    if (by_value || optional)
-      operation->code = concat("new ", spelling_, "(", operation->code, optional ? ".value())" : ")");
-    operation->ownership = smart                                   ? Ownership::Smart
-                           : types_.is_destructible(context_.self) ? Ownership::Deleted
-                                                                   : Ownership::Borrowed;
+    write_call(context_, callee, *operation);
+    const char* address = place->isPointerType() ? "&" : "";
+    operation->code.insert(operation->code.size() - 1, concat(", ", address, "made"));
+    operation->display.insert(operation->display.size() - 1, ", $o");
+    operation->code = concat("[&] { ", types_.spell(made), " made{}; static_cast<void>(", operation->code,
+                             "); return made; }()");
+    store_as(made, *operation);
     constructors_.push_back(*operation);
     makers_.push_back(callee);
     return true;
   }
 
+  bool read_factory(const Callee& callee) {
+    const QualType result = callee.function->getReturnType();
+    const bool by_value = !result->isReferenceType() && types_.same(result, context_.self);
+    const bool optional = types_.is_optional(result) && types_.same(type_arguments(result)[0], context_.self);
+    if (!by_value && !optional && !is_smart_pointer(result) && !points_to_subject(context_, result))
+      return read_filling_factory(callee);
+    std::optional<Operation> operation = start(callee);
+    if (!operation) return false;
+    write_call(context_, callee, *operation);
+    operation->may_return_same_object = may_return_same_object(result);
+    if (operation->may_return_same_object && operation->required == 0) offer_accessor(callee, *operation);
+    operation->display = "$o = " + operation->display;
+    store_as(result, *operation);
+    if (by_value || optional) {
+      operation->code = concat("new ", spelling_, "(", operation->code, optional ? ".value())" : ")");
+    } else if (result->isReferenceType()) {
+      operation->code = is_smart_pointer(result) ? concat("(", operation->code, ").get()")
+                                                 : concat("std::addressof(", operation->code, ")");
+      operation->storage = Storage::Borrowed;
+    }
+    constructors_.push_back(*operation);
+    makers_.push_back(callee);
+    return true;
+  }
+
+  void offer_accessor(const Callee& callee, const Operation& operation) {
+    Accessor& accessor = context_.model().accessor;
+    if (has_likely_accessor_ || (!accessor.signature.empty() && !looks_like_accessor(callee))) return;
+    has_likely_accessor_ = looks_like_accessor(callee);
+    const bool is_object = types_.same(callee.function->getReturnType(), context_.self);
+    const auto as_object = [&](const Pattern& call) {
+      const std::string text = fill_holes(call, {}, {.class_name = spelling_});
+      return is_object ? text : concat("(*", text, ")");
+    };
+    accessor = {operation.signature, as_object(operation.code), as_object(operation.display)};
+  }
+
   void read_factories() {
     std::erase_if(callees_, [&](const Callee& callee) { return is_static(callee) && read_factory(callee); });
-    if (!constructors_.empty() || is_api_ || !read_singleton().empty()) return;
+    if (!constructors_.empty() || is_api_) return;
     for (clang::NamedDecl* function : free_functions(context_)) {
       if (!llvm::isa<clang::FunctionDecl>(function) ||
           !has_word(function->getNameAsString(), "new make create open build"))
@@ -138,22 +205,12 @@ class LifetimeReader {
     }
   }
 
-  // Each call asks for the instance anew, so that the first two can race to create it.
-  Pattern read_singleton() const {
-    for (const Callee& callee : callees_) {
-      if (!is_static(callee) || callee.function->getMinRequiredArguments() > 0) continue;
-      const QualType result = callee.function->getReturnType();
-      const QualType pointee = types_.smart_pointee(bare(result));
-      if (!points_to_subject(context_, result) && (pointee.isNull() || !types_.same(pointee, context_.self)))
-        continue;
-      const std::string call = concat(spelling_, "::", callee.name, "()");
-      return types_.same(result, context_.self) ? call : concat("(*", call, ")");
-    }
-    return "";
-  }
-
   // The user's arguments go to whatever makes the object: the first factory, or else a constructor.
   void read_given_constructors() {
+    Accessor& accessor = context_.model().accessor;
+    if (has_likely_accessor_)
+      std::erase_if(constructors_, [&](const Operation& one) { return one.signature == accessor.signature; });
+    accessor = {};
     Operation model = constructors_.empty() ? blank_constructor() : constructors_.front();
     if (constructors_.empty()) write_new(spelling_, "($*)", model);
     constructors_.clear();
@@ -164,26 +221,27 @@ class LifetimeReader {
       operation.name = model.name;
       operation.signature = concat(model.name, "(", arguments, ")");
       operation.code = fill_holes(model.code, parts);
-      operation.display = fill_holes(model.display, parts, "$o");
-      operation.ownership = model.ownership;
+      operation.display = fill_holes(model.display, parts);
+      operation.arguments = join(parts, "");
+      operation.storage = model.storage;
+      operation.holder = model.holder;
+      operation.may_return_same_object = model.may_return_same_object;
       context_.reading.written_by_user.insert(operation.code);
     }
   }
 
-  void read_last_resort(bool is_singleton) {
+  void read_last_resort() {
     Operation operation = blank_constructor();
-    if (is_singleton || only_static()) {
-      operation.ownership = Ownership::None;
-      context_.model().has_objects = false;
-    } else if (context_.record != nullptr && context_.record->isAbstract()) {
+    if (context_.record != nullptr && context_.record->isAbstract()) {
       const std::optional<Form> stand_in = interface_stand_in(context_, context_.self, {});
       if (stand_in)
         operation.code =
             concat("std::shared_ptr<", spelling_, ">(new ", fill_holes(stand_in->code, {"1"}), ")");
-      operation.ownership = Ownership::Smart;
-      context_.has_stand_in_subject = true;
+      operation.storage = Storage::Smart;
+      operation.holder = concat("std::shared_ptr<", spelling_, ">");
+      context_.model().is_stand_in = true;
     }
-    if (operation.code.empty() && operation.ownership != Ownership::None) {
+    if (operation.code.empty()) {
       throw Error(concat("cannot construct a ", context_.model().name,
                          failures_.empty() ? ": it has no public constructor or factory" : ":",
                          join(failures_, ""),
@@ -207,12 +265,12 @@ class LifetimeReader {
   void read_api_destructor(const Callee& callee) {
     std::string rest;
     for (unsigned i = 1; i < callee.function->getMinRequiredArguments(); ++i) rest += ", {}";
-    write_call(context_, callee, "$o", destructor_);
-    destructor_.code = fill_holes(destructor_.code, {}, "$o");
+    write_call(context_, callee, destructor_);
+    destructor_.code = fill_holes(destructor_.code, {});
     destructor_.code.insert(destructor_.code.size() - 1, rest);
     if (fills_pointer(callee)) {
-      destructor_.code = concat("[&] { ", handle_spelling(), " pointer = std::addressof($o); ", callee.name,
-                                "(&pointer", rest, "); }()");
+      destructor_.code =
+          concat("[&] { ", handle_spelling(), " pointer = $p; ", callee.name, "(&pointer", rest, "); }()");
     }
     destructor_.name = callee.name;
     context_.note(Rule::Destroys, callee.name);
@@ -221,9 +279,9 @@ class LifetimeReader {
   void read_api_constructor(const Callee& callee) {
     std::optional<Operation> operation = start(callee);
     if (!operation) return;
-    operation->ownership = Ownership::Borrowed;
+    operation->storage = Storage::Borrowed;
     operation->is_const = false;
-    write_call(context_, callee, "$o", *operation);
+    write_call(context_, callee, *operation);
     if (callee.first_parameter == 0 && !callee.ends_with_object) {
       operation->display = "$o = " + operation->display;
       if (callee.function->getReturnType()->isReferenceType())
@@ -277,11 +335,12 @@ class LifetimeReader {
   std::vector<Callee> makers_;  // The functions among them.
   Operation destructor_;
   std::vector<std::string> failures_;
+  bool has_likely_accessor_ = false;
 };
 
 }  // namespace
 
-Pattern add_lifetime(Context& context, std::vector<Callee>& callees) {
+bool add_lifetime(Context& context, std::vector<Callee>& callees) {
   return LifetimeReader(context, callees).read();
 }
 

@@ -106,7 +106,7 @@ std::string reason_not_requested(const Subject& subject, const std::string& name
 }
 
 Objection read_method(Context& context, const Callee& callee, const std::vector<Callee>& all,
-                      const Pattern& singleton, Operation& operation) {
+                      Operation& operation) {
   const bool insisted = is_insisted_on(context, callee);
   Objection objection = reason_to_leave_out(context, callee);
   if (!objection.reason.empty() && (!insisted || objection.rule == Rule::UnlockName)) return objection;
@@ -115,13 +115,16 @@ Objection read_method(Context& context, const Callee& callee, const std::vector<
 
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(callee.function);
   const bool has_receiver = method != nullptr ? !method->isStatic() : callee.first_parameter > 0;
-  if (!singleton.empty() || !has_receiver) operation.kind = OperationKind::Static;
-  const Pattern receiver = singleton.empty() ? "$o" : singleton;
-  write_call(context, callee, receiver, operation);
+  const auto is_token = [](const Parameter& parameter) { return parameter.type.has_form(Form::Role::Token); };
+  if (!has_receiver && std::ranges::any_of(operation.parameters, is_token))
+    return {"an argument must be made from an object, and it is given none"};
+  if (has_receiver) operation.receiver = kObject;
+  operation.may_use_accessor = has_receiver && !context.model().accessor.signature.empty();
+  write_call(context, callee, operation);
   if (const Callee* unlock = unlock_of(context, callee, all)) {
     context.note(Rule::LockName, callee.name);
     context.note(Rule::LockName, unlock->name);
-    pair_with_unlock(callee, *unlock, receiver, operation);
+    pair_with_unlock(callee, *unlock, operation);
   } else {
     read_result(context, callee, operation);
   }
@@ -245,15 +248,14 @@ std::vector<Callee> public_methods(Context& context, const clang::CXXRecordDecl&
   return all;
 }
 
-void write_call(const Context& context, const Callee& callee, const Pattern& receiver, Operation& operation) {
+void write_call(const Context& context, const Callee& callee, Operation& operation) {
   const clang::FunctionDecl& function = *callee.function;
-  const std::string& spelling = context.reading.model.spelling;
   const std::string call = concat(callee.name, callee.template_arguments, "($*)");
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
   if (method == nullptr) {
     const bool by_pointer =
         callee.first_parameter > 0 && function.getParamDecl(0)->getType()->isPointerType();
-    const char* object = callee.first_parameter == 0 ? "" : by_pointer ? "std::addressof($o), " : "$o, ";
+    const char* object = callee.first_parameter == 0 ? "" : by_pointer ? "$p, " : "$o, ";
     // A friend that is defined inside the class is found only through its arguments.
     operation.code =
         concat(callee.is_friend ? callee.name : "::" + scoped_name(function), "(", object, "$*)");
@@ -261,32 +263,26 @@ void write_call(const Context& context, const Callee& callee, const Pattern& rec
     return;
   }
   if (method->isStatic()) {
-    operation.code = concat(spelling, "::", call);
+    operation.code = "$c::" + call;
     operation.display = concat(name_of(context.self), "::", call);
     return;
   }
-  const Pattern object =
-      callee.has_mutable_twin ? concat("static_cast<const ", spelling, "&>(", receiver, ")") : receiver;
-  const Pattern shown = receiver == "$o"
-                            ? receiver
-                            : concat(receiver.starts_with('(') ? "(*" : "", name_of(context.self),
-                                     receiver.substr(receiver.rfind("::")));
+  const Pattern object = callee.has_mutable_twin ? "static_cast<const $c&>($o)" : "$o";
   operation.code = concat(object, ".", call);
-  operation.display =
-      function.isOverloadedOperator() ? operator_display(function, shown) : concat(shown, ".", call);
+  operation.display = function.isOverloadedOperator() ? operator_display(function, "$o") : "$o." + call;
   if (const auto* conversion = llvm::dyn_cast<clang::CXXConversionDecl>(method)) {
     operation.code = concat(object, ".operator ", context.types.spell(conversion->getConversionType()), "()");
   }
 }
 
-void add_methods(Context& context, const std::vector<Callee>& callees, const Pattern& singleton) {
+void add_methods(Context& context, const std::vector<Callee>& callees) {
   find_products(context, callees);
   std::vector<std::pair<const Callee*, Operation>> accepted;
   for (const Callee& callee : callees) {
     if (is_paired_unlock(context, callee, callees)) continue;
     Operation operation;
     Objection objection = {reason_not_requested(context.subject, callee.name, signature_of(context, callee))};
-    if (objection.reason.empty()) objection = read_method(context, callee, callees, singleton, operation);
+    if (objection.reason.empty()) objection = read_method(context, callee, callees, operation);
     if (objection.reason.empty()) {
       accepted.emplace_back(&callee, std::move(operation));
     } else {
@@ -300,7 +296,7 @@ void add_methods(Context& context, const std::vector<Callee>& callees, const Pat
                   [&](const UncalledMethod& method) { return method.signature == operation.signature; });
     context.model().operations.push_back(std::move(operation));
   }
-  add_handle_operations(context);
+  add_resource_operations(context);
 }
 
 void add_declared_methods(Context& context, const clang::CXXRecordDecl& record) {

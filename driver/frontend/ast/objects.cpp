@@ -135,9 +135,39 @@ std::optional<std::string> override_of(Context& context, const clang::CXXMethodD
                 *answer, " }\n");
 }
 
-}  // namespace
+Form stand_in(Pattern code, Pattern display, std::vector<Type> parts) {
+  return {.code = std::move(code),
+          .display = std::move(display),
+          .parts = std::move(parts),
+          .role = Form::Role::StandIn};
+}
 
-std::vector<Form> object_forms(Context& context, QualType type, const Use& use) {
+std::optional<Form> plain_callback(Context& context, QualType result, const Use& use) {
+  const Type id = integer_type(Purpose::Payload);
+  if (result->isVoidType() && is_update(context, use))
+    return Form{"heddle_adding(heddle_callback<void>($0, false))", "adding($0)", {id}};
+  if (result->isVoidType())
+    return stand_in(concat("heddle_callback<void>($0, ", is_noted(context, use) ? "true" : "false", ")"),
+                    "callback($0)", {id});
+  if (result->isReferenceType()) return std::nullopt;
+  const std::optional<Type> answer = value_type(context, result, {"value", "", false, use.depth + 1});
+  if (!answer) return std::nullopt;
+  if (!context.types.is_copyable(bare(result))) {
+    return Form{concat("[](...) { return ", verbatim(value_code(*answer, plain_value(*answer))), "; }"),
+                "callback()",
+                {}};
+  }
+  const std::string type = concat("heddle_callback<", answer->spelling, ">");
+  if (result->isBooleanType() && is_update(context, use))
+    return Form{concat("heddle_adding(", type, "($1, $0, false))"), "adding($0, $1)", {id, *answer}};
+  if (result->isArithmeticType() && is_update(context, use))
+    return Form{concat("heddle_adding(", type, "(0, $0, false))"), "adding($0)", {id}};
+  if (result->isBooleanType() || !is_noted(context, use))
+    return Form{type + "($0, 0, false)", "returning($0)", {*answer}};
+  return stand_in(type + "($1, $0, true)", "callback($0, $1)", {id, *answer});
+}
+
+std::vector<Form> constructed_forms(Context& context, QualType type, const Use& use) {
   const Types& types = context.types;
   const Form call{types.spell(type), name_of(type), {}};
   if (types.same(type, context.self)) return {};
@@ -152,7 +182,10 @@ std::vector<Form> object_forms(Context& context, QualType type, const Use& use) 
   for (clang::NamedDecl* constructor : types.constructors(type)) {
     if (takes_only_subject(context, *constructor->getAsFunction())) {
       if (use.in_constructor) return {};
-      return {{call.code + "($o)", call.display + "($o)", {}}};
+      return {{.code = call.code + "($o)",
+               .display = call.display + "($o)",
+               .parts = {},
+               .role = Form::Role::Token}};
     }
     // A template is a guess, and only a last resort.
     if (forms.size() >= kMaxObjectForms ||
@@ -162,6 +195,43 @@ std::vector<Form> object_forms(Context& context, QualType type, const Use& use) 
     if (!callees.empty()) add_call_forms(context, callees.front(), call, use, forms);
   }
   if (forms.empty()) add_factory_forms(context, type, use, forms);
+  return forms;
+}
+
+// The same object, with a stand-in for each function that it points to. Nothing if it points to none.
+std::optional<Form> with_functions(Context& context, QualType type, Form form, const Use& use) {
+  std::string assignments;
+  std::vector<std::string> fields;
+  for (const clang::FieldDecl* field : context.types.record(type)->fields()) {
+    const auto* function = field->getType()->isFunctionPointerType()
+                               ? field->getType()->getPointeeType()->getAs<clang::FunctionProtoType>()
+                               : nullptr;
+    if (function == nullptr || field->getAccess() != clang::AS_public || field->getType().isConstQualified())
+      continue;
+    const std::string name = field->getNameAsString();
+    const std::optional<Form> pointer =
+        function_stand_in(context, *function, {name, use.function, false, use.depth + 1});
+    if (!pointer) continue;
+    assignments += concat("made.", name, " = ", pointer->code, "; ");
+    fields.push_back(concat('.', name, " = ", pointer->display));
+  }
+  if (fields.empty()) return std::nullopt;
+  return stand_in(concat("[&] { auto made = ", form.code, "; ", assignments, "return made; }()"),
+                  concat(form.display, "{", join(fields, ", "), "}"), std::move(form.parts));
+}
+
+}  // namespace
+
+std::vector<Form> object_forms(Context& context, QualType type, const Use& use) {
+  std::vector<Form> forms = constructed_forms(context, type, use);
+  if (use.in_constructor || !context.types.is_movable(type)) return forms;
+  for (size_t index = 0, count = forms.size(); index < count; ++index) {
+    std::optional<Form> filled = with_functions(context, type, forms[index], use);
+    if (!filled) break;
+    // A null function fails only when it is called, which on a thread of the class's own may be by chance.
+    forms[index].weight = 0;
+    forms.push_back(std::move(*filled));
+  }
   return forms;
 }
 
@@ -182,33 +252,31 @@ std::optional<Form> interface_stand_in(Context& context, QualType type, const Us
     if (written.insert(*line).second) code += *line;
   }
   const std::string name = add_helper(context, "stand_in", base, code + "  int id;\n};");
-  return Form{name + "($0)", label + "($0)", {integer_type(Purpose::Payload)}};
+  return stand_in(name + "($0)", label + "($0)", {integer_type(Purpose::Payload)});
 }
 
-std::optional<Form> callback_stand_in(Context& context, QualType result, const Use& use) {
-  const Type id = integer_type(Purpose::Payload);
-  if (result->isVoidType() && is_update(context, use))
-    return Form{"heddle_adding(heddle_callback<void>($0, false))", "adding($0)", {id}};
-  if (result->isVoidType())
-    return Form{concat("heddle_callback<void>($0, ", is_noted(context, use) ? "true" : "false", ")"),
-                "callback($0)",
-                {id}};
-  if (result->isReferenceType()) return std::nullopt;
-  const std::optional<Type> answer = value_type(context, result, {"value", "", false, use.depth + 1});
-  if (!answer) return std::nullopt;
-  if (!context.types.is_copyable(bare(result))) {
-    return Form{concat("[](...) { return ", verbatim(value_code(*answer, plain_value(*answer))), "; }"),
-                "callback()",
-                {}};
+std::vector<Form> callback_stand_ins(Context& context, QualType result, const Use& use) {
+  const std::optional<Form> plain = plain_callback(context, result, use);
+  if (!plain) return {};
+  if (use.depth > 0 || use.in_constructor) return {*plain};
+  Type steps;
+  steps.kind = TypeKind::Steps;
+  steps.spelling = "heddle_harness::Steps";
+  Form calling = {"heddle_callback<void>(0, false)", "[&] { $0 }", {steps}, 0, false, Form::Role::Calling};
+  Form throwing = {calling.code, "[&] { throw exception(); }", {}, 0, false, Form::Role::Throwing};
+  if (!result->isVoidType()) {
+    const std::optional<Type> answer = value_type(context, result, {"value", "", false, use.depth + 1});
+    if (!answer || !context.types.is_copyable(bare(result))) return {*plain};
+    const std::string type = concat("heddle_callback<", answer->spelling, ">");
+    calling.code = type + "($1, 0, false)";
+    calling.display = "[&] { $0 return $1; }";
+    calling.parts.push_back(*answer);
+    throwing.code = concat(type, "(", verbatim(value_code(*answer, plain_value(*answer))), ", 0, false)");
   }
-  const std::string type = concat("heddle_callback<", answer->spelling, ">");
-  if (result->isBooleanType() && is_update(context, use))
-    return Form{concat("heddle_adding(", type, "($1, $0, false))"), "adding($0, $1)", {id, *answer}};
-  if (result->isArithmeticType() && is_update(context, use))
-    return Form{concat("heddle_adding(", type, "(0, $0, false))"), "adding($0)", {id}};
-  if (result->isBooleanType() || !is_noted(context, use))
-    return Form{type + "($0, 0, false)", "returning($0)", {*answer}};
-  return Form{type + "($1, $0, true)", "callback($0, $1)", {id, *answer}};
+  calling.code = concat("heddle_acting(", calling.code, ", $0)");
+  throwing.code = concat("heddle_acting(", throwing.code, ", heddle_throw)");
+  if (!context.types.ast().getLangOpts().CXXExceptions) return {*plain, calling};
+  return {*plain, calling, throwing};
 }
 
 std::optional<Form> function_stand_in(Context& context, const clang::FunctionProtoType& function,
@@ -225,7 +293,7 @@ std::optional<Form> function_stand_in(Context& context, const clang::FunctionPro
                                : "";
   const std::string code =
       concat(context.types.spell(result), " $0", parameters, " noexcept {", note, *answer, " }");
-  return Form{"&" + add_helper(context, "function", code, code), "function", {}};
+  return stand_in("&" + add_helper(context, "function", code, code), "function", {});
 }
 
 }  // namespace heddle

@@ -10,9 +10,7 @@ namespace heddle {
 namespace {
 
 bool holds_objects(const Type& type) {
-  return type.kind == TypeKind::Object || std::ranges::any_of(type.forms, [](const Form& form) {
-           return std::ranges::any_of(form.parts, holds_objects);
-         });
+  return type.contains([](const Type& part) { return part.resource == kObject; });
 }
 
 bool is_alias(QualType type, const clang::TypedefNameDecl& wanted) {
@@ -116,8 +114,7 @@ class ParameterReader {
       return by_address ? add(configured, "*$0", false) : add(configured, pass_of(type), false);
     }
     if (depth_ == 0 && !constructs_) {
-      if (std::optional<Type> handle = handle_type(context_, type, use))
-        return add(handle, pass_of(type), false);
+      if (std::optional<Type> handle = handle_type(context_, type, use)) return read_handle(type, *handle);
     }
     if (context_.may_reach_outside && held->isIntegerType() &&
         context_.fires(Rule::OutsideNumber, concat(use.name, '_', alias_names(held)))) {
@@ -139,6 +136,18 @@ class ParameterReader {
     if (type->isLValueReferenceType()) return read_reference(type);
     if (depth_ == 0 && is_length(next_) && deals_in_blocks()) return read_block_size(held);
     return add(value_type(context_, held, use), pass_of(type), true);
+  }
+
+  // Until probes know better, a call has its handle to itself.
+  bool read_handle(QualType type, const Type& handle) {
+    const QualType held = bare(type);
+    const bool is_taken = held->isRecordType() && !type->isLValueReferenceType();
+    const bool is_moved = is_taken && (type->isRValueReferenceType() || !types_.is_copyable(held) ||
+                                       !types_.smart_pointee(held).isNull());
+    Protocol& protocol = operation_.protocol;
+    protocol.use_is_certain |= is_moved;
+    protocol.use = std::max(protocol.use, is_moved ? HandleUse::Ends : HandleUse::Owns);
+    return add(handle, is_taken && !is_moved ? "$0" : pass_of(type), false);
   }
 
   Pattern pass_of(QualType type) const {
@@ -179,10 +188,8 @@ class ParameterReader {
           "it takes a whole object by value, and no class promises that a copy or a move is thread-safe";
       return false;
     }
-    Type object;
-    object.kind = TypeKind::Object;
-    object.spelling = context_.model().spelling;
-    return add(object, bare(type)->isPointerType() ? "std::addressof($0)" : pass_of(type), false);
+    return add(object_type(context_), bare(type)->isPointerType() ? "std::addressof($0)" : pass_of(type),
+               false);
   }
 
   bool read_list(QualType type) {
@@ -257,8 +264,10 @@ class ParameterReader {
                                                  concat(cast, "($0.first), ", cast, "($0.second)"), false)
                                            : add_buffer(pointee, concat(cast, "($0), ", cast, "($0 + 3)")) &&
                                                  mark_as_range();
-      if (added) ++next_;
-      return added;
+      if (!added) return false;
+      ++next_;
+      operation_.parameters.back().fills = 2;
+      return true;
     }
     if (is_length(next_ + 1) || is_iterator) {
       if (!add_buffer(pointee, cast + "($0)")) return false;
@@ -293,6 +302,7 @@ class ParameterReader {
     if (pointer && constructs_ && holds_functions(types_.record(type->getPointeeType())))
       pointer->forms.insert(pointer->forms.begin(),
                             {concat("static_cast<", pointer->spelling, ">(nullptr)"), "nullptr", {}});
+    if (pointer && !constructs_) offer_shared_struct(context_, type->getPointeeType(), *pointer);
     return add(pointer, "$0", true);
   }
 
@@ -328,6 +338,19 @@ class ParameterReader {
            });
   }
 
+  bool is_unused_and_incomplete(QualType type) const {
+    const clang::FunctionDecl* pattern = function_.getTemplateInstantiationPattern();
+    const clang::FunctionDecl* definition = (pattern != nullptr ? pattern : &function_)->getDefinition();
+    return type->isRecordType() && types_.record(type) == nullptr && definition != nullptr &&
+           next_ < definition->getNumParams() && !definition->getParamDecl(next_)->isReferenced();
+  }
+
+  Type any_address(QualType type) const {
+    const std::string pointer = types_.spell(types_.ast().getPointerType(type));
+    return built_type(
+        pointer, {{concat("static_cast<", pointer, ">(heddle_harness::item(0))"), name_of(type) + "()", {}}});
+  }
+
   bool read_reference(QualType type) {
     const QualType referee = type.getNonReferenceType();
     const QualType held = bare(type);
@@ -340,8 +363,10 @@ class ParameterReader {
     if (is_value && referee.isConstQualified() && !may_keep_references()) {
       return add(value_type(context_, held, use), pass_of(type), !callee_.needs_exact_types);
     }
-    return add(lasting_type(context_, held, use), concat("static_cast<", types_.spell(type), ">(*$0)"),
-               false);
+    std::optional<Type> pointer =
+        is_unused_and_incomplete(held) ? any_address(held) : lasting_type(context_, held, use);
+    if (pointer && !constructs_) offer_shared_struct(context_, held, *pointer);
+    return add(pointer, concat("static_cast<", types_.spell(type), ">(*$0)"), false);
   }
 
   Context& context_;

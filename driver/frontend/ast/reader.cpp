@@ -114,27 +114,46 @@ std::string complete_name(clang::ASTContext& ast, const Subject& subject, const 
                      all.empty() ? "" : concat(". Did you mean ", all[near], "?")));
 }
 
-void add_invariant(Context& context) {
-  Operation operation;
-  operation.kind = OperationKind::Invariant;
-  operation.name = operation.qualified_name = "invariant";
-  operation.signature = "<invariant>";
-  operation.is_const = true;
-  operation.result = ResultKind::Bool;
-  operation.code = concat("[](", context.model().spelling, "& self) { return static_cast<bool>(",
-                          verbatim(context.subject.invariant), "); }($o)");
-  operation.display = "invariant($o)";
-  operation.show = R"(out.add(result ? "true" : "false");)";
-  context.reading.written_by_user.insert(operation.code);
-  context.model().operations.push_back(std::move(operation));
-}
-
-void read_members(Context& context) {
+void start_model(Context& context) {
   ClassModel& model = context.model();
   model.name = context.subject.class_name;
   model.spelling = context.types.spell(context.self);
-  model.qualified_name = without_arguments(context.void_alias != nullptr ? model.name : model.spelling);
+  model.resources = {{Resource::Kind::Object, model.spelling, model.name}};
   model.helpers = fixed_helpers();
+}
+
+void finish_model(Context& context) {
+  add_observations(context);
+  for (const ArgumentExpressions& given : context.subject.arguments) {
+    if (context.used_targets.contains(given.target)) continue;
+    context.reading.warnings.push_back(concat("no parameter that is used has the name or type ", given.target,
+                                              ", so its argument expressions are not used"));
+  }
+}
+
+void read_module(Context& context) {
+  start_model(context);
+  context.model().qualified_name = context.model().name;
+  context.reading.files.insert(context.subject.header);
+  std::vector<Callee> callees;
+  for (clang::NamedDecl* function : module_functions(context.types.ast(), context.subject.header)) {
+    for (Callee& callee : callees_or_listed(context, *function)) {
+      callee.needs_exact_types |= !callee.function->isExternC();
+      callees.push_back(std::move(callee));
+    }
+  }
+  if (callees.empty())
+    throw Error(display_path(context.subject.header) + " declares no function that can be called");
+  survey_source(context);
+  add_bodies(context, callees);
+  add_methods(context, callees);
+  finish_model(context);
+}
+
+void read_members(Context& context) {
+  start_model(context);
+  ClassModel& model = context.model();
+  model.qualified_name = without_arguments(context.void_alias != nullptr ? model.name : model.spelling);
   std::vector<Callee> callees;
   if (context.record != nullptr) {
     add_declared_methods(context, *context.record);
@@ -152,22 +171,18 @@ void read_members(Context& context) {
                        ", and no function takes a pointer to it"));
   }
   add_bodies(context, api);
-  const Pattern singleton = add_lifetime(context, callees);
+  const bool is_singleton = add_lifetime(context, callees);
   for (const Callee& callee : further) {
-    if (singleton.empty() || !takes_subject(context, *callee.function)) {
+    if (!is_singleton || !takes_subject(context, *callee.function)) {
       callees.push_back(callee);
     } else {
       list_uncalled(context, callee,
                     {"it takes the object, and a singleton is reached only through its methods"});
     }
   }
-  add_methods(context, callees, singleton);
-  if (!context.subject.invariant.empty()) add_invariant(context);
-  for (const ArgumentExpressions& given : context.subject.arguments) {
-    if (context.used_targets.contains(given.target)) continue;
-    context.reading.warnings.push_back(concat("no parameter that is used has the name or type ", given.target,
-                                              ", so its argument expressions are not used"));
-  }
+  add_methods(context, callees);
+  finish_model(context);
+  model.set_singleton(is_singleton);
 }
 
 // Null if there is no such type.
@@ -192,7 +207,10 @@ Reading read_class(const Subject& subject, const std::vector<std::string>& comma
                    const std::string& probe) {
   std::string source;
   for (const Helper& helper : fixed_helpers()) source += helper.code + "\n";
-  source += concat("#line 1 \"--class\"\nusing heddle_subject = ", subject.class_name, ";\n");
+  const bool is_module = subject.class_name == file_name(subject.header);
+  source +=
+      concat("#line 1 \"--class\"\nusing heddle_subject = ", is_module ? "heddle_opaque" : subject.class_name,
+             ";\n");
 
   Reading reading;
   Subject completed = subject;
@@ -214,7 +232,7 @@ Reading read_class(const Subject& subject, const std::vector<std::string>& comma
     sema.getDiagnostics().setSuppressAllDiagnostics(true);  // What follows tries things that may fail.
     Context context{types, subject, self, record, reading, {}, {}, {}, {}};
     context.void_alias = void_alias;
-    read_members(context);
+    is_module ? read_module(context) : read_members(context);
   });
   return completed.class_name == subject.class_name ? reading : read_class(completed, command, probe);
 }
@@ -224,6 +242,8 @@ std::vector<ClassSummary> read_classes(const std::string& header, const std::vec
   std::vector<ClassSummary> classes;
   inspect_source(command, probe, "", [&](clang::Sema& sema, const std::string& /*diagnostics*/) {
     classes = find_classes(sema.getASTContext(), header);
+    if (!module_functions(sema.getASTContext(), header).empty())
+      classes.push_back({.name = file_name(header), .is_module = true});
   });
   return classes;
 }

@@ -13,7 +13,7 @@ namespace {
 
 using Guess = std::vector<QualType>;  // One type, or any number for a pack. A null type stands for a number.
 
-constexpr size_t kMaxGuesses = 4;
+constexpr size_t kMaxGuesses = 5;
 constexpr size_t kMaxCombinations = 48;
 
 class TemplateGuesser {
@@ -182,8 +182,8 @@ class TemplateGuesser {
     if (fires(Rule::TemplateAllocator, names))
       return {types_.instantiate(std_scope(), "allocator", stored_type())};
     if (fires(Rule::TemplateKey, names)) return {key_type()};
-    return {element_type(), stored_type(), key_type(), types_.member_type(std_scope(), "string"),
-            callback(ast.IntTy)};
+    return {element_type(),      stored_type(),       key_type(), types_.member_type(std_scope(), "string"),
+            callback(ast.IntTy), callback(ast.VoidTy)};
   }
 
   QualType or_int(QualType type) const { return type.isNull() ? types_.ast().IntTy : type; }

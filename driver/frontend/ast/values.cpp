@@ -30,7 +30,7 @@ Purpose purpose_of(const Context& context, QualType type, const Use& use) {
   const std::string names = concat(use.name, '_', aliases);
   if (!type->isArithmeticType()) {
     if (context.fires(Rule::PathString, use.name))
-      return context.may_reach_outside ? Purpose::Resource : Purpose::Key;
+      return context.may_reach_outside ? Purpose::Path : Purpose::Key;
     return context.fires(Rule::KeyString, names) ? Purpose::Key : Purpose::Payload;
   }
   if (fits(Rule::TimerNumber, use.name) && is_timer_setting(context, use, true)) return Purpose::Timer;
@@ -114,9 +114,10 @@ std::vector<Form> pointer_forms(Context& context, QualType type, const Use& use)
   if (const auto* function = pointee->getAs<clang::FunctionProtoType>()) {
     if (std::optional<Form> form = function_stand_in(context, *function, use)) forms.push_back(*form);
   } else if (pointee->isVoidType() || pointee->isScalarType()) {
-    forms.push_back({concat("static_cast<", spelling, ">(heddle_harness::item($0))"),
-                     "item($0)",
-                     {integer_type(Purpose::Payload)}});
+    forms.push_back({.code = concat("static_cast<", spelling, ">(heddle_harness::item($0))"),
+                     .display = "item($0)",
+                     .parts = {integer_type(Purpose::Payload)},
+                     .role = Form::Role::Item});
   } else if (std::optional<Type> lasting = lasting_type(context, pointee, use)) {
     forms = lasting->forms;
     for (Form& form : forms) {
@@ -137,9 +138,7 @@ std::vector<Form> smart_pointer_forms(Context& context, QualType type, QualType 
   const bool kept =
       weak || (name_of(type) == "shared_ptr" && context.record != nullptr && holds(*context.record, "weak"));
   if (name_of(type) == "shared_ptr" && !use.in_constructor && context.types.same(pointee, context.self)) {
-    return {{concat(spelling, "(", spelling, "(), std::addressof($0))"),
-             "$0",
-             {scalar_type(TypeKind::Object, context.model().spelling, Purpose::Key)}}};
+    return {{concat(spelling, "(", spelling, "(), std::addressof($0))"), "$0", {object_type(context)}}};
   }
   // A deleter of another kind expects memory from somewhere else.
   const std::vector<QualType> arguments = type_arguments(type);
@@ -252,14 +251,17 @@ std::vector<Form> span_forms(Context& context, QualType type, const Use& use) {
 
 std::vector<Form> function_object_forms(Context& context, QualType type, const Use& use) {
   const QualType result = type_arguments(type)[0]->castAs<clang::FunctionType>()->getReturnType();
-  std::optional<Form> form = callback_stand_in(context, result, use);
-  if (!form) return {};
+  std::vector<Form> forms = callback_stand_ins(context, result, use);
   const std::string spelling = context.types.spell(type);
-  if (name_of(type) == "function") form->code = concat("heddle_large(", form->code, ")");
-  form->code = concat(spelling, is_view(type) ? "(*new " : "(", form->code, ")");
-  if (!context.fires(Rule::Setter, use.function) || !context.types.is_default_constructible(type))
-    return {*form};
-  return {*form, {spelling + "()", "nullptr", {}, kRare, true}};
+  for (Form& form : forms) {
+    if (name_of(type) == "function") form.code = concat("heddle_large(", form.code, ")");
+    form.code = is_view(type) ? concat(spelling, "(*new auto(", form.code, "))")
+                              : concat(spelling, "(", form.code, ")");
+  }
+  if (!forms.empty() && context.fires(Rule::Setter, use.function) &&
+      context.types.is_default_constructible(type))
+    forms.insert(forms.begin() + 1, {spelling + "()", "nullptr", {}, kRare, true});
+  return forms;
 }
 
 std::vector<Form> class_forms(Context& context, QualType type, const Use& use) {
@@ -267,13 +269,10 @@ std::vector<Form> class_forms(Context& context, QualType type, const Use& use) {
   const std::string spelling = types.spell(type);
   const std::string name = name_of(type);
   const std::vector<QualType> arguments = type_arguments(type);
-  if (name == "heddle_callback") {
-    const std::optional<Form> form = callback_stand_in(context, arguments[0], use);
-    return form ? std::vector{*form} : std::vector<Form>();
-  }
+  if (name == "heddle_callback") return callback_stand_ins(context, arguments[0], use);
   if (is_string(type)) return {{spelling + "($0)", "$0", {c_string_type(purpose_of(context, type, use))}}};
   if (name == "path" && types.has_member(type, "native"))
-    return {{spelling + "($0)", "$0", {c_string_type(Purpose::Resource)}}};
+    return {{spelling + "($0)", "$0", {c_string_type(Purpose::Path)}}};
   if ((name == "duration" || name == "time_point") && arguments.size() == 2)
     return time_forms(context, type, use);
   if (name == "pair" || name == "tuple") return tuple_forms(context, type, use);
@@ -427,11 +426,12 @@ std::optional<Type> range_type(Context& context, QualType element, const Use& us
 Type length_type(Context& context, QualType type) {
   const std::string spelling = context.types.spell(bare(type));
   std::vector<Form> forms;
-  for (const int length : {1, 2, 3, 0}) {
-    forms.push_back({concat("static_cast<", spelling, ">(", length, ")"),
-                     std::to_string(length),
-                     {},
-                     length == 0 ? kRare : 4});
+  for (const uint32_t length : {1, 2, 3, 0}) {
+    forms.push_back({.code = concat("static_cast<", spelling, ">(", length, ")"),
+                     .display = std::to_string(length),
+                     .parts = {},
+                     .weight = length == 0 ? kRare : 4,
+                     .length = length});
   }
   return built_type(spelling, std::move(forms), Purpose::Length);
 }

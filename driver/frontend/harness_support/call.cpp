@@ -13,27 +13,21 @@
 namespace heddle_harness {
 namespace {
 
-struct Object {
+struct Slot {
   void* address;
   void* owner;
   Destroy destroy;
 };
 
-struct Handle {
-  Handle* next;  // Made by an earlier call, so that the list does not depend on the interleaving.
-  uint32_t call;
-  uint32_t object;
-  void* address;
-  Destroy destroy;
-};
-
-Object objects[kMaxObjects];
-Handle* handles;
+// Every probe hashes the globals, so only as many lie there as a generated test needs.
+constexpr uint32_t kSlotsInPage = 64;
+Slot first_page[kSlotsInPage];
+Slot** later_pages;
 Text* other_notes;
 thread_local Call* current;
 
 void* allocate(size_t size) {
-  void* memory = std::malloc(size);
+  void* memory = std::calloc(1, size);
   if (memory == nullptr) std::abort();
   return memory;
 }
@@ -53,15 +47,25 @@ void add_called(Text& out, const Text& notes) {
   out.add_collected(notes);
 }
 
-// Other threads may run during the destructor, so the handle leaves the list first.
-void drop_at(Handle** link) {
-  Handle* const handle = *link;
-  *link = handle->next;
-  handle->destroy(handle->address);
-  std::free(handle);
+Slot& slot_at(uint32_t index) {
+  if (index < kSlotsInPage) return first_page[index];
+  if (later_pages == nullptr)
+    later_pages = static_cast<Slot**>(allocate(kMaxSlots / kSlotsInPage * sizeof(Slot*)));
+  Slot*& page = later_pages[index / kSlotsInPage];
+  if (page == nullptr) page = static_cast<Slot*>(allocate(sizeof first_page));
+  return page[index % kSlotsInPage];
 }
 
 }  // namespace
+
+void Steps::operator()() const {
+  for (const unsigned char* next = begin; next < end;) {
+    const auto thunk = take<int64_t>(next);
+    const auto size = take<int64_t>(next);
+    __heddle_thunk(thunk)(next, size);
+    next += size;
+  }
+}
 
 unsigned current_call() { return current == nullptr ? 0 : current->header.index + 1; }
 
@@ -79,10 +83,15 @@ Note::~Note() {
 
 Call::Call(const unsigned char* arguments) : header(take<CallHeader>(arguments)), next_(arguments) {
   __heddle_quiet_begin();
-  current = this;
+  if (!header.is_nested) current = this;
+  if (header.receiver != kNoSlot && receiver() == nullptr) fail();
 }
 
 Call::~Call() {
+  if (header.is_nested) {
+    if (stage_ != Stage::Calling) __heddle_quiet_end();
+    return;
+  }
   current = nullptr;
   if (stage_ == Stage::Preparing || stage_ == Stage::Failed) {
     __heddle_call_skipped();
@@ -110,38 +119,37 @@ const char* Call::lasting_text() {
   return static_cast<const char*>(std::memcpy(allocate(size), original, size));
 }
 
-void* Call::other_object() { return objects[integer()].address; }
-
-void* Call::handle() {
-  const long long call = integer();
-  for (const Handle* handle = handles; handle != nullptr; handle = handle->next) {
-    if (handle->call == call) return handle->address;
-  }
-  return nullptr;
+Steps Call::steps() {
+  const auto size = static_cast<size_t>(integer());
+  const auto* copy = static_cast<const unsigned char*>(std::memcpy(allocate(size + 1), next_, size));
+  next_ += size;
+  return {copy, copy + size};
 }
 
-void* Call::object() const { return objects[header.object].address; }
-
-void Call::adopt(const void* object, void* owner, Destroy destroy) {
-  objects[header.object] = {const_cast<void*>(object), owner, destroy};
-  if (object == nullptr) stage_ = Stage::Failed;
+void* Call::resource() {
+  void* const address = slot_at(static_cast<uint32_t>(integer())).address;
+  if (address == nullptr) fail();
+  return address;
 }
 
-void Call::keep(void* handle, Destroy destroy) const {
-  void* const memory = allocate(sizeof(Handle));
-  Handle** link = &handles;
-  while (*link != nullptr && (*link)->call > header.index) link = &(*link)->next;
-  *link = new (memory) Handle{*link, header.index, header.object, handle, destroy};
+void* Call::receiver() const {
+  return header.receiver == kNoSlot ? nullptr : slot_at(header.receiver).address;
 }
+
+void Call::keep(const void* address, void* owner, Destroy destroy) const {
+  if (header.slot != kNoSlot) slot_at(header.slot) = {const_cast<void*>(address), owner, destroy};
+}
+
+void Call::fail() { stage_ = Stage::Failed; }
 
 void Call::begin() {
   stage_ = Stage::Calling;
   __heddle_quiet_end();
-  __heddle_call_begin();
+  if (!header.is_nested) __heddle_call_begin();
 }
 
 void Call::end() {
-  __heddle_call_end();
+  if (!header.is_nested) __heddle_call_end();
   __heddle_quiet_begin();
   stage_ = Stage::Returned;
 }
@@ -156,29 +164,14 @@ void Call::threw() {
   std::free(name);
 }
 
-void drop_handle(const void* handle) {
-  Handle** link = &handles;
-  while ((*link)->address != handle) link = &(*link)->next;
-  drop_at(link);
+// The slot stays filled, so that a later use is the use after free that it would be in a program.
+void Call::destroy_receiver() const {
+  const Slot& slot = slot_at(header.receiver);
+  if (slot.destroy != nullptr) slot.destroy(slot.owner);
 }
 
-void Call::drop_handles() const {
-  for (Handle** link = &handles; *link != nullptr;) {
-    if ((*link)->object == header.object) {
-      drop_at(link);
-    } else {
-      link = &(*link)->next;
-    }
-  }
-}
-
-void Call::destroy_object() const {
-  const Object& object = objects[header.object];
-  if (object.destroy != nullptr) object.destroy(object.owner);
-}
-
-void Call::add_notes() {
-  if (header.object == 0 && other_notes != nullptr) add_called(out, *other_notes);
+void Call::add_other_notes() {
+  if (other_notes != nullptr) add_called(out, *other_notes);
 }
 
 }  // namespace heddle_harness

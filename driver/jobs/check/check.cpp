@@ -80,7 +80,8 @@ class ClassCheck {
                             describe(subject_.model(), test.scenario), "'"));
     }
     // A lock in each object cannot guard a file that the test has let both of them use.
-    const bool may_share_files = response.used_private_folder && test.scenario.objects.size() > 1;
+    const bool may_share_files =
+        response.used_private_folder && count_objects(subject_.model(), test.scenario) > 1;
     tests_sharing_files_ += may_share_files ? 1 : 0;
     for (const Symptom& symptom : result.symptoms) {
       if (may_share_files && !symptom.race) continue;
@@ -91,9 +92,9 @@ class ClassCheck {
   }
 
   void search_given() {
-    const std::vector<std::string>& texts = subject_.recipe().options.scenarios;
     std::vector<Scenario> scenarios;
-    for (const std::string& text : texts) scenarios.push_back(generator_.read_scenario(text));
+    for (const GivenScenario& given : subject_.recipe().options.scenarios)
+      scenarios.push_back(generator_.read_scenario(given));
     bool exhaustive = true;
     for (size_t index = 0; index < scenarios.size(); ++index) {
       const double spent = budget_.fraction_spent();
@@ -153,12 +154,19 @@ class CheckJob {
     const Budget::Building building(budget_);
     std::vector<std::string> names;
     std::vector<std::string> others;
+    std::string module;
     for (const ClassSummary& summary : list_classes(subject_of(recipe_for("")))) {
-      if (!summary.is_included) (summary.synchronises ? names : others).push_back(summary.name);
+      if (summary.is_module) {
+        module = summary.name;
+      } else if (!summary.is_included) {
+        (summary.synchronises ? names : others).push_back(summary.name);
+      }
     }
     if (!names.empty()) return names;
+    if (others.empty() && !module.empty()) return {module};
     throw Error(concat("no class in ", options_.header, " holds a mutex or an atomic; name one with --class",
-                       others.empty() ? "" : ": ", join(others, ", ")));
+                       others.empty() ? "" : ": ", join(others, ", "),
+                       module.empty() ? "" : concat("; or ", module, " for its free functions")));
   }
 
   void check_class(const std::string& name, const std::string& prefix, double until) {

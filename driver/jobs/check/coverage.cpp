@@ -36,17 +36,19 @@ std::map<std::pair<std::string, uint32_t>, bool> lines_without_code(const ClassU
 
 void Coverage::add(const Scenario& scenario) {
   ++tests_;
-  longest_prefix_ = std::max(longest_prefix_, scenario.prefix.size());
+  longest_prefix_ =
+      std::max(longest_prefix_, count_calls(subject_.model(), scenario) - scenario.concurrent_calls());
   largest_.threads = std::max(largest_.threads, static_cast<uint32_t>(scenario.threads.size()));
-  for (const std::vector<Call>* calls : {&scenario.prefix, &scenario.suffix}) {
-    for (const Call& call : *calls) called_.insert(call.operation);
+  const std::vector<Step> teardown = teardown_of(subject_.model(), scenario);
+  for (const std::vector<Step>* calls : {&scenario.prefix, &scenario.suffix, &teardown}) {
+    for (const Step& call : *calls) called_.insert(call.operation);
   }
   for (auto thread = scenario.threads.begin(); thread != scenario.threads.end(); ++thread) {
     largest_.calls = std::max(largest_.calls, static_cast<uint32_t>(thread->size()));
-    for (const Call& call : *thread) {
+    for (const Step& call : *thread) {
       called_.insert(call.operation);
       for (auto earlier = scenario.threads.begin(); earlier != thread; ++earlier) {
-        for (const Call& other : *earlier) pairs_.insert(std::minmax(call.operation, other.operation));
+        for (const Step& other : *earlier) pairs_.insert(std::minmax(call.operation, other.operation));
       }
     }
   }
@@ -68,6 +70,11 @@ void Coverage::add(const Scenario& scenario, const Examination& examination) {
       judged = true;
     }
   }
+  ended_early_ += examination.plan.most_repeats > 0 &&
+                          examination.response.executions < examination.plan.executions &&
+                          !examination.response.finished
+                      ? 1
+                      : 0;
   limited_ += limited ? 1 : 0;
   undecided_ += examination.undecided && !limited && !examination.fails_serially ? 1 : 0;
   refused_ += std::ranges::any_of(examination.response.outcomes, &Outcome::refused) ? 1 : 0;
@@ -236,6 +243,10 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
                 counted(generator.tree().size(), "state"), "."));
     note(pairs_note(generator));
     note(lines_note(generator, scope));
+  }
+  if (ended_early_ > 0 && subject_.contract().uses(Rule::EarlyEnd)) {
+    const RuleRow& row = row_of(Rule::EarlyEnd);
+    add_rule(scope, {std::string(row.name), std::string(row.effect), true, {concat(prefix, "any test")}});
   }
   if (serial_failures_ > 0) {
     note(concat("Left out for failing even when their calls run one after another: ",

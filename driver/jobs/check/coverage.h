@@ -42,6 +42,7 @@ class Coverage {
   size_t longest_prefix_ = 0;
   uint64_t tests_ = 0;
   uint64_t serial_failures_ = 0;
+  uint64_t ended_early_ = 0;
   uint64_t limited_ = 0;
   std::string limit_;
   uint64_t undecided_ = 0;

@@ -27,15 +27,13 @@ bool uses_its_address(EventKind kind) {
   return std::ranges::count(kUses, kind) > 0;
 }
 
-// Not if the object is only what an accessor returns, since that may be another for each call.
-bool calls_one_object_twice(const ClassModel& model, const Scenario& scenario) {
-  std::map<uint32_t, const std::vector<Call>*> callers;
-  for (const std::vector<Call>& thread : scenario.threads) {
-    for (const Call& call : thread) {
-      if (model.operations[call.operation].kind != OperationKind::Method ||
-          model.operations[scenario.objects[call.object].operation].ownership == Ownership::None)
-        continue;
-      if (callers.try_emplace(call.object, &thread).first->second != &thread) return true;
+// A singleton's methods have no receiver, and its accessor may give each thread another object.
+bool calls_one_object_twice(const Scenario& scenario) {
+  std::map<StepId, const std::vector<Step>*> callers;
+  for (const std::vector<Step>& thread : scenario.threads) {
+    for (const Step& call : thread) {
+      if (call.receiver != kNoStep && callers.try_emplace(call.receiver, &thread).first->second != &thread)
+        return true;
     }
   }
   return false;
@@ -76,7 +74,7 @@ void Evidence::add(const Scenario& scenario, const Examination& examination) {
 
 bool Evidence::has_sharing() const {
   return std::ranges::any_of(samples_, [&](const Scenario& scenario) {
-    if (calls_one_object_twice(subject_.model(), scenario)) return true;
+    if (calls_one_object_twice(scenario)) return true;
     Request request = replay_of({subject_.plan(0), encode(subject_.model(), scenario), {}}, {});
     request.plan.trace = true;
     request.plan.trace_limit = kSampleTraceLimit;

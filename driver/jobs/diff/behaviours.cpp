@@ -49,7 +49,8 @@ BuildFault traced_fault(Versions& versions, Version version, const Symptom& symp
 std::string compared_results(const TestRules& rules, const Outcome& outcome) {
   std::string results;
   for (size_t call = 0; call < outcome.calls.size(); ++call) {
-    const bool hidden = rules.calls[call].approximate && has_ended(outcome.calls[call]);
+    const bool hidden = rules.calls[call].approximate && !rules.calls[call].is_private_state &&
+                        has_ended(outcome.calls[call]);
     results += concat(hidden ? "" : result_text(outcome.calls[call]), '\n');
   }
   return results;

@@ -6,6 +6,8 @@
 #include "classes/culprit.h"
 #include "explore/follow_up.h"
 #include "report/describe.h"
+#include "scenario/edit.h"
+#include "scenario/supply.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -39,8 +41,13 @@ bool Comparison::compare_to_the_end(const std::vector<Both<Scenario>>& scenarios
     Plan plan = versions_[Version::New].plan(budget.stats().tests);
     plan.executions = std::min(executions, budget.executions_left());
     std::vector<ComparedTest> tests;
-    for (const Both<Scenario>& both : scenarios) tests.push_back({both, plan});
+    for (Both<Scenario> both : scenarios) {
+      for (const Version version : kVersions) drop_differing_state(version, both[version]);
+      tests.push_back({std::move(both), plan});
+    }
+    const size_t differing = differing_state_.size();
     compare(tests);
+    if (differing_state_.size() > differing) continue;
     const auto on_all = [&](bool Behaviours::* property) {
       return std::ranges::all_of(tests, [&](const ComparedTest& test) {
         return std::ranges::all_of(test.behaviours.values, property);
@@ -70,7 +77,7 @@ std::vector<ComparedTest*> Comparison::run_serially(std::vector<ComparedTest>& t
       take_sequential(test, *difference);
     } else if (test.serial[Version::Old].fails || test.serial[Version::New].fails) {
       ++counts_["fail_sequentially"];
-    } else {
+    } else if (!learns_differing_state(test)) {
       alike.push_back(&test);
     }
   }
@@ -280,9 +287,42 @@ void Comparison::show(Finding finding) {
 
 void Comparison::drop_differing_observers(Version version, Scenario& scenario) const {
   const ClassModel& model = versions_[version].model();
-  std::erase_if(scenario.suffix, [&](const Call& call) {
-    return differing_.contains(model.operations[call.operation].signature);
+  std::erase_if(scenario.suffix, [&](const Step& call) {
+    const Operation& operation = model.operations[call.operation];
+    const bool is_lacking =
+        operation.kind == OperationKind::Member && !versions_.counterparts(version)[call.operation];
+    return is_lacking || differing_.contains(operation.signature);
   });
+}
+
+void Comparison::observe_state(Version version, Scenario& scenario) const {
+  const ClassUnderTest& subject = versions_[version];
+  const Supply supply(subject.model(), scenario);
+  std::vector<Step> looks;
+  for (const uint32_t member : subject.model().of_kind(OperationKind::PrivateMember)) {
+    const Operation& operation = subject.model().operations[member];
+    if (!versions_.counterparts(version)[member] || differing_state_.contains(operation.signature)) continue;
+    subject.contract().note(Rule::State, member);
+    if (operation.receiver == kNoResource) looks.push_back({member});
+    for (const StepId object : supply.usable(operation.receiver)) looks.push_back({member, object});
+  }
+  // Before the observations that take the state apart.
+  for (Step& look : looks) insert_step(subject.model(), scenario, {Position::kSuffix, 0}, std::move(look));
+}
+
+void Comparison::drop_differing_state(Version version, Scenario& scenario) const {
+  std::erase_if(scenario.suffix, [&](const Step& call) {
+    return differing_state_.contains(versions_[version].model().operations[call.operation].signature);
+  });
+}
+
+// A member that serial calls leave different has changed its meaning, which is no fault.
+bool Comparison::learns_differing_state(const ComparedTest& test) {
+  const std::optional<SequentialDifference> difference =
+      first_difference(serial_runs_of(test), versions_.rules_of(Version::New, test.scenarios[Version::New]),
+                       PrivateState::Compared);
+  if (difference) differing_state_.insert(signature_at(test, *difference));
+  return difference.has_value();
 }
 
 void Comparison::finish() {
@@ -298,6 +338,11 @@ void Comparison::finish() {
     report.scope.notes.push_back(
         concat("Left out for what their calls do one after another: ", count("differ_sequentially"),
                " that differ, ", count("fail_sequentially"), " that fail in both versions."));
+  }
+  if (!differing_state_.empty()) {
+    report.scope.notes.push_back(
+        concat("Members that were not compared, since calls one after another leave them different: ",
+               join({differing_state_.begin(), differing_state_.end()}, ", "), "."));
   }
   for (const auto& [name, value] : counts_) report.counters[name] = value;
 }

@@ -44,14 +44,19 @@ class Comparison {
   void compare(std::vector<ComparedTest>& tests);
   // Compares these tests with ever more schedules. True if it ran them all.
   bool compare_to_the_end(const std::vector<Both<Scenario>>& scenarios);
-  // Drops the observations that are known to differ without any concurrency, which would hide all else.
+  // Drops the observations that one version lacks, and those that are known to differ without any
+  // concurrency, which would hide all else.
   void drop_differing_observers(Version version, Scenario& scenario) const;
+  // Adds those of the private members, as ConDiff's Definition 2 compares the state.
+  void observe_state(Version version, Scenario& scenario) const;
   // Adds the counts to the report, and saves the old version's results.
   void finish();
 
  private:
   std::vector<ComparedTest*> run_serially(std::vector<ComparedTest>& tests);
   std::optional<SequentialDifference> sequential_difference(const ComparedTest& test);
+  bool learns_differing_state(const ComparedTest& test);
+  void drop_differing_state(Version version, Scenario& scenario) const;
   const std::string& signature_at(const ComparedTest& test, const SequentialDifference& difference) const;
   std::vector<ComparedTest*> filter(const std::vector<ComparedTest*>& tests);
   void check(std::vector<ComparedTest*> tests);
@@ -75,7 +80,8 @@ class Comparison {
   Reporter& reporter_;
   OldResults old_results_;
   std::unordered_set<uint64_t> traces_;
-  std::set<std::string> differing_;  // Signatures.
+  std::set<std::string> differing_;        // Signatures.
+  std::set<std::string> differing_state_;  // Likewise, of private members.
   std::map<std::string, std::vector<Known>> known_;
   std::map<std::string, int64_t> counts_;
   Both<std::set<Behaviour>> faults_;  // The races and failures of all tests so far.

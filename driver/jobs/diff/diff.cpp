@@ -37,6 +37,7 @@ std::vector<std::string> own_signatures(const Versions& versions, Version versio
   std::vector<std::string> signatures;
   for (size_t index = 0; index < own.size(); ++index) {
     const std::optional<uint32_t> match = versions.counterparts(version)[index];
+    if (is_observation(own[index])) continue;
     if (!match || others[*match].name != own[index].name) signatures.push_back(own[index].signature);
   }
   return signatures;

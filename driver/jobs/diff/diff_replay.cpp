@@ -5,7 +5,7 @@
 #include "jobs/diff/comparison.h"
 #include "jobs/diff/difference.h"
 #include "jobs/diff/recipes.h"
-#include "scenario/text.h"
+#include "scenario/storage.h"
 #include "support/error.h"
 #include "support/files.h"
 

@@ -4,6 +4,9 @@
 #include <bit>
 #include <utility>
 
+#include "classes/protocol.h"
+#include "scenario/text.h"
+
 namespace heddle {
 namespace {
 
@@ -52,7 +55,7 @@ Generator& DiffSearch::add_source(Version version, const Operations& focus, bool
   return *sources_.emplace_back(version, std::move(generator)).generator;
 }
 
-const std::vector<std::string>& DiffSearch::scenarios() const {
+const std::vector<GivenScenario>& DiffSearch::scenarios() const {
   return versions_[Version::New].recipe().options.scenarios;
 }
 
@@ -103,13 +106,18 @@ std::vector<Test> DiffSearch::tests_of_uncalled() {
       continue;
     // Beside itself, or else beside whatever the contract allows, after a call that may give it a handle.
     for (size_t tries = 0; tries < kTriesOfATest; ++tries) {
-      const auto call = [&](uint32_t operation) { return values.random_call(operation, 1, random_); };
-      Scenario scenario = {.objects = {generator.tree().constructors().front()},
-                           .prefix = {},
-                           .threads = {{call(method)}, {call(tries == 0 ? method : random_.pick(methods))}},
-                           .suffix = {}};
-      if (tries > 0) scenario.prefix = {call(random_.pick(methods))};
-      const auto is_usable = [&](const Call& one) {
+      const std::optional<Step> constructor = generator.tree().first_constructor();
+      Scenario scenario =
+          starting_scenario(subject.model(), constructor ? std::vector{*constructor} : std::vector<Step>());
+      const auto add = [&](std::vector<Step>& part, uint32_t operation) {
+        const Supply supply(subject.model(), {.prefix = scenario.prefix});
+        if (std::optional<Step> call = values.random_step(operation, supply, random_))
+          scenario.append(part, *call);
+      };
+      if (tries > 0) add(scenario.prefix, random_.pick(methods));
+      add(scenario.threads.emplace_back(), method);
+      add(scenario.threads.emplace_back(), tries == 0 ? method : random_.pick(methods));
+      const auto is_usable = [&](const Step& one) {
         return generator.habits().objection(one.operation).empty();
       };
       if (!subject.contract().allows(scenario) ||
@@ -133,7 +141,9 @@ bool DiffSearch::run_round(const Source& source, std::vector<Test> round) {
   std::vector<Test> unmatched;
   for (Test& test : round) {
     comparison_.drop_differing_observers(version, test.scenario);
-    if (std::optional<Both<Scenario>> both = versions_.for_both(version, test.scenario)) {
+    Scenario observed = test.scenario;
+    comparison_.observe_state(version, observed);
+    if (std::optional<Both<Scenario>> both = versions_.for_both(version, observed)) {
       tests.push_back({std::move(*both), test.plan});
       // A behaviour that one version did not get to show would look like a difference.
       tests.back().plan.most_repeats = 0;
@@ -176,12 +186,15 @@ void DiffSearch::check_alone(const std::vector<Test>& tests, Generator& generato
 
 void DiffSearch::search_given() {
   std::vector<Both<Scenario>> given;
-  for (const std::string& text : scenarios()) {
-    Scenario scenario = sources_.front().generator->read_scenario(text);
+  for (const GivenScenario& one : scenarios()) {
+    Scenario scenario = sources_.front().generator->read_scenario(one);
     std::erase_if(scenario.suffix,
-                  [&](const Call& call) { return !versions_.counterparts(Version::New)[call.operation]; });
+                  [&](const Step& call) { return !versions_.counterparts(Version::New)[call.operation]; });
+    comparison_.observe_state(Version::New, scenario);
     std::optional<Both<Scenario>> both = versions_.for_both(Version::New, scenario);
-    if (!both) throw Error(concat("--scenario '", text, "' makes a call that the old version lacks"));
+    if (!both)
+      throw Error(concat(one.origin, ": the test '", describe(versions_[Version::New].model(), scenario),
+                         "' makes a call that the old version lacks"));
     count_as_tested(scenario);
     given.push_back(std::move(*both));
   }
@@ -191,11 +204,11 @@ void DiffSearch::search_given() {
 void DiffSearch::count_as_tested(const Scenario& scenario) {
   const ClassUnderTest& subject = versions_[Version::New];
   coverage_.add(scenario);
-  for (const Call& call : all_calls(subject.model(), scenario)) {
+  for (const Step& call : all_calls(subject.model(), scenario)) {
     if (!runs_in_threads(subject, call.operation)) tested_.operations.insert(call.operation);
   }
-  for (const std::vector<Call>& thread : scenario.threads) {
-    for (const Call& call : thread) tested_.operations.insert(call.operation);
+  for (const std::vector<Step>& thread : scenario.threads) {
+    for (const Step& call : thread) tested_.operations.insert(call.operation);
   }
 }
 

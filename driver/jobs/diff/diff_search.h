@@ -28,7 +28,7 @@ class DiffSearch {
   };
 
   Generator& add_source(Version version, const Operations& focus, bool affects_all);
-  const std::vector<std::string>& scenarios() const;
+  const std::vector<GivenScenario>& scenarios() const;
   void search_generated();
   void search_given();
   std::vector<Test> tests_of_uncalled();

@@ -39,14 +39,15 @@ Behaviours search_long(Versions& versions, Version version, const Scenario& scen
   return search_version(versions, version, scenario, std::clamp(affordable, 2 * kShortSearch, kLongSearch));
 }
 
-std::optional<SequentialDifference> differs_serially(Versions& versions, const Both<Scenario>& scenarios) {
+std::optional<SequentialDifference> differs_serially(Versions& versions, const Both<Scenario>& scenarios,
+                                                     PrivateState state = PrivateState::LeftOut) {
   Both<SerialRuns> runs;
   for (const Version version : kVersions) {
     runs[version] = run_serially(versions[version], versions[version].explorer().spare_worker(),
                                  scenarios[version], false);
   }
   return first_difference({{&runs[Version::Old], &runs[Version::New]}},
-                          versions.rules_of(Version::New, scenarios[Version::New]));
+                          versions.rules_of(Version::New, scenarios[Version::New]), state);
 }
 
 std::string bound_of(const Behaviours& other, Version version) {
@@ -199,7 +200,9 @@ std::optional<Difference> shrink_difference(Versions& versions, Difference diffe
     const std::vector<Behaviour> own = only_in(versions, side, ours, theirs);
     const auto found = std::ranges::find_if(
         own, [&](const Behaviour& one) { return is_fault ? one == wanted : one.sort == Sort::Results; });
-    if (found == own.end() || differs_serially(versions, *both)) return false;
+    if (found == own.end() ||
+        differs_serially(versions, *both, is_fault ? PrivateState::LeftOut : PrivateState::Compared))
+      return false;
     difference = {side, *found, ours.seen.at(*found), std::move(theirs)};
     return true;
   };

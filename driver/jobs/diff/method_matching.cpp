@@ -9,10 +9,7 @@ namespace {
 using Alike = std::function<bool(uint32_t older, uint32_t newer)>;
 
 bool has_same_role(const Operation& one, const Operation& other) {
-  const auto is_method = [](OperationKind kind) {
-    return kind == OperationKind::Method || kind == OperationKind::Static;
-  };
-  return one.kind == other.kind || (is_method(one.kind) && is_method(other.kind));
+  return one.kind == other.kind && (one.handle() == kNoResource) == (other.handle() == kNoResource);
 }
 
 // Whether some call of the one is a call of the other too.
@@ -53,13 +50,13 @@ Both<Counterparts> match_methods(const Both<const ClassModel*>& models,
   });
   for (const auto takes_same : {takes_same_types, takes_same_values}) {
     match_remaining(matched, [&](uint32_t older, uint32_t newer) {
-      const bool named_alike =
-          before[older].name == after[newer].name || after[newer].kind == OperationKind::Destructor;
+      const bool named_alike = before[older].name == after[newer].name || after[newer].destroys_object();
       return named_alike && takes_same(before[older], after[newer]);
     });
   }
   match_remaining(matched, [&](uint32_t older, uint32_t newer) {
-    return hashes[Version::Old][older] == hashes[Version::New][newer] &&
+    return after[newer].kind <= OperationKind::Destructor &&
+           hashes[Version::Old][older] == hashes[Version::New][newer] &&
            takes_same_types(before[older], after[newer]);
   });
   return matched;

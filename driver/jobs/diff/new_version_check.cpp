@@ -5,7 +5,8 @@
 
 #include "classes/culprit.h"
 #include "explore/follow_up.h"
-#include "scenario/text.h"
+#include "scenario/edit.h"
+#include "scenario/storage.h"
 
 namespace heddle {
 namespace {
@@ -13,16 +14,21 @@ namespace {
 constexpr uint64_t kOldVersionExecutions = 1000;
 
 // The test without its added calls, and with each of its other calls in their place.
-std::vector<Scenario> without_added_calls(Scenario scenario, const Operations& added) {
-  const auto is_added = [&](const Call& call) { return added.contains(call.operation); };
+std::vector<Scenario> without_added_calls(const ClassModel& model, Scenario scenario,
+                                          const Operations& added) {
+  const auto is_added = [&](const Step& call) { return added.contains(call.operation); };
   std::erase_if(scenario.prefix, is_added);
   std::erase_if(scenario.suffix, is_added);
   std::vector<Scenario> variants;
-  for (const std::vector<Call>& thread : scenario.threads) {
-    for (const Call& substitute : thread) {
+  for (const std::vector<Step>& thread : scenario.threads) {
+    for (const Step& substitute : thread) {
       if (is_added(substitute)) continue;
       Scenario variant = scenario;
-      for (std::vector<Call>& calls : variant.threads) std::ranges::replace_if(calls, is_added, substitute);
+      for_each_step(variant, [&](Step& step) {
+        if (is_added(step))
+          step = {substitute.operation, substitute.receiver, substitute.arguments, step.id, step.after};
+      });
+      repair(model, variant);
       if (std::ranges::count(variants, variant) == 0) variants.push_back(std::move(variant));
     }
   }
@@ -51,7 +57,7 @@ std::vector<std::optional<Examination>> NewVersionCheck::check(const std::vector
     subject_.learn_points(result->points);
     // A lock in each object cannot guard a file that the test has let both of them use.
     const bool may_share_files =
-        result->response.used_private_folder && tests[index].scenario.objects.size() > 1;
+        result->response.used_private_folder && count_objects(subject_.model(), tests[index].scenario) > 1;
     for (const Symptom& symptom : result->symptoms) {
       if (may_share_files && !symptom.race) continue;
       if (reporter_.should_stop() && !reporter_.report().findings.empty()) break;
@@ -75,7 +81,7 @@ bool NewVersionCheck::old_version_has(const Finding& finding) {
   bool has_it = false;
   follow_up(versions_.budget(), Stage::Confirming, [&] {
     for (const Scenario& variant :
-         without_added_calls(load_scenario(subject_.model(), finding.schedule.scenario),
+         without_added_calls(subject_.model(), load_scenario(subject_.model(), finding.schedule.scenario),
                              versions_.change().unmatched[Version::New])) {
       const std::optional<Both<Scenario>> both = versions_.for_both(Version::New, variant);
       if (!both || !old.contract().allows((*both)[Version::Old])) continue;

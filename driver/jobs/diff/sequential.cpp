@@ -89,15 +89,16 @@ SerialRuns run_serially(const ClassUnderTest& subject, Worker& worker, const Sce
 }
 
 std::optional<SequentialDifference> first_difference(const Both<const SerialRuns*>& runs,
-                                                     const TestRules& rules) {
+                                                     const TestRules& rules, PrivateState state) {
   const std::vector<SerialOrder>& orders = runs[Version::New]->orders;
   for (size_t order = 0; order < orders.size(); ++order) {
     for (const uint32_t call : calls_in_order(rules, orders[order])) {
       SequentialDifference difference = {orders[order], call, {}};
-      const bool approximate =
-          rules.calls[call].approximate || std::ranges::any_of(runs.values, [&](const SerialRuns* of) {
-            return std::ranges::binary_search(of->clock_dependent, call);
-          });
+      const bool is_compared_state = state == PrivateState::Compared && rules.calls[call].is_private_state;
+      const bool approximate = (rules.calls[call].approximate && !is_compared_state) ||
+                               std::ranges::any_of(runs.values, [&](const SerialRuns* of) {
+                                 return std::ranges::binary_search(of->clock_dependent, call);
+                               });
       for (const Version version : kVersions)
         difference.results[version] = certain_fate(runs[version]->outcomes[order], call, approximate);
       const auto& [older, newer] = difference.results.values;

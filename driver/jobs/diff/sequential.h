@@ -31,8 +31,11 @@ struct SequentialDifference {
   Both<std::string> results;
 };
 
+enum class PrivateState : uint8_t { LeftOut, Compared };
+
 // `rules` say which results count. Once a call waits for a later one, the rest of its order is concurrent.
 std::optional<SequentialDifference> first_difference(const Both<const SerialRuns*>& runs,
-                                                     const TestRules& rules);
+                                                     const TestRules& rules,
+                                                     PrivateState state = PrivateState::LeftOut);
 
 }  // namespace heddle

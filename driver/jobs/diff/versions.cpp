@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "classes/clock_dependence.h"
-#include "scenario/text.h"
+#include "scenario/storage.h"
 
 namespace heddle {
 namespace {
@@ -38,7 +38,8 @@ void drop_foreign_methods(ClassOptions& options, const ClassModel& own, const Cl
   const auto is_foreign = [&](const std::string& name) {
     return !has_method(own, name) && has_method(other, name);
   };
-  for (std::vector<std::string>* names : {&options.setup_only, &options.may_fail, &options.approximate})
+  for (std::vector<std::string>* names : {&options.setup_only, &options.may_fail, &options.approximate,
+                                          &options.ends, &options.shares, &options.destroy_after})
     std::erase_if(*names, is_foreign);
   for (std::vector<std::string>& role : options.one_thread) std::erase_if(role, is_foreign);
   std::erase(options.one_thread, std::vector<std::string>());
@@ -52,6 +53,7 @@ Versions::Versions(Both<ClassRecipe> recipes, Origins origins, const SearchOptio
   // A worker dies with the thread that started it, so only the builds run side by side.
   Both<ClassModel> models;
   for_each_version([&](Version version) {
+    recipes[version].options.reads_private_members = true;
     const Harness harness = build_version(recipes[version], version);
     models[version] = harness.model;
     code_[version] = hash_code(harness);
@@ -78,6 +80,7 @@ void Versions::match_operations() {
       const std::optional<uint32_t> match = counterparts_[version][index];
       Operation& operation = readers_[version].operations[index];
       operation.signature = match ? subjects_[other]->model().operations[*match].signature : "";
+      if (is_observation(operation)) continue;
       if (!match) {
         change_.unmatched[version].insert(index);
       } else if (code_[version].operations[index] != code_[other].operations[*match]) {
@@ -90,7 +93,7 @@ void Versions::match_operations() {
 
 std::optional<Both<Scenario>> Versions::for_both(Version version, const Scenario& scenario) const {
   const ClassModel& model = subjects_[version]->model();
-  for (const Call& call : all_calls(model, scenario)) {
+  for (const Step& call : all_calls(model, scenario)) {
     if (!counterparts_[version][call.operation]) return std::nullopt;
   }
   Both<Scenario> both;
@@ -100,15 +103,26 @@ std::optional<Both<Scenario>> Versions::for_both(Version version, const Scenario
   } catch (const Error&) {
     return std::nullopt;
   }
+  // What is left to end may differ, if the protocol has changed.
+  const auto matches = [&](const Step& ours, const Step& theirs) {
+    return counterparts_[version][ours.operation] == theirs.operation;
+  };
+  const Version other = other_than(version);
+  if (!std::ranges::equal(teardown_of(model, scenario), teardown_of(subjects_[other]->model(), both[other]),
+                          matches))
+    return std::nullopt;
   return both;
 }
 
 TestRules Versions::rules_of(Version version, const Scenario& scenario) const {
   TestRules rules = heddle::rules_of(*subjects_[version], scenario);
   if (address_dependent_[version].empty()) return rules;
-  const std::vector<Call> calls = all_calls(subjects_[version]->model(), scenario);
-  for (size_t index = 0; index < calls.size(); ++index)
-    rules.calls[index].approximate |= address_dependent_[version].contains(calls[index].operation);
+  const std::vector<Step> calls = all_calls(subjects_[version]->model(), scenario);
+  for (size_t index = 0; index < calls.size(); ++index) {
+    if (!address_dependent_[version].contains(calls[index].operation)) continue;
+    rules.calls[index].approximate = true;
+    rules.calls[index].is_private_state = false;
+  }
   return rules;
 }
 
@@ -130,9 +144,10 @@ bool Versions::learn_address_dependence(const Both<Scenario>& scenarios) {
 }
 
 bool runs_in_threads(const ClassUnderTest& subject, uint32_t operation) {
-  const OperationKind kind = subject.model().operations[operation].kind;
-  return (kind == OperationKind::Method || kind == OperationKind::Static) &&
+  return std::ranges::count(subject.model().methods(), operation) > 0 &&
          subject.contract().may_overlap(operation);
 }
+
+bool is_observation(const Operation& operation) { return operation.kind > OperationKind::Invariant; }
 
 }  // namespace heddle

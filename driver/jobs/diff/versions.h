@@ -76,5 +76,7 @@ class Versions {
 
 // False for a constructor, a destructor, or a method that only sets up.
 bool runs_in_threads(const ClassUnderTest& subject, uint32_t operation);
+// It runs no code of the class, and so is no part of a change.
+bool is_observation(const Operation& operation);
 
 }  // namespace heddle

@@ -9,7 +9,6 @@
 #include "config/toml_file.h"
 #include "frontend/frontend.h"
 #include "scenario/text.h"
-#include "scenario/values.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -40,14 +39,15 @@ class StartingFile {
   }
 
  private:
-  Call example(uint32_t operation) const { return ValuePool(model_).plain_calls(operation, 0, 2, 2).back(); }
-
   std::string inventory() const {
     std::string text = "Heddle makes calls like these:\n";
     for (uint32_t i = 0; i < model_.operations.size(); ++i) {
       const Operation& operation = model_.operations[i];
-      if (operation.kind == OperationKind::Destructor) continue;
-      text += concat("  ", describe(model_, example(i)),
+      const bool is_offered = operation.kind == OperationKind::Destructor
+                                  ? !operation.destroys_object() && !operation.is_implied_only
+                                  : operation.kind <= OperationKind::Member;
+      if (!is_offered || (model_.is_singleton && operation.constructs_object())) continue;
+      text += concat("  ", describe_example(model_, i),
                      operation.sequential_only ? "  (never while threads run)" : "", '\n');
     }
     if (std::ranges::all_of(model_.skipped, &UncalledMethod::by_request)) return text;
@@ -87,7 +87,7 @@ class StartingFile {
     std::vector<std::string> arguments;
     for (const ArgumentExpression& argument : given_.arguments)
       arguments.push_back(concat(argument.target, '=', argument.expression));
-    return setting("Call only these.", "method", given_.methods, named(std::nullopt)) +
+    return setting("Step only these.", "method", given_.methods, named(std::nullopt)) +
            setting("Never call these.", "exclude", given_.exclude, {"METHOD"}) +
            setting("Constructor arguments, as C++. Otherwise Heddle keeps the constructors that work.",
                    "construct", given_.construct, {"ARGS"}) +

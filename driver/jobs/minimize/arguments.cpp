@@ -20,10 +20,6 @@ bool is_wrapper(const RecordedValue& recorded) {
   return recorded.kind == ShapeKind::Pointer || recorded.kind == ShapeKind::Optional;
 }
 
-uint64_t identity_of(const RecordedValue& recorded) {
-  return recorded.kind == ShapeKind::Pointer ? recorded.number : recorded.address;
-}
-
 // An enumerator, or one of the few lengths that a harness offers.
 bool is_named_by(const Form& form, const RecordedValue& recorded) {
   if (!form.parts.empty() || !is_whole_number(recorded)) return false;
@@ -31,15 +27,14 @@ bool is_named_by(const Form& form, const RecordedValue& recorded) {
   return form.display == recorded.text || form.display.ends_with("::" + recorded.text);
 }
 
-// A pair of iterators is one parameter of the model.
-size_t arguments_filled_by(const Parameter& parameter) {
-  return parameter.pass.find("), static_cast<") == std::string::npos ? 1 : 2;
-}
-
 }  // namespace
 
-ArgumentDecoder::ArgumentDecoder(const ClassModel& model, ObjectAt object_at)
-    : pool_(model), object_at_(std::move(object_at)) {}
+uint64_t identity_of(const RecordedValue& recorded) {
+  return recorded.kind == ShapeKind::Pointer ? recorded.number : recorded.address;
+}
+
+ArgumentDecoder::ArgumentDecoder(const ClassModel& model, MakerOf maker_of)
+    : model_(model), pool_(model), maker_of_(std::move(maker_of)) {}
 
 void ArgumentDecoder::note_constructor(const std::string& class_name, const RecordedCall& call) {
   constructors_[call.receiver][class_name] = &call;
@@ -52,10 +47,10 @@ std::optional<DecodedArguments> ArgumentDecoder::decode(const Operation& operati
   for (const Parameter& parameter : operation.parameters) {
     if (next >= arguments.size()) break;
     const RecordedValue& recorded = arguments[next];
-    next += arguments_filled_by(parameter);
+    next += parameter.fills;
     std::optional<Value> value =
         parameter.is_output ? plain_value(parameter.type) : decode_value(parameter.type, recorded);
-    if (!value && parameter.type.kind == TypeKind::Object) return std::nullopt;
+    if (!value && parameter.type.kind == TypeKind::Resource) return std::nullopt;
     if (!value)
       decoded.generated.push_back(parameter.name.empty() ? parameter.type.spelling : parameter.name);
     decoded.values.push_back(value ? std::move(*value) : generate(parameter.type, recorded));
@@ -67,10 +62,10 @@ std::optional<DecodedArguments> ArgumentDecoder::decode(const Operation& operati
 std::optional<Value> ArgumentDecoder::decode_value(const Type& type, const RecordedValue& recorded) {
   switch (type.kind) {
     case TypeKind::Built: return decode_built(type, recorded);
-    case TypeKind::Handle: return of_number(0);
-    case TypeKind::Object:
-      if (const auto object = object_at_(identity_of(recorded))) return of_number(*object);
+    case TypeKind::Resource:
+      if (const std::optional<StepId> maker = maker_of_(type.resource, recorded)) return of_number(*maker);
       break;
+    case TypeKind::Steps: break;
     case TypeKind::Floating:
       if (recorded.kind == ShapeKind::Floating) return Value{0, recorded.real, {}, {}};
       if (is_whole_number(recorded)) return Value{0, static_cast<double>(recorded.number), {}, {}};
@@ -87,13 +82,19 @@ std::optional<Value> ArgumentDecoder::decode_value(const Type& type, const Recor
 std::optional<Value> ArgumentDecoder::decode_built(const Type& type, const RecordedValue& recorded) {
   const bool is_empty = is_wrapper(recorded) && recorded.parts.empty();
   const bool has_parts = recorded.kind == ShapeKind::Record || recorded.kind == ShapeKind::Range;
+  const auto shared = std::ranges::find(type.forms, Form::Role::Shared, &Form::role);
+  const auto prepares_it = [&](const Operation& one) {
+    return one.protocol.prepares == shared->parts.front().resource;
+  };
+  if (shared != type.forms.end() && !is_empty && std::ranges::any_of(model_.operations, prepares_it))
+    return decode_form(type, shared - type.forms.begin(), {&recorded, 1});
   for (size_t index = 0; index < type.forms.size(); ++index) {
     const Form& form = type.forms[index];
+    if (form.weight == 0) continue;
     const auto number = static_cast<int64_t>(index);
     if (is_empty ? form.is_null : is_named_by(form, recorded)) return of_number(number);
     if (is_empty || form.is_null) continue;
-    // Only its identity matters.
-    if (form.display == "item($0)")
+    if (form.role == Form::Role::Item)
       return Value{number, 0, {}, {of_number(number_of(identity_of(recorded)))}};
     if (form.parts.size() == 1) {
       if (auto value = decode_form(type, index, {&recorded, 1})) return value;
@@ -141,8 +142,9 @@ std::optional<Value> ArgumentDecoder::decode_form(const Type& type, size_t form,
 // What was passed twice gets the same value twice.
 Value ArgumentDecoder::generate(const Type& type, const RecordedValue& recorded) {
   Random random(number_of(identity_of(recorded)));
-  Value value = pool_.random_value(type, 1, random);
-  return type.kind == TypeKind::Built && type.forms[value.number].is_null ? plain_value(type) : value;
+  const std::optional<Value> value = pool_.random_value(type, {}, kNoStep, random);
+  return !value || (type.kind == TypeKind::Built && type.forms[value->number].is_null) ? plain_value(type)
+                                                                                       : *value;
 }
 
 int64_t ArgumentDecoder::number_of(uint64_t address) {

@@ -19,16 +19,19 @@ struct DecodedArguments {
   std::vector<std::string> generated;  // The parameters that could not be captured.
 };
 
+// The address that a pointer holds, or else where the value lay.
+uint64_t identity_of(const RecordedValue& recorded);
+
 class ArgumentDecoder {
  public:
-  using ObjectAt = std::function<std::optional<uint32_t>(uint64_t address)>;
+  using MakerOf = std::function<std::optional<StepId>(ResourceId, const RecordedValue&)>;
 
-  ArgumentDecoder(const ClassModel& model, ObjectAt object_at);
+  ArgumentDecoder(const ClassModel& model, MakerOf maker_of);
 
   // An object of another class is captured as the arguments that it was constructed with.
   void note_constructor(const std::string& class_name, const RecordedCall& call);
 
-  // None if the operation takes more than was passed.
+  // None if the operation takes more than was passed, or what no step has made.
   std::optional<DecodedArguments> decode(const Operation& operation,
                                          std::span<const RecordedValue> arguments);
 
@@ -40,8 +43,9 @@ class ArgumentDecoder {
   Value generate(const Type& type, const RecordedValue& recorded);
   int64_t number_of(uint64_t address);
 
+  const ClassModel& model_;
   ValuePool pool_;
-  ObjectAt object_at_;
+  MakerOf maker_of_;
   std::map<uint64_t, std::map<std::string, const RecordedCall*>> constructors_;
   std::map<uint64_t, int64_t> numbers_;
 };

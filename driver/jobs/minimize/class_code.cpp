@@ -13,8 +13,17 @@ ClassCode::ClassCode(const ClassModel& model) {
     if (!base.starts_with("std::")) scopes_.push_back(split(base, ':'));
   }
   for (const Operation& operation : model.operations) {
+    if (operation.kind > OperationKind::Destructor) continue;
     functions_.insert(operation.qualified_name);
     functions_.insert(operation.name);
+    if (operation.receiver == kObject || operation.receiver == kNoResource) continue;
+    const std::string& handle = operation.kind == OperationKind::Destructor
+                                    ? model.resources[operation.receiver].spelling
+                                    : operation.qualified_name;
+    if (handle.starts_with("std::")) continue;
+    std::vector<std::string>& scope =
+        handle_scopes_.emplace_back(split(handle.substr(0, handle.find('<')), ':'));
+    if (operation.kind != OperationKind::Destructor) scope.pop_back();
   }
 }
 
@@ -24,12 +33,13 @@ bool ClassCode::matches(std::string_view function, bool directly) const {
   if (name == function) return functions_.contains(name);
   std::vector<std::string> parts = split(name, ':');
   if (!parts.empty()) parts.pop_back();
-  return std::ranges::any_of(scopes_, [&](const std::vector<std::string>& scope) {
+  const auto lies_in = [&](const std::vector<std::string>& scope) {
     // The model leaves inline namespaces out.
     auto wanted = scope.begin();
     for (const std::string& part : parts) wanted += wanted != scope.end() && part == *wanted ? 1 : 0;
     return !scope.empty() && wanted == scope.end() && (!directly || parts.back() == scope.back());
-  });
+  };
+  return std::ranges::any_of(scopes_, lies_in) || (!directly && std::ranges::any_of(handle_scopes_, lies_in));
 }
 
 const Frame* ClassCode::frame_in(const Stack& stack) const {

@@ -17,7 +17,7 @@ class ClassCode {
 
   // `function` is demangled. A member of the class or of a base, or one of a C library's functions.
   bool is_member(std::string_view function) const { return matches(function, true); }
-  // Also what is nested in one.
+  // Also what is nested in one, and the members of its handles.
   bool contains(std::string_view function) const { return matches(function, false); }
   // The innermost that it contains, or null.
   const Frame* frame_in(const Stack& stack) const;
@@ -26,6 +26,7 @@ class ClassCode {
   bool matches(std::string_view function, bool directly) const;
 
   std::vector<std::vector<std::string>> scopes_;
+  std::vector<std::vector<std::string>> handle_scopes_;
   std::set<std::string> functions_;
 };
 

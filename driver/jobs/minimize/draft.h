@@ -3,30 +3,21 @@
 
 #include <vector>
 
-#include "jobs/minimize/delta.h"
+#include "heddle/abi/protocol.h"
 #include "scenario/scenario.h"
 
 namespace heddle {
 
-// Calls of a draft, by their index in all_calls.
-struct Arrangement {
-  Items prefix;
-  std::vector<Items> threads;
-  Items suffix;
-};
-
 struct Draft {
   Scenario scenario;
+  // Each track is the id of a step, so they serve every edit of the scenario. Some steps may be gone.
   std::vector<Footstep> footsteps;
 };
 
-Arrangement arrangement_of(const Scenario& scenario);
+// Those of the threads' steps, with the indices of their calls for tracks.
+std::vector<Footstep> footsteps_by_call(const Draft& draft);
 
-// The draft with only these calls, in these places, and with only their footsteps. Also left out are calls
-// that lack their handle, and those on objects beyond kMaxObjects; the objects that were used last are kept.
-Draft rearranged(const ClassModel& model, const Draft& draft, Arrangement arrangement);
-
-// The calls of the threads, in the order in which they ended.
-Items in_order_of_ending(const Draft& draft);
+// The steps of the threads, in the order in which they ended.
+std::vector<StepId> in_order_of_ending(const Draft& draft);
 
 }  // namespace heddle

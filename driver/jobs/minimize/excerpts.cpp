@@ -5,6 +5,8 @@
 
 #include "jobs/minimize/footsteps.h"
 #include "jobs/minimize/trial.h"
+#include "scenario/edit.h"
+#include "scenario/supply.h"
 
 namespace heddle {
 namespace {
@@ -18,11 +20,19 @@ constexpr size_t kMostObservedObjects = 3;
 Excerpts::Excerpts(const ClassModel& model, const LiftedTest& lifted, uint64_t seed)
     : model_(model),
       lifted_(lifted),
-      whole_(arrangement_of(lifted.draft.scenario)),
+      steps_(model, lifted.draft.scenario),
       order_(in_order_of_ending(lifted.draft)),
-      moment_of_(lifted.draft.scenario.first_call_of(whole_.threads.size())),
+      moment_of_(lifted.draft.scenario.next_id()),
       thread_of_(moment_of_.size()),
       random_(seed) {
+  const Scenario& scenario = lifted.draft.scenario;
+  const auto ids_of = [](const std::vector<Step>& part) {
+    Items ids;
+    std::ranges::transform(part, std::back_inserter(ids), &Step::id);
+    return ids;
+  };
+  whole_ = {ids_of(scenario.prefix), {}, ids_of(scenario.suffix)};
+  std::ranges::transform(scenario.threads, std::back_inserter(whole_.threads), ids_of);
   for (size_t moment = 0; moment < order_.size(); ++moment) moment_of_[order_[moment]] = moment;
   for (uint32_t thread = 0; thread < whole_.threads.size(); ++thread) {
     for (const uint32_t call : whole_.threads[thread]) thread_of_[call] = thread;
@@ -81,20 +91,63 @@ Items Excerpts::history_of(const Arrangement& excerpt, History history, size_t m
   return prefix;
 }
 
+// What a call of the excerpt uses may have been made before it, by any thread.
+void Excerpts::add_makers(Arrangement& excerpt) const {
+  Items pending = excerpt.prefix;
+  for (const Items& window : excerpt.threads) pending.insert(pending.end(), window.begin(), window.end());
+  std::set<StepId> present(pending.begin(), pending.end());
+  while (!pending.empty()) {
+    const Step& step = *steps_.find(pending.back());
+    pending.pop_back();
+    for_each_reference(model_, step, [&](const Reference& used) {
+      if (present.insert(used.maker).second) pending.push_back(excerpt.prefix.emplace_back(used.maker));
+    });
+  }
+  std::ranges::sort(excerpt.prefix.begin() + std::ssize(whole_.prefix), excerpt.prefix.end(), {},
+                    [&](StepId id) { return moment_of_[id]; });
+}
+
+Draft Excerpts::draft_of(Arrangement excerpt) const {
+  if (model_.resources.size() > 1) add_makers(excerpt);
+  const auto steps_of = [&](const Items& ids) {
+    std::vector<Step> part;
+    part.reserve(ids.size());
+    for (const StepId id : ids) part.push_back(*steps_.find(id));
+    return part;
+  };
+  Draft draft = {{steps_of(excerpt.prefix), {}, steps_of(excerpt.suffix)}, {}};
+  std::set<StepId> concurrent;
+  for (const Items& window : excerpt.threads) {
+    draft.scenario.threads.push_back(steps_of(window));
+    concurrent.insert(window.begin(), window.end());
+  }
+  repair(model_, draft.scenario);
+  drop_unused_objects(model_, draft.scenario);
+  std::ranges::copy_if(lifted_.draft.footsteps, std::back_inserter(draft.footsteps),
+                       [&](const Footstep& step) { return concurrent.contains(step.track); });
+  return draft;
+}
+
 // A lost update shows only in the state that it leaves.
 void Excerpts::observe(Scenario& scenario) const {
-  std::set<uint32_t> objects;
-  for (const std::vector<Call>& thread : scenario.threads) {
-    for (const Call& call : thread) {
-      if (objects.size() < kMostObservedObjects && call.object < scenario.objects.size())
-        objects.insert(call.object);
+  const Supply supply(model_, scenario);
+  std::set<StepId> objects;
+  for (const std::vector<Step>& thread : scenario.threads) {
+    for (const Step& call : thread) {
+      for_each_reference(model_, call, [&](const Reference& used) {
+        const StepId owner = supply.find(used.maker)->owner;
+        if (objects.size() < kMostObservedObjects && owner != kNoStep) objects.insert(owner);
+      });
     }
   }
+  StepId id = lifted_.draft.scenario.next_id();
   for (uint32_t index = 0; index < model_.operations.size(); ++index) {
     const Operation& operation = model_.operations[index];
     const bool observes = operation.is_const && operation.required == 0 && operation.observes();
     if (!observes && operation.kind != OperationKind::Invariant) continue;
-    for (const uint32_t object : objects) scenario.suffix.push_back({index, object, {}});
+    if (operation.receiver == kNoResource) scenario.suffix.push_back({index, kNoStep, {}, id++});
+    if (operation.receiver != kObject) continue;
+    for (const StepId object : objects) scenario.suffix.push_back({index, object, {}, id++});
   }
 }
 
@@ -118,7 +171,7 @@ Draft Excerpts::next() {
   if (random_.chance(0.5)) excerpt.suffix.assign(suffix.begin(), suffix.end());
   for (;;) {
     excerpt.prefix = history_of(excerpt, history, moment);
-    Draft draft = rearranged(model_, lifted_.draft, excerpt);
+    Draft draft = draft_of(excerpt);
     if (observes) observe(draft.scenario);
     if (is_easily_judged(draft.scenario, lifted_.owns_threads)) return draft;
     Items& longest = *std::ranges::max_element(excerpt.threads, {}, &Items::size);

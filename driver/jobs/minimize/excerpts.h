@@ -4,6 +4,8 @@
 #pragma once
 
 #include "jobs/minimize/lift.h"
+#include "scenario/order.h"
+#include "support/delta.h"
 #include "support/random.h"
 
 namespace heddle {
@@ -19,6 +21,15 @@ class Excerpts {
  private:
   enum class History : uint8_t { None, OwnThreads, BeforeWindow, All };
 
+  // By their ids.
+  struct Arrangement {
+    Items prefix;
+    std::vector<Items> threads;
+    Items suffix;
+  };
+
+  Draft draft_of(Arrangement excerpt) const;
+  void add_makers(Arrangement& excerpt) const;
   Items pick_threads(size_t moment, size_t count);
   Items pick_window(size_t thread, size_t moment, size_t length, bool from_start) const;
   Items history_of(const Arrangement& excerpt, History history, size_t moment) const;
@@ -26,9 +37,10 @@ class Excerpts {
 
   const ClassModel& model_;
   const LiftedTest& lifted_;
+  StepOrder steps_;
   Arrangement whole_;
   Items order_;                      // By when they ended. A moment is an index into this.
-  std::vector<size_t> moment_of_;    // By call.
+  std::vector<size_t> moment_of_;    // By id.
   std::vector<uint32_t> thread_of_;  // Likewise.
   size_t failure_ = 0;               // The moment of the last call that got anywhere.
   Random random_;

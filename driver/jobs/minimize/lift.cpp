@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <utility>
@@ -10,7 +11,9 @@
 #include "jobs/minimize/arguments.h"
 #include "jobs/minimize/class_code.h"
 #include "jobs/minimize/footsteps.h"
+#include "jobs/minimize/handles.h"
 #include "jobs/minimize/site_bridge.h"
+#include "scenario/edit.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -27,7 +30,7 @@ struct Callee {
 };
 
 struct LiftedCall {
-  Call call;
+  Step call;
   ThreadId thread = 0;
   bool has_steps = false;
   bool cut_short = false;
@@ -35,8 +38,16 @@ struct LiftedCall {
 
 struct LiveObject {
   uint32_t size;
-  uint32_t index;
+  StepId id;
 };
+
+RecordedValue pointer_to_receiver(const RecordedCall& call) {
+  RecordedValue pointer;
+  pointer.kind = ShapeKind::Pointer;
+  pointer.number = static_cast<int64_t>(call.receiver);
+  pointer.parts.emplace_back();
+  return pointer;
+}
 
 class Lifter {
  public:
@@ -47,7 +58,9 @@ class Lifter {
         sites_(sites),
         code_(model_),
         bridge_(sites, subject.sites()),
-        decoder_(model_, [this](uint64_t address) { return object_at(address); }) {
+        decoder_(model_, [this](ResourceId resource, const RecordedValue& value) {
+          return maker_of(resource, value);
+        }) {
     for (const ContextNode& node : traced.trace.contexts) {
       context_is_inside_.push_back(context_is_inside_[node.caller] || is_inside(node.site));
     }
@@ -94,33 +107,47 @@ class Lifter {
   }
 
   // A base's method may be given an address inside the object.
-  std::optional<uint32_t> object_at(uint64_t address) const {
+  std::optional<StepId> object_at(uint64_t address) const {
     auto after = live_.upper_bound(address);
     if (after == live_.begin()) return std::nullopt;
     const auto& [start, object] = *--after;
-    return address - start < std::max(object.size, 1U) ? std::optional(object.index) : std::nullopt;
+    return address - start < std::max(object.size, 1U) ? std::optional(object.id) : std::nullopt;
   }
 
-  uint32_t add_object(const RecordedCall& recorded, std::optional<Call> constructor) {
-    std::vector<Call>& objects = result_.draft.scenario.objects;
-    const auto index = static_cast<uint32_t>(objects.size());
+  std::optional<StepId> maker_of(ResourceId resource, const RecordedValue& value) {
+    if (resource == kObject) return object_at(identity_of(value));
+    if (model_.resources[resource].kind != Resource::Kind::Struct)
+      return handles_.maker_of(resource, value, thread_, true);
+    const auto maker = std::ranges::find(model_.operations, resource, &Operation::makes);
+    if (maker == model_.operations.end()) return std::nullopt;
+    const auto [entry, is_new] = structs_.try_emplace({resource, identity_of(value)});
+    if (is_new) entry->second = declare({static_cast<uint32_t>(maker - model_.operations.begin())});
+    return entry->second;
+  }
+
+  // Whichever thread has constructed it, that now happens first.
+  StepId declare(Step constructor) {
+    constructor.id = ++last_id_;
+    result_.draft.scenario.prefix.push_back(std::move(constructor));
+    return last_id_;
+  }
+
+  StepId add_object(const RecordedCall& recorded, std::optional<Step> constructor) {
+    const std::vector<uint32_t> constructors = model_.constructors();
+    if (constructors.empty()) return kNoStep;
     if (!constructor) {
-      const std::vector<uint32_t> constructors = model_.of_kind(OperationKind::Constructor);
       const uint32_t plainest = *std::ranges::min_element(
           constructors, {}, [&](uint32_t operation) { return model_.operations[operation].required; });
-      constructor = ValuePool(model_).plain_calls(plainest, index, 1, 1).at(0);
+      constructor = plain_steps(model_, plainest, {}, kNoStep, 1).at(0);
       if (!constructor->arguments.empty()) result_.generated.insert(model_.operations[plainest].signature);
     }
-    constructor->object = index;
-    objects.push_back(std::move(*constructor));
-    live_[recorded.receiver] = {recorded.receiver_size, index};
-    return index;
+    return (live_[recorded.receiver] = {recorded.receiver_size, declare(std::move(*constructor))}).id;
   }
 
   // An object may come from a factory, or from an initialiser that ran before the trace began.
-  uint32_t receiver_of(const RecordedCall& recorded) {
-    if (const std::optional<uint32_t> known = object_at(recorded.receiver)) return *known;
-    std::optional<Call> constructor;
+  StepId receiver_of(const RecordedCall& recorded) {
+    if (const std::optional<StepId> known = object_at(recorded.receiver)) return *known;
+    std::optional<Step> constructor;
     if (!factory_calls_.empty()) {
       constructor = std::move(factory_calls_.front());
       factory_calls_.pop_front();
@@ -129,9 +156,9 @@ class Lifter {
   }
 
   // Among overloads: the one that lies at the callee's line, takes every argument, and captures the most.
-  std::optional<Call> decode(const Callee& callee, std::span<const RecordedValue> arguments,
+  std::optional<Step> decode(const Callee& callee, std::span<const RecordedValue> arguments,
                              auto is_eligible) {
-    std::optional<Call> best;
+    std::optional<Step> best;
     std::vector<std::string> generated;
     std::tuple<bool, size_t, ptrdiff_t> best_rank;
     for (uint32_t index = 0; index < model_.operations.size(); ++index) {
@@ -143,7 +170,7 @@ class Lifter {
           operation.source.first_line <= callee.line && callee.line <= operation.source.last_line,
           decoded->values.size(), -std::ssize(decoded->generated));
       if (best && rank <= best_rank) continue;
-      best = Call{index, 0, std::move(decoded->values)};
+      best = Step{index, kNoStep, std::move(decoded->values)};
       best_rank = rank;
       generated = std::move(decoded->generated);
     }
@@ -152,40 +179,89 @@ class Lifter {
     return best;
   }
 
-  // A use of what an earlier call returned, such as the end of a lease.
-  std::optional<Call> decode_use_of_handle(const Callee& callee, const RecordedCall& recorded) {
-    const auto last = last_object_.find(recorded.thread);
-    if (model_.handles.empty() || last == last_object_.end()) return std::nullopt;
-    std::vector<RecordedValue> arguments = recorded.arguments;
-    arguments.insert(arguments.begin(), RecordedValue());
-    std::optional<Call> call = decode(callee, arguments, [&](const Operation& operation) {
-      return operation.uses_handle() &&
-             operation.signature.find(concat(callee.owner, "::", callee.name, '(')) != std::string::npos;
+  // A method of what an earlier call returned, such as the end of a lease.
+  std::optional<Step> decode_use_of_handle(const Callee& callee, const RecordedCall& recorded) {
+    if (model_.resources.size() == 1) return std::nullopt;
+    std::optional<Step> call = decode(callee, recorded.arguments, [&](const Operation& operation) {
+      return operation.name == callee.name && operation.receiver != kObject &&
+             operation.receiver != kNoResource &&
+             (operation.kind == OperationKind::Destructor ||
+              ("::" + operation.qualified_name).ends_with(concat("::", callee.owner, "::", callee.name)));
     });
-    if (call) call->object = last->second;
+    if (!call) return std::nullopt;
+    const Operation& operation = model_.operations[call->operation];
+    const bool destroys = operation.kind == OperationKind::Destructor;
+    const auto find = [&](const RecordedValue& value) {
+      return handles_.maker_of(operation.receiver, value, thread_, !destroys);
+    };
+    RecordedValue content;
+    content.bytes = recorded.receiver_bytes;
+    std::optional<StepId> maker = find(content);
+    // Through a smart pointer.
+    if (!maker) maker = find(pointer_to_receiver(recorded));
+    // A method may have changed it. But what is destroyed with another value has mostly been moved from.
+    const auto earlier = handles_by_address_.find({operation.receiver, recorded.receiver});
+    if (!maker && !destroys && earlier != handles_by_address_.end()) maker = earlier->second;
+    if (!maker && !destroys) result_.unmatched.insert(callee.name);
+    if (!maker) return std::nullopt;
+    call->receiver = handles_by_address_[{operation.receiver, recorded.receiver}] = *maker;
     return call;
   }
 
-  std::optional<Call> decode_member(const Callee& callee, const RecordedCall& recorded) {
+  std::optional<Step> decode_member(const Callee& callee, const RecordedCall& recorded) {
     if (callee.name == callee.owner) {
-      add_object(recorded, decode(callee, recorded.arguments, [](const Operation& operation) {
-                   return operation.kind == OperationKind::Constructor;
-                 }));
+      add_object(recorded, decode(callee, recorded.arguments, std::mem_fn(&Operation::constructs_object)));
       return std::nullopt;
     }
-    if (callee.name.starts_with('~') || callee.name == model_.operations[model_.destructor()].name) {
+    const auto is_named = [&](const Operation& operation) {
+      return operation.name == callee.name &&
+             (operation.receiver == kObject || operation.receiver == kNoResource);
+    };
+    const auto named = std::ranges::find_if(model_.operations, is_named);
+    const bool is_known = named != model_.operations.end();
+    if (callee.name.starts_with('~') || (is_known && named->destroys_object())) {
       live_.erase(recorded.receiver);
       return std::nullopt;
     }
-    const uint32_t object = recorded.receiver == 0 ? 0 : receiver_of(recorded);
-    std::optional<Call> call = decode(callee, recorded.arguments, [&](const Operation& operation) {
-      return operation.name == callee.name;
-    });
-    if (!call) result_.left_out.insert(callee.name);
-    if (call) call->object = last_object_[recorded.thread] = object;
-    if (!call || model_.operations[call->operation].kind != OperationKind::Constructor) return call;
-    factory_calls_.push_back(std::move(*call));
+    std::vector<RecordedValue> arguments = recorded.arguments;
+    const bool takes_object =
+        !is_known || named->receiver == kObject || named->may_use_accessor || named->constructs_object();
+    // The first parameter of a C function may be a pointer to anything.
+    if (!takes_object && recorded.receiver != 0)
+      arguments.insert(arguments.begin(), pointer_to_receiver(recorded));
+    const bool has_receiver = recorded.receiver != 0 && is_known && named->receiver == kObject;
+    const StepId object = has_receiver ? receiver_of(recorded) : kNoStep;
+    std::optional<Step> call = decode(callee, arguments, is_named);
+    if (!call)
+      (is_known && named->handle() != kNoResource ? result_.unmatched : result_.left_out).insert(callee.name);
+    if (!call) return std::nullopt;
+    if (model_.operations[call->operation].receiver == kObject) call->receiver = object;
+    if (!model_.operations[call->operation].constructs_object()) return call;
+    if (!model_.is_singleton) factory_calls_.push_back(std::move(*call));
     return std::nullopt;
+  }
+
+  void note_uses(Step& call) {
+    for_each_reference(model_, Step(call), [&](const Reference& used) {
+      if (used.resource == kObject) return;
+      if (used.use == HandleUse::Ends) {
+        for (const StepId user : handles_.end(used.maker, thread_)) {
+          if (std::ranges::none_of(running_,
+                                   [&](const auto& entry) { return calls_[entry.second].call.id == user; }))
+            call.after.push_back(user);
+        }
+      }
+      handles_.use(used.maker, call.id, thread_);
+    });
+  }
+
+  void note_result(const Callee& callee, const RecordedCall& recorded) {
+    const auto last = last_call_.extract(recorded.thread);
+    if (!last || recorded.arguments.empty()) return;
+    const Step& call = calls_[last.mapped()].call;
+    const Operation& operation = model_.operations[call.operation];
+    if (operation.name == callee.name && operation.makes != kNoResource)
+      handles_.add(operation.makes, recorded.arguments.front(), call.id, recorded.thread);
   }
 
   void enter(const RecordedCall& recorded) {
@@ -193,11 +269,19 @@ class Lifter {
     if (callee.name == callee.owner) decoder_.note_constructor(callee.owner, recorded);
     if (callee.is_nested || context_is_inside_[recorded.context] || own_threads_.contains(recorded.thread))
       return;
-    std::optional<Call> call =
-        callee.is_member ? decode_member(callee, recorded) : decode_use_of_handle(callee, recorded);
-    if (callee.is_member || call) close_call(recorded.thread);
+    if (recorded.is_return) return note_result(callee, recorded);
+    thread_ = recorded.thread;
+    const bool is_member = callee.is_member && !recorded.receiver_is_local;
+    std::optional<Step> call =
+        is_member ? decode_member(callee, recorded) : decode_use_of_handle(callee, recorded);
+    if (is_member || call) {
+      close_call(recorded.thread);
+      last_call_.erase(recorded.thread);
+    }
     if (!call) return;
-    running_[recorded.thread] = calls_.size();
+    call->id = ++last_id_;
+    note_uses(*call);
+    running_[recorded.thread] = last_call_[recorded.thread] = calls_.size();
     calls_.push_back({std::move(*call), recorded.thread});
     steps_.push_back({kNowhere, static_cast<uint32_t>(calls_.size() - 1), 0});
   }
@@ -234,7 +318,7 @@ class Lifter {
 
   // The main thread's calls before those of the others are the prefix, and those after them the suffix.
   // A test has no suffix while a thread is stuck.
-  Arrangement split_by_thread() const {
+  void split_by_thread(Scenario& scenario) const {
     const auto is_concurrent = [&](const Footstep& step) { return calls_[step.track].thread != 0; };
     const auto first = std::ranges::find_if(steps_, is_concurrent);
     const auto last = std::find_if(steps_.rbegin(), steps_.rend(), is_concurrent).base();
@@ -242,53 +326,44 @@ class Lifter {
     const auto resumed = std::find_if_not(first, steps_.end(), is_concurrent);
     const std::optional<uint32_t> overlapping =
         resumed == steps_.end() ? std::nullopt : std::optional(resumed->track);
-    Arrangement arrangement;
-    std::map<ThreadId, Items> threads;
+    std::map<ThreadId, std::vector<Step>> threads;
     for (auto step = steps_.begin(); step != steps_.end(); ++step) {
       if (step->place != kNowhere) continue;
       const LiftedCall& call = calls_[step->track];
       const bool alone = first == steps_.end();
       if (step < first && !alone && step->track != overlapping) {
-        if (!call.cut_short) arrangement.prefix.push_back(step->track);
+        if (!call.cut_short) scenario.prefix.push_back(call.call);
       } else if (step >= last && !alone && std::ranges::none_of(unfinished_, is_concurrent)) {
-        arrangement.suffix.push_back(step->track);
+        scenario.suffix.push_back(call.call);
       } else if (subject_.contract().may_overlap(call.call.operation)) {
-        threads[call.thread].push_back(step->track);
+        threads[call.thread].push_back(call.call);
       }
     }
-    for (auto& [thread, calls] : threads) arrangement.threads.push_back(std::move(calls));
-    return arrangement;
+    for (auto& [thread, calls] : threads) scenario.threads.push_back(std::move(calls));
   }
 
   void arrange() {
     Scenario& scenario = result_.draft.scenario;
-    if (scenario.objects.empty()) add_object({}, std::nullopt);
-    std::map<uint32_t, uint32_t> concurrent;
-    auto next = static_cast<uint32_t>(scenario.objects.size());
-    const auto place = [&](const Items& indices, bool in_thread) {
-      std::vector<Call> part;
-      for (const uint32_t index : indices) {
-        if (calls_[index].cut_short) result_.cut_short.insert(next);
-        if (in_thread) concurrent[index] = next;
-        ++next;
-        part.push_back(calls_[index].call);
-      }
-      return part;
-    };
-    const Arrangement arrangement = split_by_thread();
-    scenario.prefix = place(arrangement.prefix, false);
-    for (const Items& thread : arrangement.threads) scenario.threads.push_back(place(thread, true));
-    scenario.suffix = place(arrangement.suffix, false);
+    if (scenario.prefix.empty()) add_object({}, std::nullopt);
+    split_by_thread(scenario);
+    repair(model_, scenario);
+    drop_unused_objects(model_, scenario);
+    for (const LiftedCall& call : calls_) {
+      if (call.cut_short) result_.cut_short.insert(call.call.id);
+    }
 
     // A call without a scheduling point gets one from the harness, and takes it where it began.
     std::erase_if(
         steps_, [&](const Footstep& step) { return step.place == kNowhere && calls_[step.track].has_steps; });
     for (Footstep& step : steps_) step.place = step.place == kNowhere ? 0 : step.place;
     steps_.insert(steps_.end(), unfinished_.begin(), unfinished_.end());
+    std::set<StepId> concurrent;
+    for (const std::vector<Step>& thread : scenario.threads) {
+      for (const Step& step : thread) concurrent.insert(step.id);
+    }
     for (const Footstep& step : steps_) {
-      const auto call = concurrent.find(step.track);
-      if (call != concurrent.end())
-        result_.draft.footsteps.push_back({step.place, call->second, step.disturbances});
+      const StepId id = calls_[step.track].call.id;
+      if (concurrent.contains(id)) result_.draft.footsteps.push_back({step.place, id, step.disturbances});
     }
   }
 
@@ -304,10 +379,15 @@ class Lifter {
   std::map<SiteId, Callee> callees_;
 
   std::map<uint64_t, LiveObject> live_;
-  std::deque<Call> factory_calls_;  // Whose objects have yet to be used.
+  std::deque<Step> factory_calls_;  // Whose objects have yet to be used.
   std::set<ThreadId> own_threads_;  // Started by the class.
   std::map<ThreadId, uint32_t> running_;
-  std::map<ThreadId, uint32_t> last_object_;
+  std::map<ThreadId, uint32_t> last_call_;  // Until it has returned something.
+  HandleTracker handles_;
+  std::map<std::pair<ResourceId, uint64_t>, StepId> handles_by_address_;
+  std::map<std::pair<ResourceId, uint64_t>, StepId> structs_;
+  ThreadId thread_ = 0;  // Of the call that is being decoded.
+  StepId last_id_ = kNoStep;
   std::vector<LiftedCall> calls_;
   std::vector<Footstep> steps_;  // Tracks index calls_. Until the end, kNowhere marks where a call begins.
   std::vector<Footstep> unfinished_;

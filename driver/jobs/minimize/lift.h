@@ -11,11 +11,12 @@
 namespace heddle {
 
 struct LiftedTest {
-  Draft draft;                   // It may have more objects than a harness takes: see rearranged.
-  std::set<uint32_t> cut_short;  // The calls that threw, or were still running at the end.
+  Draft draft;
+  std::set<StepId> cut_short;  // The calls that threw, or were still running at the end.
   std::vector<SiteIdentity> points;
   std::set<std::string> generated;  // Arguments that could not be captured: "put.value".
   std::set<std::string> left_out;   // Methods that the harness cannot call.
+  std::set<std::string> unmatched;  // Methods that were given a handle which no recorded call returned.
   bool owns_threads = false;
 };
 

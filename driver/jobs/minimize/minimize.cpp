@@ -12,6 +12,7 @@
 #include "jobs/replay/replay.h"
 #include "report/event_names.h"
 #include "report/outputs.h"
+#include "scenario/loops.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -25,8 +26,9 @@ constexpr size_t kMostReadableCalls = 50;
 
 std::string listed(const std::set<std::string>& names) { return join({names.begin(), names.end()}, ", "); }
 
-std::string size_text(const Scenario& scenario) {
-  return concat(counted(scenario.threads.size(), "thread"), " and ", counted(scenario.call_count(), "call"));
+std::string size_text(const ClassModel& model, const Scenario& scenario) {
+  return concat(counted(scenario.threads.size(), "thread"), " and ",
+                counted(count_calls(model, scenario), "call"));
 }
 
 class MinimizeJob {
@@ -129,7 +131,7 @@ class MinimizeJob {
     const Scenario& scenario = lifted.draft.scenario;
     Report& report = reporter_.report();
     report.counters["original_threads"] = static_cast<int64_t>(scenario.threads.size());
-    report.counters["original_calls"] = static_cast<int64_t>(scenario.call_count());
+    report.counters["original_calls"] = static_cast<int64_t>(count_calls(subject.model(), scenario));
     report.details["generated_arguments"] = std::vector(lifted.generated.begin(), lifted.generated.end());
     if (!lifted.generated.empty()) {
       note(concat("These arguments could not be captured, so generated values stand in: ",
@@ -138,6 +140,10 @@ class MinimizeJob {
     if (!lifted.left_out.empty()) {
       note(concat("Calls of these methods were left out, since no generated test makes them: ",
                   listed(lifted.left_out), '.'));
+    }
+    if (!lifted.unmatched.empty()) {
+      note(concat("Some calls of these methods were left out, since no recorded call returned their handle: ",
+                  listed(lifted.unmatched), '.'));
     }
     return lifted;
   }
@@ -149,7 +155,7 @@ class MinimizeJob {
                            settings_.search, budget_);
     for (const std::string& warning : subject.warnings()) reporter_.warn(warning);
     const LiftedTest lifted = lift_calls(subject);
-    reporter_.set_activity(concat("reducing ", size_text(lifted.draft.scenario)));
+    reporter_.set_activity(concat("reducing ", size_text(subject.model(), lifted.draft.scenario)));
     const OriginalFailure original(subject, original_);
     Trials trials(subject, options_.steering, lifted.owns_threads);
     TestReducer reducer(subject, lifted, original, trials);
@@ -168,8 +174,8 @@ class MinimizeJob {
           "the program's own schedule is reduced."));
       return false;
     }
-    note(
-        concat("Reduced from ", size_text(lifted.draft.scenario), " to ", size_text(symptom->scenario), '.'));
+    note(concat("Reduced from ", size_text(subject.model(), lifted.draft.scenario), " to ",
+                size_text(subject.model(), symptom->scenario), '.'));
     if (!original.lies_in_class()) {
       note(
           "The program failed in its own code, so the test checks that results match those of a serial "
@@ -179,7 +185,7 @@ class MinimizeJob {
                   " itself did not recur, but the same calls give wrong results."));
     }
     // Delta debugging also comes to rest in a test that is too large for its candidates to be searched.
-    const bool is_large = symptom->scenario.call_count() > kMostReadableCalls;
+    const bool is_large = count_written_calls(subject.model(), symptom->scenario) > kMostReadableCalls;
     const bool is_minimal = reducer.is_minimal() && (!is_large || is_easily_judged(symptom->scenario, false));
     note_if_cut_short(is_minimal);
     const bool is_done = is_minimal || !is_large;

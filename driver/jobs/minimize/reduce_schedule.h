@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "explore/simplify.h"
-#include "jobs/minimize/delta.h"
 #include "jobs/replayable.h"
+#include "support/delta.h"
 
 namespace heddle {
 

@@ -1,9 +1,8 @@
-// Reduces a lifted stress test, after Xu, Lei and Carver, "Using delta debugging to minimize stress tests for
-// concurrent data structures" (ICST 2017): first threads, then calls, each candidate run along the retained
-// trace.
+// Steers the reducer through a lifted stress test, after Xu, Lei and Carver (ICST 2017): each candidate runs
+// along the retained trace.
 //
-// Beyond the paper, a candidate must pass serially; calls move into the prefix and threads are merged; and
-// where the whole test cannot be judged, or its reduction gets stuck, excerpts of it are reduced instead.
+// Beyond the paper, a candidate must pass serially; and where the whole test cannot be judged, or its
+// reduction gets stuck, excerpts of it are reduced instead.
 #pragma once
 
 #include <optional>
@@ -31,18 +30,16 @@ class TestReducer {
   bool is_minimal() const { return is_minimal_ && !is_ahead(); }
 
  private:
+  std::pair<size_t, size_t> extent_of(const Scenario& scenario) const;
+  bool is_small_enough(const Scenario& scenario) const;
   bool is_ahead() const;
   bool should_stop() const;
   bool is_wanted(const Symptom& symptom);
   bool attempt(const Draft& draft);
-  bool attempt(const Draft& base, Arrangement arrangement);
   void search_excerpts();
 
   void reduce();
-  void drop_threads();
-  void drop_calls();
-  void hoist_early_calls();
-  void merge_threads();
+  void reduce_along_trace();
   void polish();
 
   ClassUnderTest& subject_;

@@ -20,7 +20,7 @@ constexpr size_t kMostSuspects = 4;
 constexpr int kMostPointRounds = 4;
 
 size_t size_of(const Scenario& scenario) {
-  return scenario.objects.size() + scenario.call_count() + scenario.suffix.size();
+  return scenario.first_call_of(scenario.threads.size()) + scenario.suffix.size();
 }
 
 ptrdiff_t count_unfinished(const Outcome& outcome) {
@@ -51,12 +51,12 @@ std::vector<Symptom> suspects_in(const Scenario& scenario, const Request& reques
 
 // By when the calls began, and by when they ended; thread after thread if there is no outcome to tell.
 std::vector<SerialOrder> likely_orders(const Symptom& symptom) {
-  const Arrangement arrangement = arrangement_of(symptom.scenario);
+  const Scenario& scenario = symptom.scenario;
   std::vector<SerialOrder> orders;
   for (const auto moment : {&CallResult::begin, &CallResult::end}) {
     std::vector<std::pair<uint32_t, uint16_t>> turns;
-    for (size_t thread = 0; thread < arrangement.threads.size(); ++thread) {
-      for (const uint32_t call : arrangement.threads[thread]) {
+    for (size_t thread = 0; thread < scenario.threads.size(); ++thread) {
+      for (size_t call = scenario.first_call_of(thread); call < scenario.first_call_of(thread + 1); ++call) {
         const bool was_made = !symptom.race && symptom.outcome.calls[call].status != CallStatus::NotMade;
         turns.emplace_back(was_made ? symptom.outcome.calls[call].*moment : UINT32_MAX, thread);
       }
@@ -74,7 +74,7 @@ bool is_easily_judged(const Scenario& scenario, bool owns_threads) {
   if (owns_threads && size_of(scenario) > kMostCallsBesideOwnThreads) return false;
   double orders = 1;
   double calls = 0;
-  for (const std::vector<Call>& thread : scenario.threads) {
+  for (const std::vector<Step>& thread : scenario.threads) {
     for (size_t own = 1; own <= thread.size() && orders <= kMostEasyOrders; ++own) {
       orders = orders * ++calls / static_cast<double>(own);
     }
@@ -90,12 +90,12 @@ Plan Trials::plan_for(const Draft& draft) {
   plan.executions = std::clamp(kBriefSearch / size_of(draft.scenario), kFewestExecutions, kMostExecutions);
   plan.event_limit = std::max<uint64_t>(plan.event_limit, 5000 * size_of(draft.scenario));
   plan.strategy = steering_ == Steering::Guided ? StrategyKind::Retrace : StrategyKind::Auto;
-  if (steering_ == Steering::Guided) plan.footsteps = draft.footsteps;
+  if (steering_ == Steering::Guided) plan.footsteps = footsteps_by_call(draft);
   return plan;
 }
 
 std::optional<Symptom> Trials::attempt(const Draft& draft, const Wanted& wanted) {
-  if (draft.scenario.threads.empty() || !subject_.contract().allows(draft.scenario)) return std::nullopt;
+  if (draft.scenario.threads.empty() || !subject_.contract().keeps_roles(draft.scenario)) return std::nullopt;
   subject_.explorer().budget().count_tests();
   std::optional<Symptom> symptom = is_easily_judged(draft.scenario, owns_threads_)
                                        ? attempt_small(draft, wanted)
@@ -157,8 +157,12 @@ bool Trials::passes_serially(const Symptom& symptom) {
 }
 
 Draft Trials::draft_of(const Symptom& symptom) {
-  return {symptom.scenario,
-          footsteps_of_calls(trace_steps(subject_.explorer().worker(), symptom.replay), subject_.sites())};
+  Draft draft = {
+      symptom.scenario,
+      footsteps_of_calls(trace_steps(subject_.explorer().worker(), symptom.replay), subject_.sites())};
+  const std::vector<Step> calls = all_calls(subject_.model(), symptom.scenario);
+  for (Footstep& step : draft.footsteps) step.track = calls[step.track].id;
+  return draft;
 }
 
 }  // namespace heddle

@@ -4,7 +4,7 @@
 
 #include "classes/confirm.h"
 #include "classes/scenario_search.h"
-#include "scenario/text.h"
+#include "scenario/storage.h"
 #include "support/error.h"
 
 namespace heddle {

@@ -5,15 +5,16 @@
 #include <utility>
 
 #include "analysis/events.h"
+#include "scenario/edit.h"
+#include "scenario/parser.h"
 #include "scenario/shard.h"
-#include "scenario/text.h"
+#include "scenario/storage.h"
 #include "support/text.h"
 
 namespace heddle {
 namespace {
 
 constexpr size_t kPlainCallsOfAMethod = 6;
-constexpr size_t kRandomCallsOfAMethod = 2;
 constexpr size_t kStatesInStrictOrder = 48;
 constexpr size_t kMostQueuedTests = 300'000;
 constexpr uint32_t kDefaultThreads = 3;
@@ -37,7 +38,9 @@ TestGenerator::TestGenerator(const Quest& quest, ClassUnderTest& subject, Prunin
       ranks_(ranks),
       random_(subject.plan(0).seed),
       values_(subject.model()),
-      tree_(subject, values_, random_) {
+      tree_(subject, values_, random_),
+      habits_(subject),
+      composer_(subject, values_, habits_, random_) {
   for (PrefixTree::StateId root = 0; root < tree_.size(); ++root) level_.push_back(root);
 }
 
@@ -77,7 +80,7 @@ bool TestGenerator::demote_first_test() {
   QueuedTest test = queue_.begin()->second;
   const Visit& visit = visits_[test.visit];
   Scenario disturbed = tree_.scenario(visit.state);
-  disturbed.prefix.push_back(visit.calls[test.threads[1][0]]);
+  disturbed.append(disturbed.prefix, visit.calls[test.threads[1][0]]);
   const uint32_t crashing = test.threads[0][0];
   const std::optional<Probe> made = subject_.explorer().map(1, [&](size_t, Worker& worker) {
     return probe(subject_, worker, disturbed, visit.calls[crashing]);
@@ -111,7 +114,8 @@ PrefixTree::StateId TestGenerator::next_state() {
 void TestGenerator::visit_state() {
   const PrefixTree::StateId state = next_state();
   const Scenario prefix = tree_.scenario(state);
-  const std::vector<Call> calls = calls_for(prefix, visited_.insert(state).second);
+  const std::vector<Step> calls =
+      composer_.probes_for(prefix, visited_.insert(state).second ? kPlainCallsOfAMethod : 1);
   std::vector<SequentialRun> runs;
   const auto run = [&](size_t index, Worker& worker) {
     return run_alone(quest_, worker, prefix, calls[index]);
@@ -129,37 +133,14 @@ void TestGenerator::visit_state() {
     const Resemblance best = sequential_ ? sequential_->likeness.resemblance : Resemblance::None;
     if (made->failure.resemblance > best) {
       sequential_ = {prefix, made->failure};
-      sequential_->scenario.threads = {{made->probe.call}};
+      sequential_->scenario.append(sequential_->scenario.threads.emplace_back(), made->probe.call);
     }
     if (made->probe.is_usable()) runs.push_back(std::move(*made));
   }
   digest(state, runs);
 }
 
-std::vector<Call> TestGenerator::calls_for(const Scenario& state, bool first_visit) {
-  const ClassModel& model = subject_.model();
-  const auto objects = static_cast<uint32_t>(state.objects.size());
-  std::vector<Call> calls;
-  const auto add = [&](Call call) {
-    if (std::ranges::find(calls, call) == calls.end()) calls.push_back(std::move(call));
-  };
-  for (const uint32_t operation : model.methods()) {
-    const bool has_receiver = model.operations[operation].kind == OperationKind::Method;
-    for (uint32_t object = 0; object < (has_receiver ? objects : 1); ++object) {
-      const size_t limit = first_visit ? kPlainCallsOfAMethod : 1;
-      std::ranges::for_each(values_.plain_calls(operation, object, objects, limit), add);
-    }
-    for (size_t drawn = 0; drawn < (first_visit ? 1 : 2) * kRandomCallsOfAMethod; ++drawn) {
-      Call call = values_.random_call(operation, objects, random_);
-      if (!state.prefix.empty() && random_.chance(0.5))
-        values_.collide(call, random_.pick(state.prefix), random_);
-      add(std::move(call));
-    }
-  }
-  return calls;
-}
-
-bool TestGenerator::may_crash(const Call& call) const {
+bool TestGenerator::may_crash(const Step& call) const {
   return std::ranges::any_of(quest_.target.stacks, [&](const TargetStack& stack) {
     return stack.operations.empty() || std::ranges::count(stack.operations, call.operation) > 0;
   });
@@ -202,10 +183,11 @@ void TestGenerator::grow(PrefixTree::StateId state, const SequentialRun& run, bo
   const Scenario before = tree_.scenario(state);
   const auto arrival = arrivals_.find(state);
   const bool is_root = arrival == arrivals_.end();
-  const uint64_t route = combine(is_root ? before.objects.size() : arrival->second.route, run.coverage);
+  const uint64_t route =
+      combine(is_root ? count_objects(subject_.model(), before) : arrival->second.route, run.coverage);
   const bool nears =
       ranks_ && interferes && !is_root && arrival->second.call == run.probe.call &&
-      nears_a_branch(arrival->second.distances, run.distances, kMaxPrefixCalls - before.prefix.size());
+      nears_a_branch(arrival->second.distances, run.distances, kMaxPrefixCalls - tree_.depth(state));
   arrivals_[*child] = {route, run.probe.call, run.distances};
   // One that differs from an earlier state only in its values is left to the tree's own order.
   if (!known_routes_.insert(route).second) return;
@@ -217,7 +199,7 @@ void TestGenerator::grow(PrefixTree::StateId state, const SequentialRun& run, bo
 // One thread for each that the dump shows in the class, each making its call twice.
 void TestGenerator::add_dump_test(uint32_t visit, bool plainest) {
   const ClassOptions& limits = subject_.recipe().options;
-  const std::vector<Call>& calls = visits_[visit].calls;
+  const std::vector<Step>& calls = visits_[visit].calls;
   std::vector<TargetStack> stacks = quest_.target.stacks;
   if (!plainest) random_.shuffle(stacks);
   QueuedTest test{visit, {}, plainest ? 1 : kPrunedPenalty - 1};
@@ -252,8 +234,9 @@ std::optional<QueuedTest> TestGenerator::take(bool pruned_first) {
     // A second visit repeats tests of the first, and the threads' order does not matter.
     Scenario unordered = scenario(test);
     std::vector<std::string> threads;
-    for (const std::vector<Call>& calls : std::exchange(unordered.threads, {})) {
+    for (const std::vector<Step>& calls : std::exchange(unordered.threads, {})) {
       unordered.threads = {calls};
+      for (Step& step : unordered.threads.front()) step.id = kNoStep;
       threads.push_back(store_scenario(subject_.model(), unordered));
     }
     std::ranges::sort(threads);
@@ -268,20 +251,15 @@ Scenario TestGenerator::scenario(const QueuedTest& test) const {
   const Visit& visit = visits_[test.visit];
   Scenario scenario = tree_.scenario(visit.state);
   for (const std::vector<uint32_t>& thread : test.threads) {
-    std::vector<Call>& calls = scenario.threads.emplace_back();
-    for (const uint32_t call : thread) calls.push_back(visit.calls[call]);
+    std::vector<Step>& calls = scenario.threads.emplace_back();
+    for (const uint32_t call : thread) scenario.append(calls, visit.calls[call]);
   }
   drop_unused_objects(subject_.model(), scenario);
   return scenario;
 }
 
-Scenario TestGenerator::parse(const std::string& text) const {
-  auto [scenario, unconstructed] = parse_scenario(subject_.model(), text);
-  for (const uint32_t object : unconstructed) {
-    scenario.objects[object] = tree_.constructors().front();
-    scenario.objects[object].object = object;
-  }
-  return scenario;
+Scenario TestGenerator::parse(const GivenScenario& given) const {
+  return parse_scenario(subject_.model(), given.text, tree_.first_constructor(), given.origin).scenario;
 }
 
 void TestGenerator::passed(QueuedTest test, bool finished, uint64_t work) {

@@ -1,5 +1,6 @@
 // ConCrash's test code generator (figure 5 of the paper): each state of the prefix tree, breadth first, with
-// each call of the crashing method beside each other call.
+// each call of the crashing method beside each other call. The states and the calls are those of `check`;
+// this ranks them.
 //
 // Past the paper: tests wait in one queue by their penalty; one that passed comes back with a third thread or
 // a further call; a dump of a hang is also tried as it stands; a call that counts towards a branch is
@@ -13,6 +14,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "classes/composer.h"
 #include "jobs/reproduce/pruning.h"
 
 namespace heddle {
@@ -42,7 +44,7 @@ class TestGenerator {
   std::vector<QueuedTest> next(size_t count);
   Scenario scenario(const QueuedTest& test) const;
   // Reads --scenario. Throws Error.
-  Scenario parse(const std::string& text) const;
+  Scenario parse(const GivenScenario& given) const;
   // The test did not fail as pasted. `finished` says that all its schedules were seen.
   void passed(QueuedTest test, bool finished, uint64_t work);
 
@@ -57,7 +59,7 @@ class TestGenerator {
  private:
   struct Visit {
     PrefixTree::StateId state;
-    std::vector<Call> calls;         // That a thread may make.
+    std::vector<Step> calls;         // That a thread may make.
     std::vector<uint32_t> mutators;  // Those of them that change something.
     std::vector<uint64_t> behaviours;
   };
@@ -65,7 +67,7 @@ class TestGenerator {
   // The call that led to a state, as it ran in the state before.
   struct Arrival {
     uint64_t route;  // A hash of the paths that the calls of the whole prefix took.
-    Call call;
+    Step call;
     BranchDistances distances;
   };
 
@@ -73,11 +75,10 @@ class TestGenerator {
   bool demote_first_test();
   void visit_state();
   PrefixTree::StateId next_state();
-  std::vector<Call> calls_for(const Scenario& state, bool first_visit);
   void digest(PrefixTree::StateId state, const std::vector<SequentialRun>& runs);
   void grow(PrefixTree::StateId state, const SequentialRun& run, bool interferes);
   void add_dump_test(uint32_t visit, bool plainest);
-  bool may_crash(const Call& call) const;
+  bool may_crash(const Step& call) const;
   void enqueue(QueuedTest test);
   std::optional<QueuedTest> take(bool pruned_first);
 
@@ -88,6 +89,8 @@ class TestGenerator {
   Random random_;
   ValuePool values_;
   PrefixTree tree_;
+  Habits habits_;
+  Composer composer_;
 
   std::deque<PrefixTree::StateId> nearing_;  // Ahead of every level.
   std::deque<PrefixTree::StateId> level_;

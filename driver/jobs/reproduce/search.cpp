@@ -55,15 +55,15 @@ class FailureSearch {
 
   void explore_batch() {
     Explorer& explorer = subject_.explorer();
-    const std::vector<std::string>& given = subject_.recipe().options.scenarios;
+    const std::vector<GivenScenario>& given = subject_.recipe().options.scenarios;
     std::vector<QueuedTest> tests;
     std::vector<Scenario> scenarios;
     if (given.empty()) {
       tests = generator_.next(tests_ < kTestsOneByOne ? 1 : kTestsOfAWorker * explorer.jobs());
       for (const QueuedTest& test : tests) scenarios.push_back(generator_.scenario(test));
     }
-    for (const std::string& text : given) {
-      scenarios.push_back(generator_.parse(text));
+    for (const GivenScenario& one : given) {
+      scenarios.push_back(generator_.parse(one));
       tests.push_back({0, {}, 0, static_cast<uint32_t>(tests_ / given.size())});
     }
     auto results = explorer.map(tests.size(), [&](size_t index, Worker& worker) {
@@ -86,7 +86,7 @@ class FailureSearch {
     subject_.learn_points(result.points);
     Scope& scope = reporter_.report().scope;
     scope.threads = std::max(scope.threads, static_cast<uint32_t>(scenario.threads.size()));
-    for (const std::vector<Call>& thread : scenario.threads)
+    for (const std::vector<Step>& thread : scenario.threads)
       scope.calls = std::max(scope.calls, static_cast<uint32_t>(thread.size()));
     for (const std::string& method : concurrent_methods(subject_.model(), scenario)) {
       if (std::ranges::count(scope.methods, method) == 0) scope.methods.push_back(method);

@@ -2,8 +2,8 @@
 
 #include "classes/confirm.h"
 #include "report/describe.h"
+#include "scenario/storage.h"
 #include "scenario/test_source.h"
-#include "scenario/text.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -124,13 +124,13 @@ bool nears_a_branch(const BranchDistances& before, const BranchDistances& after,
   });
 }
 
-SequentialRun run_alone(const Quest& quest, Worker& worker, const Scenario& state, const Call& call) {
+SequentialRun run_alone(const Quest& quest, Worker& worker, const Scenario& state, const Step& call) {
   SequentialRun run;
   Response response;
   run.probe = probe(quest.subject, worker, state, call, &response);
-  run.coverage = combine(call.operation, call.object);
+  run.coverage = combine(call.operation, call.receiver);
   if (response.outcomes.empty()) return run;
-  const auto index = static_cast<uint32_t>(state.objects.size() + state.prefix.size());
+  const auto index = static_cast<uint32_t>(state.prefix.size());
   RunReader(quest, response.trace, run).read(index);
   run.failure = sequential_likeness(quest, response.outcomes[0], response.trace, index);
   return run;

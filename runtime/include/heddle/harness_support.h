@@ -10,21 +10,28 @@
 #ifdef __cpp_exceptions
 #define HEDDLE_TRY try
 #define HEDDLE_CATCH catch (...)
+#define HEDDLE_RETHROW throw
 #else
 #define HEDDLE_TRY if (true)
 #define HEDDLE_CATCH else
+#define HEDDLE_RETHROW
 #endif
 
 namespace heddle_harness {
 
-constexpr uint32_t kMaxObjects = 64;
+// A slot holds what one call has made, for later calls to use.
+constexpr uint32_t kMaxSlots = 1 << 18;
+constexpr uint32_t kNoSlot = kMaxSlots;
 
-// ScenarioCall::arguments is this and then each value: a string ends in NUL, anything else has 8 bytes.
+// ScenarioCall::arguments is this and then each value: a string ends in NUL, a number or a slot has 8 bytes,
+// and the steps of a callback are their size and then, for each, its thunk, its size and its bytes.
 struct CallHeader {
-  uint32_t index;  // In the scenario. It also names the handle that the call produces.
-  uint16_t object;
-  uint8_t count;  // Of arguments.
-  bool alone;     // No other call of the scenario is running.
+  uint32_t index;  // In the scenario.
+  uint32_t receiver;
+  uint32_t slot;   // For what it makes.
+  uint16_t count;  // Of arguments.
+  bool alone;      // No other call of the scenario is running.
+  bool is_nested;  // A callback makes it, as part of another call.
 };
 
 // A result. A generated test has a class like this, which must give the same text.
@@ -65,7 +72,7 @@ void* item(long long number);
 unsigned current_call();
 
 // One use of a stand-in. It joins the result of the call `made_in`, if that is this thread's current one, and
-// otherwise that of the last destructor.
+// otherwise that of the test's last observation.
 class Note {
  public:
   explicit Note(unsigned made_in);
@@ -84,7 +91,13 @@ void destroy(void* object) {
   delete static_cast<T*>(object);
 }
 
-void drop_handle(const void* handle);
+// The calls that a callback makes.
+struct Steps {
+  void operator()() const;
+
+  const unsigned char* begin;
+  const unsigned char* end;
+};
 
 // One call, from its arguments to its result. Only what happens between begin and end is watched.
 class Call {
@@ -96,22 +109,22 @@ class Call {
   double real();
   const char* text();
   const char* lasting_text();  // On the heap, for the callee to keep.
-  void* other_object();
-  void* handle();  // Null if there is none. A call that never begins is skipped.
+  Steps steps();
+  void* resource();  // Null if the call that was to make it has not.
 
-  void* object() const;
-  void adopt(const void* object, void* owner, Destroy destroy);  // If it is null, the call is skipped.
-  void keep(void* handle, Destroy destroy) const;
+  void* receiver() const;  // Likewise, or if the call has none.
+  bool is_possible() const {
+    return stage_ == Stage::Preparing;
+  }  // If not, it must not begin, and is skipped.
+  void keep(const void* address, void* owner, Destroy destroy) const;
+  void fail();  // A constructor has made nothing.
 
   void begin();
   void end();
   void threw();  // In a catch block.
 
-  // Between begin and end.
-  void drop_handles() const;  // Those of its object.
-  void destroy_object() const;
-
-  void add_notes();  // If it is the last destructor.
+  void destroy_receiver() const;
+  void add_other_notes();
 
   CallHeader header;
   Text out;

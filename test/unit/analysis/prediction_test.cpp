@@ -145,7 +145,7 @@ void expect_executable(const std::vector<StepIndex>& order, const Goal& goal, An
   std::map<ThreadId, StepIndex> latest;
   std::map<uint64_t, bool> taken;
   for (const StepIndex index : order) {
-    const Step& step = analysed.solver.steps()[index];
+    const TraceStep& step = analysed.solver.steps()[index];
     ASSERT_EQ(latest.try_emplace(step.thread, kNoStep).first->second, step.previous);
     latest[step.thread] = index;
     const Event& event = analysed.trace.events[step.first];

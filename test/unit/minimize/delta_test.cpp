@@ -1,4 +1,4 @@
-#include "jobs/minimize/delta.h"
+#include "support/delta.h"
 
 #include <gtest/gtest.h>
 

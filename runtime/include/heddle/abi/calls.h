@@ -34,17 +34,22 @@ struct ValueShape {
   int64_t extra = 0;    // An offset from `offset`, or an enumerator's value.
   std::string name = {};
   std::vector<ValueShape> parts = {};
+  std::string mask = {};  // Of a small object, which may be a handle: 0xff for each byte that is no padding.
 
-  void fields(auto& visit) { visit(kind, offset, size, extra, name, parts); }
+  void fields(auto& visit) { visit(kind, offset, size, extra, name, parts, mask); }
 };
 
 // One shape for each word that follows it in a call of __heddle_entry, where it is a frame as in wire.h.
 struct Signature {
   bool has_receiver = false;  // The first word is `this`, or the object of a C function.
   std::vector<ValueShape> parameters;
+  bool is_return = false;  // Its one word is what the function is about to return.
 
-  void fields(auto& visit) { visit(has_receiver, parameters); }
+  void fields(auto& visit) { visit(has_receiver, parameters, is_return); }
 };
+
+// Set in the word of a receiver that is a copy. No address has it.
+inline constexpr uint64_t kLocalReceiver = uint64_t{1} << 63;
 
 struct RecordedValue {
   // Never Reference. Text stands for CString too, and Range for Span. What could not be read is Opaque.
@@ -55,8 +60,9 @@ struct RecordedValue {
   double real = 0;
   std::string text;                  // Also an enumerator's name.
   std::vector<RecordedValue> parts;  // None for a null pointer or an empty optional.
+  std::string bytes;                 // Under ValueShape::mask. Copies of a handle have the same.
 
-  void fields(auto& visit) { visit(kind, address, size, number, real, text, parts); }
+  void fields(auto& visit) { visit(kind, address, size, number, real, text, parts, bytes); }
 };
 
 struct RecordedCall {
@@ -66,9 +72,15 @@ struct RecordedCall {
   uint16_t thread = 0;
   uint64_t receiver = 0;  // 0 if it has none.
   uint32_t receiver_size = 0;
+  std::string receiver_bytes;      // As RecordedValue::bytes.
+  bool receiver_is_local = false;  // No other thread can reach it, and `receiver` is the address of a copy.
+  bool is_return = false;          // The end of a call. Its one argument is the result.
   std::vector<RecordedValue> arguments;
 
-  void fields(auto& visit) { visit(event, site, context, thread, receiver, receiver_size, arguments); }
+  void fields(auto& visit) {
+    visit(event, site, context, thread, receiver, receiver_size, receiver_bytes, receiver_is_local, is_return,
+          arguments);
+  }
 };
 
 }  // namespace heddle

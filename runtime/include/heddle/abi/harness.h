@@ -2,7 +2,7 @@
 //
 // A harness is a table of thunks and a main that hands it over. A thunk makes one call (a constructor, a
 // method, a destructor): it decodes its arguments, brackets the call itself with begin and end, and then
-// reports the result as text. Objects and kept results live in the harness's own globals.
+// reports the result as text. What calls make lives in the harness's own globals.
 #pragma once
 
 #include <stddef.h>
@@ -16,6 +16,9 @@ using HeddleThunk = void (*)(const unsigned char* arguments, size_t size);
 
 // Runs the scenarios that the driver sends.
 [[noreturn]] void __heddle_run_harness(const HeddleThunk* thunks, size_t count);
+
+// For a callback that makes calls of its own.
+HeddleThunk __heddle_thunk(size_t index);
 
 void __heddle_call_begin();
 void __heddle_call_end();

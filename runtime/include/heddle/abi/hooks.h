@@ -136,7 +136,8 @@ void __heddle_floating_point_control();
 // Before an integer comparison, in units built for `heddle check`. Only a traced execution keeps it.
 void __heddle_compare(uint64_t left, uint64_t right, heddle::SiteId site);
 
-// On entry to a public method, if the flag is set. A word follows for each shape of the Signature (calls.h).
+// On entry to a public method and on its return, if the flag is set. A word follows for each shape of the
+// Signature (calls.h).
 extern uint8_t __heddle_records_calls;
 void __heddle_entry(heddle::SiteId site, const char* framed_signature, ...);
 

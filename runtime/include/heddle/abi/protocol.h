@@ -172,8 +172,10 @@ struct Plan {
 struct ScenarioCall {
   uint32_t thunk = 0;
   std::string arguments;
+  std::vector<uint32_t> after =
+      {};  // Calls of other threads that must have ended, and then happen before it.
 
-  void fields(auto& visit) { visit(thunk, arguments); }
+  void fields(auto& visit) { visit(thunk, arguments, after); }
 };
 
 // A Scenario as the harness runs it. Calls are indexed in this order: prefix, each thread, suffix.

@@ -1,0 +1,423 @@
+#include "classes/protocol.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "classes/contract.h"
+#include "classes/footprint.h"
+#include "config/rules.h"
+#include "scenario/encoding.h"
+#include "scenario/values.h"
+#include "support/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kConstructionsTried = 4;
+constexpr size_t kMakingsTried = 3;
+constexpr size_t kStructsOfAnObject = 3;
+constexpr uint64_t kTraceLimit = 20'000;
+
+// How some serial calls went.
+struct Trial {
+  bool passes = false;  // Each of them returned or threw, and the test ended.
+  bool fails = false;
+  Ending ending = Ending::Completed;
+  CallResult last = {};
+  Footprint footprint = {};  // Of the last.
+};
+
+enum class Teardown : uint8_t { LeftOut, Made };
+
+std::optional<Step> plainest(const ClassModel& model, uint32_t operation, const Scenario& state) {
+  const Supply supply(model, state);
+  const ResourceId resource = model.operations[operation].receiver;
+  const std::vector<StepId> receivers =
+      resource == kNoResource ? std::vector{kNoStep} : supply.usable(resource);
+  if (receivers.empty()) return std::nullopt;
+  const std::vector<Step> steps = plain_steps(model, operation, supply, receivers.back(), 1);
+  return steps.empty() ? std::nullopt : std::optional(steps.front());
+}
+
+class ProtocolLearner {
+ public:
+  ProtocolLearner(ClassModel& model, const ClassOptions& options, Plan plan, const Runner& runner)
+      : model_(model), options_(options), rules_(options.no_rules), plan_(std::move(plan)), runner_(runner) {
+    plan_.strategy = StrategyKind::Replay;
+    plan_.executions = 1;
+    plan_.disturb = plan_.obstruction_free = false;
+    plan_.trace = true;
+    plan_.trace_limit = kTraceLimit;
+  }
+
+  void run() {
+    learn_identity();
+    learn_phases();
+    learn_what_frees_the_object();
+    for (ResourceId resource = kObject + 1; resource < model_.resources.size(); ++resource) {
+      model_.resources[resource].kind == Resource::Kind::Struct ? learn_struct(resource)
+                                                                : learn_handle(resource);
+    }
+  }
+
+ private:
+  Protocol& protocol_of(const Step& step) { return model_.operations[step.operation].protocol; }
+
+  bool fires(Rule rule, uint32_t operation) {
+    const FiredRule fired = {rule, model_.operations[operation].name};
+    if (rules_.has(rule) && std::ranges::count(model_.rules, fired) == 0) model_.rules.push_back(fired);
+    return rules_.has(rule);
+  }
+
+  // The steps run in a thread, so that the prefix is set up only once and an exception does not end the test.
+  Trial attempt(Scenario state, const std::vector<Step>& steps, Teardown teardown = Teardown::LeftOut) {
+    if (!steps.empty()) state.threads.emplace_back();
+    for (const Step& step : steps) state.append(state.threads.front(), step);
+    Request request = {plan_, encode(model_, state), {}};
+    if (teardown == Teardown::LeftOut) request.scenario.suffix.clear();
+    request.plan.untraced_calls = static_cast<uint32_t>(state.prefix.size());
+    const Response response = runner_(request);
+    const size_t count = state.first_call_of(state.threads.size());
+    if (response.outcomes.empty() || count == 0 || response.outcomes.front().calls.size() < count) return {};
+    const Outcome& outcome = response.outcomes.front();
+    const auto was_made = [&](const CallResult& call) {
+      return call.status == CallStatus::Returned || (call.status == CallStatus::Threw && !steps.empty());
+    };
+    return {outcome.ending == Ending::Completed &&
+                std::ranges::all_of(std::span(outcome.calls).first(count), was_made),
+            is_failure(outcome.ending), outcome.ending, outcome.calls[count - 1],
+            footprint_of(response.trace, static_cast<uint32_t>(count - 1))};
+  }
+
+  std::optional<Step> working_step(uint32_t constructor) {
+    for (const Step& step : plain_steps(model_, constructor, {}, kNoStep, kConstructionsTried)) {
+      Scenario state;
+      state.append(state.prefix, step);
+      if (attempt(state, {}).passes) return step;
+    }
+    return std::nullopt;
+  }
+
+  // Nothing if no plain constructor works.
+  std::optional<Scenario> start() {
+    const std::vector<uint32_t> constructors = model_.constructors();
+    if (constructors.empty()) return starting_scenario(model_, {});
+    for (; !constructor_ && next_constructor_ < constructors.size(); ++next_constructor_)
+      constructor_ = working_step(constructors[next_constructor_]);
+    return constructor_ ? std::optional(starting_scenario(model_, {*constructor_})) : std::nullopt;
+  }
+
+  void learn_identity() {
+    const std::vector<uint32_t> identity = model_.of_kind(OperationKind::Identity);
+    if (identity.empty()) return;
+    const bool was_singleton = model_.is_singleton;
+    model_.set_singleton(false);
+    const std::vector<uint32_t> constructors = model_.constructors();
+    for (const uint32_t index : constructors) {
+      Operation& operation = model_.operations[index];
+      const std::optional<Step> step = operation.may_return_same_object ? working_step(index) : std::nullopt;
+      operation.protocol.returns_same_object = was_singleton;
+      if (!step) continue;
+      Scenario state;
+      const StepId first = state.append(state.prefix, *step);
+      const StepId second = state.append(state.prefix, *step);
+      operation.protocol.returns_same_object =
+          attempt(state, {{identity.front(), first, {{second}}}}).last.text == "true";
+    }
+    const auto returns_same = [&](uint32_t index) {
+      return model_.operations[index].protocol.returns_same_object;
+    };
+    if (!model_.accessor.signature.empty() && std::ranges::all_of(constructors, returns_same))
+      model_.set_singleton(true);
+  }
+
+  std::vector<uint32_t> methods_named_for(Rule rule) const {
+    std::vector<uint32_t> methods = model_.methods();
+    std::erase_if(methods, [&](uint32_t method) {
+      const Operation& operation = model_.operations[method];
+      return operation.is_const || !rules_.matches(rule, operation.name) ||
+             std::ranges::count(options_.methods, operation.name) > 0;
+    });
+    return methods;
+  }
+
+  bool is_needed_first(const Scenario& state, const Step& step) {
+    return std::ranges::any_of(model_.methods(), [&](uint32_t method) {
+      const std::optional<Step> other =
+          method == step.operation ? std::nullopt : plainest(model_, method, state);
+      return other && attempt(state, {*other}).fails && attempt(state, {step, *other}).passes;
+    });
+  }
+
+  // A name alone would also excuse a lazy `init` that is meant to be called from any thread.
+  void learn_phases() {
+    bool has_set_up = false;
+    for (const auto& [rule, phase] :
+         {std::pair(Rule::SetUpName, Phase::SetUp), {Rule::TearDownName, Phase::TearDown}}) {
+      for (const uint32_t method : methods_named_for(rule)) {
+        const std::optional<Scenario> state = phase == Phase::SetUp || has_set_up ? start() : std::nullopt;
+        const std::optional<Step> step = state ? plainest(model_, method, *state) : std::nullopt;
+        if (!state || !step) continue;
+        const Trial trial = attempt(*state, {*step});
+        const bool is_global =
+            model_.operations[method].receiver == kNoResource && trial.footprint.writes_unguarded;
+        if (!trial.passes || !(is_global || (phase == Phase::SetUp && is_needed_first(*state, *step))))
+          continue;
+        fires(rule, method);
+        protocol_of(*step).phase = phase;
+        has_set_up |= model_.operations[method].receiver == kNoResource;
+      }
+    }
+  }
+
+  // Only where the test does not own the object's memory, as with a count of references.
+  void learn_what_frees_the_object() {
+    const auto is_borrowed = [&](uint32_t index) {
+      return model_.operations[index].storage == Storage::Borrowed;
+    };
+    const std::optional<Scenario> state =
+        std::ranges::any_of(model_.constructors(), is_borrowed) ? start() : std::nullopt;
+    if (!state) return;
+    for (const uint32_t method : model_.methods()) {
+      const Operation& operation = model_.operations[method];
+      const std::optional<Step> step = operation.receiver == kObject && operation.required == 0
+                                           ? plainest(model_, method, *state)
+                                           : std::nullopt;
+      if (step && attempt(*state, {*step, *step}).ending == Ending::MemoryError &&
+          attempt(*state, {*step}).passes)
+        protocol_of(*step).may_free_object = true;
+    }
+  }
+
+  std::vector<Step> uses_of(const Supply::Item& item) const {
+    std::vector<Step> steps;
+    for (const uint32_t method : model_.of_kind(OperationKind::Method)) {
+      if (std::optional<Step> step = step_on(model_, method, item)) steps.push_back(std::move(*step));
+    }
+    return steps;
+  }
+
+  // A state whose last step has made one, if any does so at once.
+  std::optional<Scenario> state_with(ResourceId resource) {
+    for (uint32_t maker = 0; maker < model_.operations.size(); ++maker) {
+      const std::optional<Scenario> state =
+          model_.operations[maker].makes == resource ? start() : std::nullopt;
+      const std::optional<Step> first = state ? plainest(model_, maker, *state) : std::nullopt;
+      if (!state || !first) continue;
+      for (const Step& step :
+           plain_steps(model_, maker, Supply(model_, *state), first->receiver, kMakingsTried)) {
+        Scenario longer = *state;
+        longer.append(longer.prefix, step);
+        const std::vector<Step> uses = uses_of(last_item(longer));
+        if (!uses.empty() && attempt(longer, {}).passes &&
+            attempt(longer, {uses.front()}).last.status != CallStatus::Skipped)
+          return longer;
+      }
+    }
+    return std::nullopt;
+  }
+
+  Supply::Item last_item(const Scenario& state) const {
+    const Supply supply(model_, state);
+    Supply::Item item = supply.items().back();
+    if (item.owner == kNoStep && supply.items().front().resource == kObject)
+      item.owner = supply.items().front().id;
+    return item;
+  }
+
+  void learn_giving_back(const Scenario& state, const std::vector<Step>& uses) {
+    if (!attempt(state, {}, Teardown::Made).fails) return;
+    const auto giver = std::ranges::find_if(
+        uses, [&](const Step& use) { return attempt(state, {use}, Teardown::Made).passes; });
+    if (giver == uses.end()) return;
+    protocol_of(*giver).gives_back = true;
+    protocol_of(*giver).use = HandleUse::Ends;
+  }
+
+  bool is_seen_to_end(const Scenario& state, const Step& use, const std::vector<Step>& uses) {
+    if (std::ranges::any_of(uses, [&](const Step& later) { return attempt(state, {use, later}).fails; }))
+      return true;
+    return attempt(state, {use, use}, Teardown::Made).fails && attempt(state, {use}, Teardown::Made).passes;
+  }
+
+  void learn_handle(ResourceId resource) {
+    const auto is_open = [&](const Operation& operation) {
+      return operation.kind == OperationKind::Method && operation.handle() == resource &&
+             !operation.protocol.use_is_certain;
+    };
+    if (std::ranges::none_of(model_.operations, is_open)) return;
+    std::map<uint32_t, Footprint> footprints;  // Of the uses that could be made.
+    if (const std::optional<Scenario> state = state_with(resource)) {
+      std::vector<Step> uses = uses_of(last_item(*state));
+      std::erase_if(uses, [&](const Step& use) {
+        Trial trial = attempt(*state, {use});
+        if (trial.passes) footprints[use.operation] = std::move(trial.footprint);
+        return !trial.passes;
+      });
+      learn_giving_back(*state, uses);
+      for (const Step& use : uses) {
+        if (protocol_of(use).use != HandleUse::Ends && is_seen_to_end(*state, use, uses))
+          protocol_of(use).use = HandleUse::Ends;
+      }
+    }
+    guess_the_rest(resource, footprints);
+  }
+
+  // A block that goes onto a free list twice breaks nothing at once.
+  void guess_the_rest(ResourceId resource, const std::map<uint32_t, Footprint>& footprints) {
+    std::vector<uint32_t> users = model_.of_kind(OperationKind::Method);
+    std::erase_if(users, [&](uint32_t method) { return model_.operations[method].handle() != resource; });
+    const Resource::Kind kind = model_.resources[resource].kind;
+    const bool has_end = std::ranges::any_of(users, [&](uint32_t method) {
+      return model_.operations[method].protocol.use == HandleUse::Ends ||
+             fits(Rule::Releases, model_.operations[method].name);
+    });
+    for (const uint32_t method : users) {
+      Operation& operation = model_.operations[method];
+      if (operation.protocol.use == HandleUse::Ends) continue;
+      const auto seen = footprints.find(method);
+      const bool writes = seen == footprints.end() ? !operation.is_const : seen->second.writes();
+      const bool may_release =
+          kind != Resource::Kind::Id && operation.receiver != resource &&
+          (fits(Rule::Releases, operation.name) || (kind == Resource::Kind::Pointer && !has_end));
+      if (writes && may_release && fires(Rule::Releases, method)) {
+        operation.protocol.use = HandleUse::Ends;
+      } else if (!(seen == footprints.end() ? writes : seen->second.writes_unguarded) ||
+                 !fires(Rule::OwnHandle, method)) {
+        operation.protocol.use = HandleUse::Shares;
+      }
+    }
+  }
+
+  void learn_struct(ResourceId resource) {
+    const std::optional<Scenario> state = state_with(resource);
+    if (!state) return;
+    const std::vector<Step> uses = uses_of(last_item(*state));
+    std::vector<Step> needy;
+    std::ranges::copy_if(uses, std::back_inserter(needy),
+                         [&](const Step& use) { return attempt(*state, {use}).fails; });
+    const auto helped_by = [&](const Step& first) {
+      return std::ranges::count_if(needy,
+                                   [&](const Step& use) { return attempt(*state, {first, use}).passes; });
+    };
+    const auto best = std::ranges::max_element(uses, {}, helped_by);
+    if (best == uses.end() || helped_by(*best) == 0) return;
+    protocol_of(*best).prepares = resource;
+    Scenario prepared = *state;
+    prepared.append(prepared.prefix, *best);
+    for (const Step& use : uses) {
+      if (use.operation == best->operation) continue;
+      pass_only_shared(model_.operations[use.operation], resource);
+      // Such as the call that takes it off the object's list.
+      if (attempt(prepared, {use}).passes && is_seen_to_end(prepared, use, needy))
+        protocol_of(use).use = HandleUse::Ends;
+    }
+    learn_giving_back(prepared, uses);
+  }
+
+  static void pass_only_shared(Operation& operation, ResourceId resource) {
+    for (Parameter& parameter : operation.parameters) {
+      std::vector<Form>& forms = parameter.type.forms;
+      const auto shared = std::ranges::find(forms, Form::Role::Shared, &Form::role);
+      if (shared == forms.end() || shared->parts.front().resource != resource) continue;
+      for (Form& form : forms) form.weight = &form == &*shared ? 1 : 0;
+    }
+  }
+
+  ClassModel& model_;
+  const ClassOptions& options_;
+  RuleSet rules_;
+  Plan plan_;
+  const Runner& runner_;
+  std::optional<Step> constructor_;
+  size_t next_constructor_ = 0;
+};
+
+void add_structs(const ClassModel& model, uint32_t preparer, StepId object, Scenario& scenario) {
+  const ResourceId resource = model.operations[preparer].protocol.prepares;
+  const auto maker = std::ranges::find(model.operations, resource, &Operation::makes);
+  for (size_t count = 0; count < kStructsOfAnObject && maker != model.operations.end(); ++count) {
+    const StepId id =
+        scenario.append(scenario.prefix, {static_cast<uint32_t>(maker - model.operations.begin())});
+    if (std::optional<Step> step = step_on(model, preparer, {id, resource, object}))
+      scenario.append(scenario.prefix, *step);
+  }
+}
+
+}  // namespace
+
+void learn_protocol(ClassModel& model, const ClassOptions& options, const Plan& plan, const Runner& runner) {
+  const std::vector<uint32_t> ending = methods_named(model, options.ends, "--ends");
+  const std::vector<uint32_t> sharing = methods_named(model, options.shares, "--shares");
+  ProtocolLearner(model, options, plan, runner).run();
+  for (const uint32_t method : ending) {
+    Operation& operation = model.operations[method];
+    operation.protocol.use = HandleUse::Ends;
+    operation.protocol.may_free_object |= operation.receiver == kObject && operation.handle() == kNoResource;
+  }
+  for (const uint32_t method : sharing) {
+    Operation& operation = model.operations[method];
+    operation.protocol.use = HandleUse::Shares;
+    operation.protocol.gives_back = operation.protocol.may_free_object = false;
+    std::erase_if(model.rules, [&](const FiredRule& fired) {
+      return fired.method == operation.name &&
+             (fired.rule == Rule::Releases || fired.rule == Rule::OwnHandle);
+    });
+  }
+}
+
+Scenario starting_scenario(const ClassModel& model, const std::vector<Step>& constructors) {
+  Scenario scenario;
+  std::vector<StepId> objects = {kNoStep};
+  for (const Step& constructor : constructors)
+    objects.push_back(scenario.append(scenario.prefix, constructor));
+  for (const StepId object : objects) {
+    const ResourceId receiver = object == kNoStep ? kNoResource : kObject;
+    bool is_set_up = false;
+    for (const uint32_t method : model.methods()) {
+      const Operation& operation = model.operations[method];
+      if (operation.receiver != receiver) continue;
+      if (operation.protocol.prepares != kNoResource) add_structs(model, method, object, scenario);
+      if (operation.protocol.phase != Phase::SetUp || is_set_up) continue;
+      for (const Step& step : plain_steps(model, method, Supply(model, scenario), object, 1)) {
+        const auto place = static_cast<ptrdiff_t>(constructors.size());
+        scenario.append(scenario.prefix, step);
+        // Before the structs, which may need it.
+        std::rotate(scenario.prefix.begin() + place, scenario.prefix.end() - 1, scenario.prefix.end());
+        is_set_up = true;
+      }
+    }
+  }
+  return scenario;
+}
+
+std::vector<std::string> describe_protocol(const ClassModel& model) {
+  std::map<std::string, std::set<std::string>> names;  // By what is said of them.
+  for (const Operation& operation : model.operations) {
+    const Protocol& protocol = operation.protocol;
+    const auto say = [&](bool holds, const std::string& text) {
+      if (holds) names[text].insert(operation.name);
+    };
+    say(protocol.returns_same_object, "returns the same object each time");
+    say(operation.may_return_same_object && !protocol.returns_same_object, "returns a new object each time");
+    say(protocol.phase == Phase::SetUp, "comes first");
+    say(protocol.phase == Phase::TearDown, "comes last");
+    say(protocol.may_free_object, "may free the object");
+    if (protocol.prepares != kNoResource)
+      say(true, concat("must be given each ", model.resources[protocol.prepares].name,
+                       " first, and one thread uses each"));
+    if (operation.kind != OperationKind::Method || operation.handle() == kNoResource) continue;
+    const std::string& handle = model.resources[operation.handle()].name;
+    say(protocol.gives_back, concat("must be given each ", handle, " before the end"));
+    say(protocol.use == HandleUse::Ends && !protocol.gives_back, concat("ends its ", handle));
+    say(protocol.use == HandleUse::Shares, concat("may share its ", handle, " with any thread"));
+  }
+  std::vector<std::string> sentences;
+  sentences.reserve(names.size());
+  for (const auto& [text, methods] : names)
+    sentences.push_back(concat(join({methods.begin(), methods.end()}, ", "), ": ", text));
+  return sentences;
+}
+
+}  // namespace heddle
