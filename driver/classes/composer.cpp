@@ -75,7 +75,9 @@ std::vector<Step> Composer::with_callbacks(const Scenario& state, const std::vec
             callee.makes != kNoResource || subject_.contract().of(method).roles != 0 ||
             callee.protocol.may_free_object)
           continue;
-        std::optional<Step> nested = values_.random_step(method, supply, random_);
+        // Two objects that call each other's methods under their locks deadlock by the caller's fault.
+        if (callee.takes_object || callee.receiver != model.operations[call.operation].receiver) continue;
+        std::optional<Step> nested = values_.random_step(method, supply, random_, call.receiver);
         if (!nested) continue;
         Step calling = call;
         Value& value = calling.arguments[index] = {form - forms.begin()};
@@ -184,6 +186,30 @@ void Composer::fill(Scenario& scenario, Shape shape) {
     }
     drop_idle_threads(scenario);
   }
+}
+
+void Composer::fill_window(Scenario& scenario) {
+  const ClassModel& model = subject_.model();
+  const Supply supply(model, scenario, 1);
+  const Step change = scenario.threads[1].front();
+  const auto add = [&](std::optional<Step> call) {
+    if (!call) return;
+    scenario.append(scenario.threads[1], std::move(*call));
+    if (!subject_.contract().allows(scenario)) scenario.threads[1].pop_back();
+  };
+  // The same method with a value from the prefix, the constructor's too; or another that changes the object.
+  if (!change.arguments.empty() && !scenario.prefix.empty() && random_.chance(0.6)) {
+    Step back = change;
+    for (int tries = 0; tries < kPlacementTries && back == change; ++tries)
+      values_.collide(back, random_.pick(scenario.prefix), random_);
+    add(back);
+  } else {
+    uint32_t method = weighted_method();
+    for (int tries = 0; tries < kPlacementTries && !habits_.of(method).writes; ++tries)
+      method = weighted_method();
+    add(related_call(method, scenario, supply));
+  }
+  add(random_.chance(0.6) ? scenario.threads[0].front() : related_call(weighted_method(), scenario, supply));
 }
 
 void Composer::mutate(Scenario& scenario, Shape most) {

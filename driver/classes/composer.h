@@ -28,6 +28,9 @@ class Composer {
   // Adds threads and calls until the scenario has about this shape. Most come from a few methods, those that
   // it has among them (swarm testing: Groce et al., ISSTA 2012), and many share an argument.
   void fill(Scenario& scenario, Shape shape);
+  // Of two threads with a call each, the second changes the object, changes it back and then uses it: all of
+  // which may happen in a window of the first one's call (ABA).
+  void fill_window(Scenario& scenario);
   // A small change to the threads of a test.
   void mutate(Scenario& scenario, Shape most);
   // Replaces the suffix: looks at the state without changing it, and then takes it apart.

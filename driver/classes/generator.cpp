@@ -36,6 +36,9 @@ constexpr double kDearChance = 0.002;
 constexpr size_t kMostCorpusTests = 256;
 constexpr uint64_t kLargerTestsPerLifetimeTest = 16;
 constexpr size_t kDeepestCallback = 2;
+constexpr uint32_t kLongestThread = 70;
+constexpr uint64_t kRoundsBeforeDeepStates = 6;
+constexpr double kWindowChance = 0.15;
 
 Shape most_of(const ClassOptions& options) {
   return {options.threads != 0 ? options.threads : kDefaultShape.threads,
@@ -50,6 +53,8 @@ Generator::Generator(ClassUnderTest& subject, Guidance guidance)
       random_(subject.plan(UINT64_MAX).seed),
       values_(subject.model()),
       tree_(subject, values_, random_),
+      deep_(subject, tree_,
+            subject.recipe().options.calls != 0 ? subject.recipe().options.calls : kLongestThread),
       habits_(subject),
       composer_(subject, values_, habits_, random_),
       expense_(subject.model()),
@@ -86,6 +91,11 @@ std::vector<Test> Generator::next_round() {
   round_work_ = 0;
 
   activity_ = choose_activity();
+  if (activity_ == kProbes && ++probe_rounds_ > kRoundsBeforeDeepStates && probe_rounds_ % 2 == 0 &&
+      deep_.has_work() && !owns_threads_) {
+    probe_deep_states();
+    return {};
+  }
   if (activity_ == kProbes) {
     probe_states(probed_.empty() ? 1
                                  : jobs * (probed_.size() < kStatesUntilStale ? 1 : round_sizes_[kProbes]));
@@ -121,7 +131,9 @@ void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effo
   const auto destroys = [&](const std::vector<Step>& thread) {
     return subject_.model().operations[thread.back().operation].destroys_object();
   };
-  if (!cover(covered) || std::ranges::any_of(test.scenario.threads, destroys)) return;
+  if (!cover(covered) || test.scenario.concurrent_calls() > size_t{most_.threads} * most_.calls ||
+      std::ranges::any_of(test.scenario.threads, destroys))
+    return;
   if (corpus_.size() < kMostCorpusTests) {
     corpus_.push_back(test.scenario);
   } else {
@@ -177,8 +189,30 @@ void Generator::probe_states(size_t count) {
         guidance_ == Guidance::Guided)
       std::ranges::move(composer_.with_callbacks(scenario, std::vector(calls.back())),
                         std::back_inserter(calls.back()));
-    std::erase_if(calls.back(), [&](const Step& call) { return spares({call}); });
   }
+  survey_states(states, std::move(calls));
+}
+
+void Generator::probe_deep_states() {
+  uint64_t work = 0;
+  std::vector<PrefixTree::StateId> states;
+  std::vector<std::vector<Step>> calls;
+  for (DeepStates::Found& found : deep_.explore(covered_, work)) {
+    std::vector<Step>& probes =
+        calls.emplace_back(composer_.probes_for(tree_.scenario(states.emplace_back(found.state)), 0));
+    for (Step& call : found.next_calls) {
+      if (std::ranges::count(probes, call) == 0) probes.push_back(std::move(call));
+    }
+  }
+  charge(kProbes, work);
+  survey_states(states, std::move(calls));
+}
+
+void Generator::survey_states(const std::vector<PrefixTree::StateId>& states,
+                              std::vector<std::vector<Step>> calls) {
+  const size_t count = states.size();
+  for (std::vector<Step>& of_state : calls)
+    std::erase_if(of_state, [&](const Step& call) { return spares({call}); });
   const auto surveys = subject_.explorer().map(count, [&](size_t index, Worker& worker) {
     return survey(subject_, worker, tree_.scenario(states[index]), calls[index]);
   });
@@ -196,7 +230,9 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     std::erase(probed_, state);
     return;
   }
-  if (guidance_ == Guidance::Guided) expense_.learn(survey.probes);
+  // Its long prefix makes every probe and test of a deep state expensive.
+  const bool is_deep = tree_.is_deep(state);
+  if (guidance_ == Guidance::Guided && !is_deep) expense_.learn(survey.probes);
   for (const Probe& made : survey.probes) {
     if (!has_callback && !calls_back(made.call)) habits_.learn(made);
     owns_threads_ |= made.threads > 0;
@@ -213,12 +249,15 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     const Step& first = survey.probes[pair.first].call;
     const Step& second = survey.probes[pair.second].call;
     if (!in_focus(first.operation) && !in_focus(second.operation)) continue;
+    if (is_deep && !deep_.is_new(survey.probes[pair.first]) && !deep_.is_new(survey.probes[pair.second]))
+      continue;
     if (habits_.weight(first.operation) == 0 || habits_.weight(second.operation) == 0) continue;
     const CallPair calls{state, first, second};
     // Larger tests grow from another shard's pair too.
     const bool is_foreign = subject_.options().shards > 1 && !is_ours(with_pair(calls));
     pairs_.add(pair.key, pair.interference == Interference::Serialised || is_foreign, calls, random_);
   }
+  if (guidance_ == Guidance::Guided) deep_.learn(state, survey.probes);
 }
 
 // A callback that makes a call fail or block even alone is the caller's fault.
@@ -314,11 +353,26 @@ Scenario Generator::lifetime_test() {
   return scenario;
 }
 
+Scenario Generator::window_test(const CallPair& pair) {
+  Scenario scenario = with_pair(pair);
+  const bool first_changes = habits_.of(pair.first.operation).writes;
+  if (first_changes && (!habits_.of(pair.second.operation).writes || random_.chance(0.5)))
+    std::ranges::reverse(scenario.threads);
+  composer_.fill_window(scenario);
+  return scenario;
+}
+
 Scenario Generator::larger_test() {
   const uint64_t share = subject_.recipe().options.destroy_after.empty() ? kLargerTestsPerLifetimeTest : 2;
   if (!tree_.constructors().empty() && most_.threads > 1 && focus_.empty() &&
       (lifetime_tests_ + 1) * share <= larger_tests_)
     return lifetime_test();
+  if (std::optional<Scenario> planned = most_.threads > 1 ? deep_.next_test() : std::nullopt)
+    return std::move(*planned);
+  if (most_.threads > 1 && most_.calls >= 3 && larger_tests_ > kTestsBeforePioneers &&
+      random_.chance(kWindowChance)) {
+    if (const CallPair* pair = pairs_.sample(random_)) return window_test(*pair);
+  }
   if (!corpus_.empty() && random_.chance(0.2)) {
     Scenario scenario = random_.pick(corpus_);
     composer_.mutate(scenario, most_);
@@ -327,6 +381,7 @@ Scenario Generator::larger_test() {
   if (larger_tests_ > kTestsBeforePioneers && !pioneers_.empty() && random_.chance(0.4))
     return pioneer_test();
   const CallPair* pair = random_.chance(0.2) ? nullptr : pairs_.sample(random_);
+  if (pair != nullptr && tree_.is_deep(pair->state) && random_.chance(0.7)) pair = nullptr;
   // Mostly where the pair was found, and otherwise in another state, or from the start.
   const PrefixTree::StateId state =
       pair != nullptr && random_.chance(0.7) ? pair->state : random_.pick(probed_);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "classes/composer.h"
+#include "classes/deep_states.h"
 #include "classes/examine.h"
 #include "classes/expense.h"
 #include "classes/pair_queue.h"
@@ -66,6 +67,8 @@ class Generator {
   Activity choose_activity();
   void charge(Activity activity, uint64_t work);
   void probe_states(size_t count);
+  void probe_deep_states();
+  void survey_states(const std::vector<PrefixTree::StateId>& states, std::vector<std::vector<Step>> calls);
   void absorb(PrefixTree::StateId state, const Survey& survey);
   bool is_spoilt_by_callback(const Survey& survey) const;
   void mine(const Probe& probe);
@@ -79,6 +82,7 @@ class Generator {
   Scenario pioneer_test();
   Scenario larger_test();
   Scenario lifetime_test();
+  Scenario window_test(const CallPair& pair);
   Scenario blind_test();
   Scenario with_pair(const CallPair& pair) const;
   Shape random_shape();
@@ -90,6 +94,7 @@ class Generator {
   Random random_;
   ValuePool values_;
   PrefixTree tree_;
+  DeepStates deep_;
   Habits habits_;
   Composer composer_;
   Expense expense_;
@@ -114,6 +119,7 @@ class Generator {
   uint64_t probes_since_news_ = 0;
   uint64_t larger_tests_ = 0;
   uint64_t lifetime_tests_ = 0;
+  uint64_t probe_rounds_ = 0;
   uint64_t plans_ = 0;
   double share_finished_ = 1;  // Of the recent systematic tests.
 };

@@ -30,6 +30,19 @@ bool overlaps_another(const Outcome& outcome, const Layout& layout, uint32_t ind
   });
 }
 
+// Whether the call has ended in some serial order, and never so.
+bool is_unheard_of(const History& history, const SerialOrders& serial, uint32_t call) {
+  bool has_any = false;
+  for (const auto& [order, outcomes] : serial.runs()) {
+    for (const Outcome& outcome : outcomes) {
+      if (!has_ended(outcome.calls[call])) continue;
+      if (history.matches(call, outcome.calls[call])) return false;
+      has_any = true;
+    }
+  }
+  return has_any;
+}
+
 Layout one_thread_each(const Layout& layout) {
   Layout apart;
   for (const Sequence& thread : layout) {
@@ -300,7 +313,13 @@ Verdict Judge::blame(const Outcome& outcome) {
   SerialOrders& serial = every_order(specification(outcome));
   const std::vector<SerialOrders::Tally> calls = serial.each_call();
 
-  const auto never_blocks = [&](uint32_t call) { return !calls[call].blocks(); };
+  // Behind a call that waits for a partner, no order tells whether the next one blocks. Wrong results then
+  // come first.
+  const bool has_wrong_result = std::ranges::any_of(
+      history.ended(), [&](uint32_t call) { return is_unheard_of(history, serial, call); });
+  const auto never_blocks = [&](uint32_t call) {
+    return !calls[call].blocks() && !(calls[call].results.empty() && has_wrong_result);
+  };
   if (std::ranges::any_of(history.pending(), never_blocks) ||
       (!history.pending().empty() && find_witness(history, serial, Pending::Ignored) == Ruling::Fine)) {
     return {Ruling::Hangs, history.pending()};

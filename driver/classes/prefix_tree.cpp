@@ -34,6 +34,21 @@ std::string why_it_failed(const Probe& probe) {
   return probe.message.empty() ? "its arguments could not be built" : probe.message;
 }
 
+// After the two plainest, since the class has code that only these reach.
+void add_singled_out(const ClassModel& model, std::vector<Step>& calls) {
+  if (calls.empty()) return;
+  const Step fullest =
+      *std::ranges::max_element(calls, {}, [](const Step& call) { return call.arguments.size(); });
+  for (size_t index = 0; index < fullest.arguments.size(); ++index) {
+    for (const int64_t number : model.operations[fullest.operation].parameters[index].singled_out) {
+      Step call = fullest;
+      call.arguments[index].number = number;
+      if (std::ranges::count(calls, call) == 0)
+        calls.insert(calls.begin() + std::min<ptrdiff_t>(2, std::ssize(calls)), call);
+    }
+  }
+}
+
 std::vector<Step> constructor_calls(const ClassModel& model, const ValuePool& values, Random& random) {
   std::vector<std::vector<Step>> of_each;
   for (const uint32_t operation : model.constructors()) {
@@ -44,6 +59,7 @@ std::vector<Step> constructor_calls(const ClassModel& model, const ValuePool& va
       if (call && std::ranges::find(calls, *call) == calls.end()) calls.push_back(*call);
     }
   }
+  for (std::vector<Step>& calls : of_each) add_singled_out(model, calls);
   std::vector<Step> in_turn;
   for (size_t rank = 0; rank < kPlainConstructorCalls + kRandomConstructorCalls; ++rank) {
     for (const std::vector<Step>& calls : of_each) {
@@ -58,6 +74,12 @@ std::vector<Step> constructor_calls(const ClassModel& model, const ValuePool& va
 bool Probe::is_usable() const {
   const bool made = result.status != CallStatus::NotMade && result.status != CallStatus::Skipped;
   return made && (ending == Ending::Completed || ending == Ending::Blocked);
+}
+
+uint64_t behaviour_of(uint32_t operation, CallStatus status, const std::vector<SiteId>& sites) {
+  uint64_t hash = derive_seed(operation, static_cast<uint64_t>(status));
+  for (const SiteId site : sites) hash = derive_seed(hash, site);
+  return hash;
 }
 
 Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Step& call,
@@ -91,8 +113,7 @@ Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state
   made.fingerprint = outcome.fingerprint;
   made.threads = outcome.threads;
   made.footprint = footprint_of(response.trace, index);
-  made.behaviour = derive_seed(call.operation, static_cast<uint64_t>(made.result.status));
-  for (const SiteId site : made.footprint.sites) made.behaviour = derive_seed(made.behaviour, site);
+  made.behaviour = behaviour_of(call.operation, made.result.status, made.footprint.sites);
   return made;
 }
 
@@ -176,8 +197,11 @@ Scenario PrefixTree::scenario(StateId state) const {
   const StepId first_id = scenario.next_id();
   scenario.prefix.resize(start + states_[state].depth);
   for (; states_[state].depth > 0; state = states_[state].parent) {
-    Step& step = scenario.prefix[start + states_[state].depth - 1] = states_[state].call;
-    step.id = first_id + states_[state].depth - 1;
+    const State& link = states_[state];
+    for (uint32_t round = 0; round < link.rounds; ++round) {
+      const uint32_t place = link.depth - link.rounds + round;
+      (scenario.prefix[start + place] = link.repeat.in_round(model_, round)).id = first_id + place;
+    }
   }
   return scenario;
 }
@@ -191,7 +215,7 @@ PrefixTree::StateId PrefixTree::next() {
 uint32_t PrefixTree::cost_of(StateId state) {
   std::vector<uint32_t> methods;
   for (StateId on = state; states_[on].depth > 0; on = states_[on].parent)
-    methods.push_back(states_[on].call.operation);
+    methods.push_back(states_[on].repeat.call.operation);
   std::ranges::sort(methods);
   const auto different = static_cast<uint32_t>(std::set(methods.begin(), methods.end()).size());
   methods.push_back(states_[state].root);
@@ -199,13 +223,19 @@ uint32_t PrefixTree::cost_of(StateId state) {
          (kCostOfMethod * different) + (kCostOfLikeness * alike_[methods]++);
 }
 
+PrefixTree::StateId PrefixTree::add_deep(StateId parent, const Repeat& repeat, uint32_t rounds) {
+  states_.push_back({parent, states_[parent].root, states_[parent].depth + rounds, repeat, rounds});
+  return static_cast<StateId>(states_.size() - 1);
+}
+
 std::optional<PrefixTree::StateId> PrefixTree::grow(StateId parent, const Probe& probe) {
-  if (!probe.extends() || states_[parent].depth >= kMaxPrefixCalls || states_.size() >= kMostStates)
+  if (!probe.extends() || is_deep(parent) || states_[parent].depth >= kMaxPrefixCalls ||
+      states_.size() >= kMostStates)
     return {};
   if (model_.operations[probe.call.operation].protocol.may_free_object) return {};
   if (!fingerprints_.insert(probe.fingerprint).second) return {};
   const auto state = static_cast<StateId>(states_.size());
-  states_.push_back({parent, states_[parent].root, states_[parent].depth + 1, probe.call});
+  states_.push_back({parent, states_[parent].root, states_[parent].depth + 1, {probe.call}});
   const uint32_t cost = cost_of(state);
   queue_.emplace(behaviours_.insert(probe.behaviour).second ? cost / 4 : cost, state);
   return state;

@@ -13,6 +13,7 @@
 
 #include "classes/class_under_test.h"
 #include "classes/footprint.h"
+#include "classes/repeats.h"
 #include "scenario/values.h"
 #include "support/random.h"
 
@@ -37,6 +38,8 @@ struct Probe {
   // Whether a test may make it: it may throw or block, but not crash.
   bool is_usable() const;
 };
+
+uint64_t behaviour_of(uint32_t operation, CallStatus status, const std::vector<SiteId>& sites);
 
 // `state` has only a prefix. For tasks too.
 // `whole` receives the response, with its trace.
@@ -63,13 +66,17 @@ class PrefixTree {
   StateId next();
   // Adds the state that the probe reached, unless it is known or too deep.
   std::optional<StateId> grow(StateId parent, const Probe& probe);
+  // Adds the state after so many rounds. next() never offers it, and nothing grows from it.
+  StateId add_deep(StateId parent, const Repeat& repeat, uint32_t rounds);
+  bool is_deep(StateId state) const { return states_[state].rounds > 1; }
 
  private:
   struct State {
     StateId parent;  // Of a root: itself.
     uint32_t root;
     uint32_t depth;
-    Step call;
+    Repeat repeat;
+    uint32_t rounds = 1;
   };
 
   void find_constructors(ClassUnderTest& subject, const ValuePool& values, Random& random);

@@ -100,8 +100,9 @@ struct Parameter {
   bool is_output = false;
   Pattern show;        // If not empty: a statement that adds $0, as the call left it, to the text `out`.
   uint32_t fills = 1;  // C++ parameters: two for a pair of iterators.
+  std::vector<int64_t> singled_out = {};  // Of a constructor's integer: what the class tests it for.
 
-  void fields(auto& visit) { visit(name, type, pass, is_plain, is_output, show, fills); }
+  void fields(auto& visit) { visit(name, type, pass, is_plain, is_output, show, fills, singled_out); }
 };
 
 enum class OperationKind : uint8_t {

@@ -217,7 +217,7 @@ class TestWriter {
     if (may_block_) append_lines(lines, wait_for_threads());
     for (size_t thread = 0; thread < scenario_.threads.size(); ++thread)
       lines.push_back(concat("thread", thread + 1, ".join();"));
-    lines.emplace_back();
+    if (suffix_ < calls_.size()) lines.emplace_back();
     append_lines(lines, statements(suffix_, calls_.size()));
     if (judges()) {
       lines.push_back(concat("if (!heddle_test::explained(serial_orders, ", calls_.size() - first_,

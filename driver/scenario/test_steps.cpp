@@ -125,8 +125,7 @@ TestSteps::Lines TestSteps::statements(const Step& step, Style style) {
       keeps(step) &&
       (!is_moved || (holding_of(step) == Holding::Value && operation.keep == "result" && !style.shows));
   if (is_assigned) {
-    lines.push_back(
-        concat(style.declares ? type_of(step) + " " : "", names_.at(step.id), " = ", code.expression, ";"));
+    lines.push_back(concat(style.declares ? "auto " : "", names_.at(step.id), " = ", code.expression, ";"));
   } else if (!code.then.empty() && mentions(join(code.then, " "), "result")) {
     lines.push_back(concat("auto&& result = ", code.expression, ";"));
   } else if (!code.expression.empty()) {

@@ -172,6 +172,9 @@ void add_declared_methods(Context& context, const clang::CXXRecordDecl& record);
 // Fills ClassModel::bodies from the class and its bases, or else from the functions of a C API.
 void add_bodies(Context& context, const std::vector<Callee>& api);
 
+// The constants that the class compares, for equality, with a member that the parameter initialises.
+std::vector<int64_t> singled_out_values(const clang::FunctionDecl& constructor, unsigned parameter);
+
 // ---- free_functions.cpp
 
 // By value, by reference or by pointer.

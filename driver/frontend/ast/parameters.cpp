@@ -100,8 +100,11 @@ class ParameterReader {
 
   bool add(std::optional<Type> type, Pattern pass, bool is_plain) {
     if (!type) return false;
-    operation_.parameters.push_back(
-        {name_at(next_++), std::move(*type), std::move(pass), is_plain, false, ""});
+    Parameter& parameter = operation_.parameters.emplace_back(
+        Parameter{name_at(next_), std::move(*type), std::move(pass), is_plain, false, ""});
+    if (depth_ == 0 && parameter.type.kind == TypeKind::Integer)
+      parameter.singled_out = singled_out_values(function_, next_);
+    ++next_;
     return true;
   }
 

@@ -244,9 +244,9 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
     note(pairs_note(generator));
     note(lines_note(generator, scope));
   }
-  if (ended_early_ > 0 && subject_.contract().uses(Rule::EarlyEnd)) {
-    const RuleRow& row = row_of(Rule::EarlyEnd);
-    add_rule(scope, {std::string(row.name), std::string(row.effect), true, {concat(prefix, "any test")}});
+  if (ended_early_ > 0) {
+    note(concat("Ended early, once their schedules showed nothing new: ", counted(ended_early_, "test"), " (--no-rule ",
+                row_of(Rule::EarlyEnd).name, ")."));
   }
   if (serial_failures_ > 0) {
     note(concat("Left out for failing even when their calls run one after another: ",

@@ -8,8 +8,8 @@ import re
 import sys
 from pathlib import Path
 
-# A class cannot make these fire at will beside a fault: see batch.test and the judge's unit tests.
-TESTED_ELSEWHERE = {"batch", "unrepeatable"}
+# These need a class of their own, or cannot be made to fire at will: see batch.test, test/model and the judge's tests.
+TESTED_ELSEWHERE = {"batch", "unrepeatable", "calling-back", "set-up", "release", "own-handle", "early-end", "state"}
 
 
 def main(header: str, manual: str, *reports: str) -> int:

@@ -1,0 +1,32 @@
+// States that ten calls do not reach: a block that is full, a table about to grow, keys that share a bucket.
+// One traced execution repeats a call, and shows in which rounds it takes a path that nothing has taken
+// before.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "classes/class_under_test.h"
+
+namespace heddle {
+
+struct Repeat {
+  Step call;
+  bool counts = false;  // Its first argument differs from round to round.
+
+  Step in_round(const ClassModel& model, uint32_t round) const;
+};
+
+// Nothing if it uses a handle up.
+std::optional<Repeat> repeat_of(const ClassModel& model, const Step& call);
+
+struct Rounds {
+  std::vector<std::vector<SiteId>> paths;  // Of each round that returned: its sites, sorted.
+  uint64_t work = 0;
+};
+
+// For tasks.
+Rounds run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat);
+
+}  // namespace heddle
