@@ -38,7 +38,7 @@ bool DeepStates::has_work() const { return !waiting_.empty() && origins_.size() 
 std::vector<DeepStates::Found> DeepStates::explore(const std::vector<bool>& covered, uint64_t& work) {
   const Origin origin = std::move(waiting_.front());
   waiting_.pop_front();
-  const std::optional<Rounds> rounds = subject_.explorer().map(1, [&](size_t, Worker& worker) {
+  const std::optional<RepeatTrace> rounds = subject_.explorer().map(1, [&](size_t, Worker& worker) {
     return run_rounds(subject_, worker, tree_.scenario(origin.parent), origin.repeat);
   })[0];
   if (!rounds) return {};

@@ -38,7 +38,7 @@ std::optional<Repeat> repeat_of(const ClassModel& model, const Step& call) {
   return Repeat{call, !call.arguments.empty() && can_count(operation.parameters.front().type)};
 }
 
-Rounds run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat) {
+RepeatTrace run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat) {
   const auto first = static_cast<uint32_t>(state.prefix.size());
   const StepId first_id = state.next_id();
   for (uint32_t round = 0; round < kMostRounds; ++round)
@@ -51,7 +51,7 @@ Rounds run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state,
   request.plan.untraced_calls = first;
   const Response response = worker.run(request);
 
-  Rounds rounds = {{}, work_of(response)};
+  RepeatTrace rounds = {{}, work_of(response)};
   const Trace& trace = response.trace;
   std::vector<SiteId> sites;
   for (const Event& event :

@@ -21,12 +21,12 @@ struct Repeat {
 // Nothing if it uses a handle up.
 std::optional<Repeat> repeat_of(const ClassModel& model, const Step& call);
 
-struct Rounds {
+struct RepeatTrace {
   std::vector<std::vector<SiteId>> paths;  // Of each round that returned: its sites, sorted.
   uint64_t work = 0;
 };
 
 // For tasks.
-Rounds run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat);
+RepeatTrace run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat);
 
 }  // namespace heddle

@@ -146,7 +146,7 @@ void expect_executable(const std::vector<StepIndex>& order, const Goal& goal, An
   std::map<uint64_t, bool> taken;
   for (const StepIndex index : order) {
     const TraceStep& step = analysed.solver.steps()[index];
-    ASSERT_EQ(latest.try_emplace(step.thread, kNoStep).first->second, step.previous);
+    ASSERT_EQ(latest.try_emplace(step.thread, kNoTraceStep).first->second, step.previous);
     latest[step.thread] = index;
     const Event& event = analysed.trace.events[step.first];
     if (takes_lock(event.kind)) ASSERT_FALSE(std::exchange(taken[event.address], true));
