@@ -233,9 +233,11 @@ std::optional<PrefixTree::StateId> PrefixTree::grow(StateId parent, const Probe&
       states_.size() >= kMostStates)
     return {};
   if (model_.operations[probe.call.operation].protocol.may_free_object) return {};
-  if (!fingerprints_.insert(probe.fingerprint).second) return {};
+  uint64_t callbacks = states_[parent].callbacks;
+  if (calls_back(model_, probe.call)) callbacks ^= stable_hash(describe(model_, probe.call));
+  if (!fingerprints_.insert(probe.fingerprint ^ callbacks).second) return {};
   const auto state = static_cast<StateId>(states_.size());
-  states_.push_back({parent, states_[parent].root, states_[parent].depth + 1, {probe.call}});
+  states_.push_back({parent, states_[parent].root, states_[parent].depth + 1, {probe.call}, 1, callbacks});
   const uint32_t cost = cost_of(state);
   queue_.emplace(behaviours_.insert(probe.behaviour).second ? cost / 4 : cost, state);
   return state;

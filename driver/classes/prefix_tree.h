@@ -77,6 +77,7 @@ class PrefixTree {
     uint32_t depth;
     Repeat repeat;
     uint32_t rounds = 1;
+    uint64_t callbacks = 0;  // A hash of the steps that its callbacks make, which no fingerprint sees.
   };
 
   void find_constructors(ClassUnderTest& subject, const ValuePool& values, Random& random);

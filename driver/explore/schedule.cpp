@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <set>
 
 #include "config/toml_file.h"
 #include "explore/explorer.h"
@@ -16,7 +17,6 @@ namespace heddle {
 namespace {
 
 constexpr std::string_view kScheduleMark = "heddle-schedule";
-constexpr int64_t kScheduleFormat = 1;
 
 using Strings = std::vector<std::string>;
 
@@ -178,8 +178,8 @@ class ScheduleReader {
   ScheduleReader(std::string_view text, const std::string& path) : file_(text, path), path_(path) {}
 
   Schedule read() {
-    check_format();
     Schedule schedule;
+    schedule.format = read_format();
     read_table("finding", finding_keys(schedule));
     read_table("execution", execution_keys(schedule.plan));
     std::ranges::sort(schedule.plan.points);
@@ -198,13 +198,14 @@ class ScheduleReader {
   }
 
  private:
-  void check_format() const {
+  int64_t read_format() const {
     const toml::node* format = file_.root().get(kScheduleMark);
     if (format == nullptr)
       throw Error(concat(path_, " is not a Heddle schedule: it has no key '", kScheduleMark, "'"));
-    if (format->value<int64_t>() != kScheduleFormat) {
-      file_.fail(*format, concat("this Heddle reads schedules of format ", kScheduleFormat, " only"));
-    }
+    const int64_t number = format->value_or<int64_t>(0);
+    if (number < 1 || number > kScheduleFormat)
+      file_.fail(*format, concat("this Heddle reads schedules of formats 1 to ", kScheduleFormat, " only"));
+    return number;
   }
 
   void read_table(std::string_view name, const OptionTable& keys) const {
@@ -288,6 +289,16 @@ Schedule parse_schedule(std::string_view text, const std::string& path) {
 }
 
 Schedule read_schedule(const std::string& path) { return parse_schedule(read_file(path), path); }
+
+void convert_places(Schedule& schedule, const SiteTable& harness) {
+  if (schedule.format > 1) return;
+  std::set<uint32_t> places;
+  for (SiteId id = 1; id <= harness.size(); ++id)
+    places.insert(static_cast<uint32_t>(harness.site(id).identity));
+  for (Choice& choice : schedule.plan.choices) {
+    if (!places.contains(choice.place)) choice.place = 0;
+  }
+}
 
 Request replay_of(const Schedule& schedule) {
   Request request;

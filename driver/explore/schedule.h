@@ -9,6 +9,7 @@
 #include "config/class_options.h"
 #include "config/finding_kind.h"
 #include "explore/program.h"
+#include "explore/site_table.h"
 #include "heddle/abi/protocol.h"
 
 namespace heddle {
@@ -27,7 +28,10 @@ struct ClassRecipe {
   std::vector<std::string> refused_flags = {};
 };
 
+inline constexpr int64_t kScheduleFormat = 2;
+
 struct Schedule {
+  int64_t format = kScheduleFormat;  // Of the file that it was read from.
   FindingKind kind = FindingKind::Crash;
   std::string id;
   Plan plan;  // A replay: points, choices and limits.
@@ -52,5 +56,9 @@ Schedule read_schedule(const std::string& path);
 
 // The request that replays it, but for the scenario.
 Request replay_of(const Schedule& schedule);
+
+// A site's identity depends on the number of the thunk that it was inlined into, and some of those numbers
+// have changed since format 1. A choice at such a site keeps its step alone.
+void convert_places(Schedule& schedule, const SiteTable& harness);
 
 }  // namespace heddle

@@ -24,7 +24,7 @@ class Converter {
     if (!part || !thread || !signature || !object || *object < 0 || line[4].getAsArray() == nullptr)
       return false;
     const auto id = static_cast<int64_t>(++count_);
-    json::Object step{{"id", id}, {"call", *signature}};
+    json::Object step{{"id", id}, {"call", signature->str()}};
     json::Array arguments = *line[4].getAsArray();
     const std::optional<uint32_t> index = model_.find(signature->str());
     if (*part == "object") {
@@ -38,7 +38,7 @@ class Converter {
       if (!bind(operation, here, step, arguments)) return false;
       if (operation.makes != kNoResource) at_hand_.push_back(here);
     }
-    step["in"] = *part == "thread" ? json::Value(*thread) : json::Value(*part == "object" ? "prefix" : *part);
+    step["in"] = *part == "thread" ? json::Value(*thread) : json::Value(*part == "object" ? "prefix" : part->str());
     step["with"] = std::move(arguments);
     lines_.emplace_back(std::move(step));
     return true;

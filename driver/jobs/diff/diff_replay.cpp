@@ -18,7 +18,9 @@ class DiffReplay final : public Replayable {
       : schedule_(std::move(schedule)),
         side_(side),
         versions_(std::move(versions)),
-        scenario_(load_scenario(versions_[side].model(), schedule_.scenario)) {}
+        scenario_(load_scenario(versions_[side].model(), schedule_.scenario)) {
+    convert_places(schedule_, versions_[side].sites());
+  }
 
   Explorer& explorer() override { return versions_[side_].explorer(); }
 

@@ -188,7 +188,7 @@ class MinimizeJob {
     const bool is_large = count_written_calls(subject.model(), symptom->scenario) > kMostReadableCalls;
     const bool is_minimal = reducer.is_minimal() && (!is_large || is_easily_judged(symptom->scenario, false));
     note_if_cut_short(is_minimal);
-    const bool is_done = is_minimal || !is_large;
+    const bool is_done = is_minimal || count_calls(subject.model(), symptom->scenario) <= kMostReadableCalls;
     reporter_.report().details["minimized"] = is_done;
     if (!is_done)
       note(concat("With more than ", kMostReadableCalls, " calls, it does not count as minimized."));

@@ -16,7 +16,9 @@ class ClassReplay final : public Replayable {
               Budget& budget)
       : schedule_(schedule),
         subject_(recipe, options, budget),
-        scenario_(load_scenario(subject_.model(), schedule.scenario)) {}
+        scenario_(load_scenario(subject_.model(), schedule.scenario)) {
+    convert_places(schedule_, subject_.sites());
+  }
 
   Explorer& explorer() override { return subject_.explorer(); }
 

@@ -63,7 +63,14 @@ class Auction {
     int label_ = 0;
   };
 
-  Lot add() { return Lot(std::make_shared<std::atomic<int>>(0)); }
+  Lot add() {
+    const Hold hold(mutex_);
+    return Lot(prices_.emplace_back(std::make_shared<std::atomic<int>>(0)));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<std::atomic<int>>> prices_;
 };
 
 // It comes from an out-parameter. A page must be given back, and only once; init must come first.
