@@ -1,3 +1,4 @@
+#include "classes/crossing.h"
 #include "classes/generator.h"
 
 #include <algorithm>
@@ -228,6 +229,7 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
   const bool has_callback = std::ranges::any_of(tree_.scenario(state).prefix, calls_back);
   if (has_callback && is_spoilt_by_callback(survey)) {
     std::erase(probed_, state);
+    plan_crossings(state, survey);
     return;
   }
   // Its long prefix makes every probe and test of a deep state expensive.
@@ -267,6 +269,18 @@ bool Generator::is_spoilt_by_callback(const Survey& survey) const {
     return made.ending == Ending::Blocked ? !habit.blocks
                                           : made.ending != Ending::Completed && habit.failures == 0;
   });
+}
+
+void Generator::plan_crossings(PrefixTree::StateId state, const Survey& survey) {
+  std::set<uint32_t> planned;
+  for (const Probe& made : survey.probes) {
+    const uint32_t method = made.call.operation;
+    if (made.ending != Ending::Blocked || habits_.of(method).blocks || !in_focus(method) ||
+        !planned.insert(method).second)
+      continue;
+    if (std::optional<Scenario> test = with_crossed_callbacks(subject_.model(), tree_.scenario(state), made.call))
+      crossings_.push_back(std::move(*test));
+  }
 }
 
 // What an argument was compared with is worth passing next time (Aschermann et al., REDQUEEN, NDSS 2019).
@@ -363,10 +377,19 @@ Scenario Generator::window_test(const CallPair& pair) {
 }
 
 Scenario Generator::larger_test() {
-  const uint64_t share = subject_.recipe().options.destroy_after.empty() ? kLargerTestsPerLifetimeTest : 2;
-  if (!tree_.constructors().empty() && most_.threads > 1 && focus_.empty() &&
-      (lifetime_tests_ + 1) * share <= larger_tests_)
+  const bool may_destroy = !subject_.recipe().options.destroy_after.empty();
+  const auto is_method = [&](uint32_t operation) {
+    return subject_.model().operations[operation].kind == OperationKind::Method;
+  };
+  const bool wants_lifetimes = may_destroy || focus_.empty() || !std::ranges::all_of(focus_, is_method);
+  if (!tree_.constructors().empty() && most_.threads > 1 && wants_lifetimes &&
+      (lifetime_tests_ + 1) * (may_destroy ? 2 : kLargerTestsPerLifetimeTest) <= larger_tests_)
     return lifetime_test();
+  if (!crossings_.empty() && most_.threads > 1) {
+    Scenario scenario = std::move(crossings_.back());
+    crossings_.pop_back();
+    return scenario;
+  }
   if (std::optional<Scenario> planned = most_.threads > 1 ? deep_.next_test() : std::nullopt)
     return std::move(*planned);
   if (most_.threads > 1 && most_.calls >= 3 && larger_tests_ > kTestsBeforePioneers &&

@@ -27,6 +27,14 @@ bool holds_functions(const clang::CXXRecordDecl* record) {
          });
 }
 
+bool ends_with_format(const clang::FunctionDecl& function) {
+  if (!function.isVariadic() || function.param_empty()) return false;
+  const auto* format = function.getAttr<clang::FormatAttr>();
+  const QualType pointee = function.parameters().back()->getType()->getPointeeType();
+  return !pointee.isNull() && pointee->isCharType() && pointee.isConstQualified() &&
+         (format == nullptr || format->getType()->getName().contains("printf"));
+}
+
 class ParameterReader {
  public:
   ParameterReader(Context& context, const Callee& callee, int depth, Operation& operation)
@@ -115,6 +123,11 @@ class ParameterReader {
     const bool by_address = type->isLValueReferenceType() && held->isRecordType();
     if (std::optional<Type> configured = configured_type(context_, type, use, by_address)) {
       return by_address ? add(configured, "*$0", false) : add(configured, pass_of(type), false);
+    }
+    if (next_ + 1 == function_.getNumParams() && ends_with_format(function_)) {
+      // Without the attribute, this may be the first of a list of strings that ends with null.
+      return add(value_type(context_, type, use),
+                 function_.hasAttr<clang::FormatAttr>() ? R"("%s", $0)" : R"("%s", $0, nullptr)", true);
     }
     if (depth_ == 0 && !constructs_) {
       if (std::optional<Type> handle = handle_type(context_, type, use)) return read_handle(type, *handle);
@@ -404,7 +417,8 @@ std::string read_parameters(Context& context, const Callee& callee, int depth, O
   constexpr unsigned kMaxParameters = 32;
   if (callee.function->getNumParams() > kMaxParameters)
     return concat("it has more than ", kMaxParameters, " parameters");
-  if (callee.function->isVariadic()) return "it takes a variable argument list";
+  if (callee.function->isVariadic() && !ends_with_format(*callee.function))
+    return "it takes a variable argument list, and no format";
   return ParameterReader(context, callee, depth, operation).read();
 }
 

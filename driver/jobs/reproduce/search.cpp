@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
+#include <set>
 
 #include "classes/confirm.h"
 #include "classes/fired_rules.h"
+#include "classes/generator.h"
 #include "classes/shrink.h"
 #include "explore/follow_up.h"
 #include "jobs/reproduce/generator.h"
@@ -19,6 +22,8 @@ namespace {
 
 constexpr uint64_t kTestsOneByOne = 6;
 constexpr size_t kTestsOfAWorker = 3;
+constexpr uint64_t kTestsBeforeOtherShapes = 24;
+constexpr int kMostRoundsOfProbes = 8;
 constexpr size_t kMostOtherFaults = 6;
 // How many more rounds a failure waits for a better one, if it has other lines or needs no second thread.
 constexpr uint64_t kRoundsOfPatience = 32;
@@ -36,6 +41,7 @@ class FailureSearch {
   void run() {
     for (uint64_t waited = 0; !delivered_ && waited < kRoundsOfPatience && !reporter_.should_stop();) {
       explore_batch();
+      if (wants_other_shapes()) explore_other_shapes();
       if (likely_ || resemblance_alone() >= Resemblance::Likely) ++waited;
     }
     if (!delivered_ && likely_ && resemblance_alone() != Resemblance::Same) deliver(*likely_, likely_test_);
@@ -54,6 +60,7 @@ class FailureSearch {
   }
 
   void explore_batch() {
+    ++rounds_;
     Explorer& explorer = subject_.explorer();
     const std::vector<GivenScenario>& given = subject_.recipe().options.scenarios;
     std::vector<QueuedTest> tests;
@@ -66,6 +73,7 @@ class FailureSearch {
       scenarios.push_back(generator_.parse(one));
       tests.push_back({0, {}, 0, static_cast<uint32_t>(tests_ / given.size())});
     }
+    is_out_of_tests_ = tests.empty();
     auto results = explorer.map(tests.size(), [&](size_t index, Worker& worker) {
       return explore_interleavings(quest_, worker, scenarios[index], subject_.plan(tests_ + index + 1),
                                    tests[index].attempts);
@@ -73,17 +81,54 @@ class FailureSearch {
     for (size_t index = 0; index < tests.size(); ++index) {
       std::optional<Exploration>& result = results[index];
       if (!result) continue;
-      count(scenarios[index], *result);
+      count(scenarios[index], result->points);
+      queries_ += result->queries;
+      steered_work_ += result->work;
       for (const Sighting& sighting : result->sightings) take(sighting);
       if (given.empty()) generator_.passed(std::move(tests[index]), result->finished, result->work);
     }
   }
 
-  void count(const Scenario& scenario, const Exploration& result) {
+  bool wants_other_shapes() const {
+    const bool is_stuck = tests_ >= kTestsBeforeOtherShapes || (!generator_.reached_point() && rounds_ > 1);
+    const bool has_turn = other_work_ <= steered_work_ || is_out_of_tests_;
+    return !delivered_ && subject_.recipe().options.scenarios.empty() && is_stuck && has_turn;
+  }
+
+  // The paper's tests are two calls after a short prefix. Those of `check` also have callbacks that call back,
+  // deep states, and constructors and destructors in threads.
+  void explore_other_shapes() {
+    if (!shapes_) {
+      std::set<uint32_t> methods;
+      for (const TargetStack& stack : quest_.target.stacks)
+        methods.insert(stack.operations.begin(), stack.operations.end());
+      shapes_ = std::make_unique<Generator>(subject_, Guidance::Guided);
+      shapes_->focus_on(std::move(methods));
+    }
+    std::vector<Test> tests;
+    for (int round = 0; tests.empty() && round < kMostRoundsOfProbes && !reporter_.should_stop(); ++round)
+      tests = shapes_->next_round();
+    auto results = subject_.explorer().map(tests.size(), [&](size_t index, Worker& worker) {
+      return examine(subject_, worker, tests[index].scenario, tests[index].plan);
+    });
+    for (size_t index = 0; index < tests.size(); ++index) {
+      std::optional<Examination>& result = results[index];
+      if (!result) continue;
+      const Response& response = result->response;
+      count(tests[index].scenario, result->points);
+      other_work_ += result->work;
+      shapes_->learn(tests[index], response.covered, {response.executions, response.events, result->work});
+      shapes_->learn_refusals(tests[index].scenario, response.outcomes);
+      for (const Symptom& symptom : result->symptoms) {
+        if (!delivered_) take({symptom, likeness_of(quest_, subject_.explorer().worker(), symptom)});
+      }
+    }
+  }
+
+  void count(const Scenario& scenario, const std::vector<SiteIdentity>& points) {
     ++tests_;
-    queries_ += result.queries;
     subject_.explorer().budget().count_tests();
-    subject_.learn_points(result.points);
+    subject_.learn_points(points);
     Scope& scope = reporter_.report().scope;
     scope.threads = std::max(scope.threads, static_cast<uint32_t>(scenario.threads.size()));
     for (const std::vector<Step>& thread : scenario.threads)
@@ -217,9 +262,14 @@ class FailureSearch {
   Reporter& reporter_;
   Pruning pruning_;
   TestGenerator generator_;
+  std::unique_ptr<Generator> shapes_;
 
+  uint64_t rounds_ = 0;
   uint64_t tests_ = 0;
+  uint64_t steered_work_ = 0;
+  uint64_t other_work_ = 0;
   uint64_t queries_ = 0;
+  bool is_out_of_tests_ = false;
   bool delivered_ = false;
   std::optional<Sighting> likely_;
   uint64_t likely_test_ = 0;

@@ -155,6 +155,30 @@ class Pager {
   int pages_ = 0;
 };
 
+class Bell {
+ public:
+  void listen(std::function<void()> listener) {
+    const Hold hold(mutex_);
+    listener_ = std::make_shared<std::function<void()>>(std::move(listener));
+  }
+  void ring() {
+    Hold hold(mutex_);
+    const auto listener = listener_;
+#ifndef FAULT
+    hold.unlock();
+#endif
+    if (listener && *listener) (*listener)();
+  }
+  bool is_heard() {
+    const Hold hold(mutex_);
+    return listener_ != nullptr;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<std::function<void()>> listener_;
+};
+
 class Badge {
  public:
   Badge() {
