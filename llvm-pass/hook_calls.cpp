@@ -86,7 +86,7 @@ bool may_leave_instrumented_code(const llvm::CallBase& call) {
   const llvm::StringRef name = callee->getName();
   return !callee->isIntrinsic() && (callee->isDeclarationForLinker() || !is_instrumented(*callee)) &&
          !is_standard_library(*callee) && !allocates(name) && !deallocates(name) &&
-         !starts_with_any(name, {"__", "pthread_", "sem_"});
+         !starts_with_any(name, {"__", "pthread_", "sem_", "_ZN14heddle_harness", "_ZNK14heddle_harness"});
 }
 
 // It lets the driver tell apart the assertions of one function that say the same.

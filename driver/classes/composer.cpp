@@ -75,7 +75,7 @@ std::vector<Step> Composer::with_callbacks(const Scenario& state, const std::vec
             callee.makes != kNoResource || subject_.contract().of(method).roles != 0 ||
             callee.protocol.may_free_object)
           continue;
-        // Only a callback that the object keeps may call another one: see crossing.h.
+        // Two objects that call each other's methods under their locks deadlock by the caller's fault.
         if (callee.takes_object || callee.receiver != model.operations[call.operation].receiver) continue;
         std::optional<Step> nested = values_.random_step(method, supply, random_, call.receiver);
         if (!nested) continue;

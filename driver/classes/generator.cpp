@@ -1,4 +1,3 @@
-#include "classes/crossing.h"
 #include "classes/generator.h"
 
 #include <algorithm>
@@ -229,7 +228,6 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
   const bool has_callback = std::ranges::any_of(tree_.scenario(state).prefix, calls_back);
   if (has_callback && is_spoilt_by_callback(survey)) {
     std::erase(probed_, state);
-    plan_crossings(state, survey);
     return;
   }
   // Its long prefix makes every probe and test of a deep state expensive.
@@ -269,18 +267,6 @@ bool Generator::is_spoilt_by_callback(const Survey& survey) const {
     return made.ending == Ending::Blocked ? !habit.blocks
                                           : made.ending != Ending::Completed && habit.failures == 0;
   });
-}
-
-void Generator::plan_crossings(PrefixTree::StateId state, const Survey& survey) {
-  std::set<uint32_t> planned;
-  for (const Probe& made : survey.probes) {
-    const uint32_t method = made.call.operation;
-    if (made.ending != Ending::Blocked || habits_.of(method).blocks || !in_focus(method) ||
-        !planned.insert(method).second)
-      continue;
-    if (std::optional<Scenario> test = with_crossed_callbacks(subject_.model(), tree_.scenario(state), made.call))
-      crossings_.push_back(std::move(*test));
-  }
 }
 
 // What an argument was compared with is worth passing next time (Aschermann et al., REDQUEEN, NDSS 2019).
@@ -385,11 +371,6 @@ Scenario Generator::larger_test() {
   if (!tree_.constructors().empty() && most_.threads > 1 && wants_lifetimes &&
       (lifetime_tests_ + 1) * (may_destroy ? 2 : kLargerTestsPerLifetimeTest) <= larger_tests_)
     return lifetime_test();
-  if (!crossings_.empty() && most_.threads > 1) {
-    Scenario scenario = std::move(crossings_.back());
-    crossings_.pop_back();
-    return scenario;
-  }
   if (std::optional<Scenario> planned = most_.threads > 1 ? deep_.next_test() : std::nullopt)
     return std::move(*planned);
   if (most_.threads > 1 && most_.calls >= 3 && larger_tests_ > kTestsBeforePioneers &&

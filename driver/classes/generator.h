@@ -71,7 +71,6 @@ class Generator {
   void survey_states(const std::vector<PrefixTree::StateId>& states, std::vector<std::vector<Step>> calls);
   void absorb(PrefixTree::StateId state, const Survey& survey);
   bool is_spoilt_by_callback(const Survey& survey) const;
-  void plan_crossings(PrefixTree::StateId state, const Survey& survey);
   void mine(const Probe& probe);
   bool cover(const std::vector<SiteId>& sites);
   // Nearly always, if a call is dear.
@@ -107,7 +106,6 @@ class Generator {
   std::vector<PrefixTree::StateId> probed_;
   std::set<PrefixTree::StateId> visited_;
   std::vector<Scenario> corpus_;
-  std::vector<Scenario> crossings_;  // Yet to run.
   std::vector<std::pair<PrefixTree::StateId, Step>>
       pioneers_;  // Probes that were the first to reach some code.
   std::vector<bool> covered_;

@@ -234,12 +234,20 @@ std::optional<PrefixTree::StateId> PrefixTree::grow(StateId parent, const Probe&
     return {};
   if (model_.operations[probe.call.operation].protocol.may_free_object) return {};
   uint64_t callbacks = states_[parent].callbacks;
-  if (calls_back(model_, probe.call)) callbacks ^= stable_hash(describe(model_, probe.call));
-  if (!fingerprints_.insert(probe.fingerprint ^ callbacks).second) return {};
+  uint64_t behaviour = probe.behaviour;
+  for_each_value(model_, probe.call, [&](const Type&, const Value& value) {
+    for (const Step& nested : value.steps) {
+      callbacks = derive_seed(callbacks, stable_hash(describe(model_, nested)));
+      behaviour = derive_seed(behaviour, nested.operation);
+    }
+  });
+  // A callback that the object has not kept leaves it in a known state.
+  if (fingerprints_.contains(probe.fingerprint) || !fingerprints_.insert(probe.fingerprint ^ callbacks).second)
+    return {};
   const auto state = static_cast<StateId>(states_.size());
   states_.push_back({parent, states_[parent].root, states_[parent].depth + 1, {probe.call}, 1, callbacks});
   const uint32_t cost = cost_of(state);
-  queue_.emplace(behaviours_.insert(probe.behaviour).second ? cost / 4 : cost, state);
+  queue_.emplace(behaviours_.insert(behaviour).second ? cost / 4 : cost, state);
   return state;
 }
 

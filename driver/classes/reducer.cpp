@@ -18,6 +18,8 @@ constexpr size_t kSimplerCallsTried = 6;
 constexpr size_t kMostMergedThreads = 8;
 constexpr size_t kMostRememberedCalls = 64;
 constexpr size_t kLongestRun = 3;
+constexpr size_t kShortPrefix = 12;
+constexpr int64_t kMostBuckets = 256;
 
 // Greedy: each pass tries one kind of edit at every place, and the passes repeat until none helps.
 class Reducer {
@@ -46,6 +48,7 @@ class Reducer {
   }
 
   void reduce_finely() {
+    drop_other_buckets();
     std::vector<Items> parts = {ids_of(best_.suffix), ids_of(best_.prefix)};
     for (const std::vector<Step>& thread : best_.threads) parts.push_back(ids_of(thread));
     for (const Items& part : parts) {
@@ -115,6 +118,31 @@ class Reducer {
       steps.push_back(ids_of(thread));
     }
     drop_some_of(threads, [&](uint32_t thread) -> const Items& { return steps[thread]; });
+  }
+
+  // A long prefix of keys may only fill the threads' buckets of a table, which no run of neighbours does.
+  void drop_other_buckets() {
+    const auto key_of = [&](const Step& step) -> std::optional<int64_t> {
+      const Operation& operation = model_.operations[step.operation];
+      if (operation.kind != OperationKind::Method || step.arguments.empty() ||
+          operation.parameters.front().type.kind != TypeKind::Integer)
+        return std::nullopt;
+      return step.arguments.front().number;
+    };
+    for (int64_t buckets = 2; best_.prefix.size() > kShortPrefix; buckets *= 2) {
+      std::set<int64_t> wanted;
+      for (const std::vector<Step>& thread : best_.threads) {
+        for (const Step& step : thread) {
+          if (const std::optional<int64_t> key = key_of(step)) wanted.insert(*key % buckets);
+        }
+      }
+      Items others;
+      for (const Step& step : best_.prefix) {
+        if (const std::optional<int64_t> key = key_of(step); key && !wanted.contains(*key % buckets))
+          others.push_back(step.id);
+      }
+      if (buckets > kMostBuckets || !drop(others)) return;
+    }
   }
 
   // A push and its pop can only go together.

@@ -19,6 +19,11 @@ char* reserve(size_t size, uintptr_t address) {
   return pointer_to<char>(start);
 }
 
+bool is_mapped(Range range) {
+  const uintptr_t start = round_down(range.start, kPageSize);
+  return kernel(SYS_msync, start, range.end - start, MS_ASYNC) == 0;
+}
+
 constexpr size_t kCheaperToUnmap = size_t{4} << 20;
 
 void give_back(void* start, size_t size) {

@@ -25,6 +25,8 @@ T* reserve_array(size_t count) {
       reserve(count * sizeof(T)));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
 }
 
+bool is_mapped(Range range);  // All of it.
+
 // Zeroes any range, and gives the pages of a large one back.
 void wipe(void* start, size_t size);
 // For memory whose contents no longer matter: if there is much of it, the kernel gets its pages back.

@@ -131,7 +131,8 @@ uintptr_t end_of_copy(uintptr_t address, size_t size) {
   const uintptr_t end = address + std::min(size, layout::kArenaBytes);
   if (const Module* module = module_at(address)) return std::min(end, module->extent.end);
   const bool is_on_stack = address - layout::kSlots < kMaxThreads * layout::kSlotBytes;
-  return is_on_stack ? std::min(end, round_up(address, layout::kSlotBytes)) : end;
+  if (is_on_stack) return std::min(end, round_up(address, layout::kSlotBytes));
+  return is_mapped({address, end}) ? end : address + layout::kMegabyte;
 }
 
 bool covers_chunk(uintptr_t address, uintptr_t end) {

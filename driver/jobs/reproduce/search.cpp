@@ -95,8 +95,8 @@ class FailureSearch {
     return !delivered_ && subject_.recipe().options.scenarios.empty() && is_stuck && has_turn;
   }
 
-  // The paper's tests are two calls after a short prefix. Those of `check` also have callbacks that call back,
-  // deep states, and constructors and destructors in threads.
+  // The paper's tests are two calls after a short prefix. Those of `check` also have callbacks that call
+  // back, deep states, and constructors and destructors in threads.
   void explore_other_shapes() {
     if (!shapes_) {
       std::set<uint32_t> methods;
