@@ -45,6 +45,13 @@ Shape most_of(const ClassOptions& options) {
           options.calls != 0 ? options.calls : kDefaultShape.calls};
 }
 
+size_t method_calls_in_threads(const ClassModel& model, const Scenario& scenario) {
+  return scenario.concurrent_calls() -
+         std::ranges::count_if(scenario.threads, [&](const std::vector<Step>& thread) {
+           return model.operations[thread.back().operation].destroys_object();
+         });
+}
+
 }  // namespace
 
 Generator::Generator(ClassUnderTest& subject, Guidance guidance)
@@ -128,11 +135,9 @@ void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effo
   charge(activity_, effort.work);
   if (effort.executions >= kLeastExecutions)
     events_per_execution_ = ((7 * events_per_execution_) + (effort.events / effort.executions)) / 8 + 1;
-  const auto destroys = [&](const std::vector<Step>& thread) {
-    return subject_.model().operations[thread.back().operation].destroys_object();
-  };
-  if (!cover(covered) || test.scenario.concurrent_calls() > size_t{most_.threads} * most_.calls ||
-      std::ranges::any_of(test.scenario.threads, destroys))
+  const size_t calls = test.scenario.concurrent_calls();
+  if (!cover(covered) || calls > size_t{most_.threads} * most_.calls ||
+      calls != method_calls_in_threads(subject_.model(), test.scenario))
     return;
   if (corpus_.size() < kMostCorpusTests) {
     corpus_.push_back(test.scenario);
@@ -143,7 +148,7 @@ void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effo
 
 // A systematic search that does not finish has varied only the end of one schedule.
 bool Generator::is_worth_covering(const Scenario& scenario) {
-  return scenario.concurrent_calls() <= 2 &&
+  return method_calls_in_threads(subject_.model(), scenario) <= 2 &&
          (share_finished_ >= kLeastShareFinished || random_.chance(kLeastShareFinished / 4));
 }
 
@@ -255,7 +260,10 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     const CallPair calls{state, first, second};
     // Larger tests grow from another shard's pair too.
     const bool is_foreign = subject_.options().shards > 1 && !is_ours(with_pair(calls));
-    pairs_.add(pair.key, pair.interference == Interference::Serialised || is_foreign, calls, random_);
+    // Each method that a callback calls makes new kinds of pair, which must not hold up the plain ones.
+    const bool is_shunned = pair.interference == Interference::Serialised || is_foreign ||
+                            calls_back(first) || calls_back(second);
+    pairs_.add(pair.key, is_shunned, calls, random_);
   }
   if (guidance_ == Guidance::Guided) deep_.learn(state, survey.probes);
 }
@@ -415,7 +423,7 @@ Scenario Generator::blind_test() {
 Plan Generator::plan_for(const Scenario& scenario, uint64_t most_executions) {
   Plan plan = subject_.plan(++plans_);
   plan.coverage = guidance_ == Guidance::Guided;
-  const uint64_t calls = scenario.concurrent_calls();
+  const uint64_t calls = method_calls_in_threads(subject_.model(), scenario);
   uint64_t executions = calls <= 2 ? kPairExecutions : kExecutionsPerCall * calls;
   // Now and then much longer, for what needs many preemptions.
   while (larger_tests_ > kTestsPerStage && executions < kTestEvents && random_.chance(0.25)) executions *= 2;

@@ -17,8 +17,9 @@ namespace {
 constexpr size_t kSimplerCallsTried = 6;
 constexpr size_t kMostMergedThreads = 8;
 constexpr size_t kMostRememberedCalls = 64;
+constexpr size_t kMostSimplifiedCalls = 32;
 constexpr size_t kLongestRun = 3;
-constexpr size_t kShortPrefix = 12;
+constexpr size_t kShortPart = 12;
 constexpr int64_t kMostBuckets = 256;
 
 // Greedy: each pass tries one kind of edit at every place, and the passes repeat until none helps.
@@ -31,7 +32,9 @@ class Reducer {
     for (Scenario before; before != best_ && !reduction_.should_stop();) {
       before = best_;
       reduction_.timing ? reduce_coarsely() : reduce_finely();
-      if (before == best_ && !reduction_.timing) simplify_values();
+      // The values of a long test make its loops.
+      if (before == best_ && !reduction_.timing && count_calls(model_, best_) <= kMostSimplifiedCalls)
+        simplify_values();
     }
   }
 
@@ -48,6 +51,7 @@ class Reducer {
   }
 
   void reduce_finely() {
+    hoist_long_threads();
     drop_other_buckets();
     std::vector<Items> parts = {ids_of(best_.suffix), ids_of(best_.prefix)};
     for (const std::vector<Step>& thread : best_.threads) parts.push_back(ids_of(thread));
@@ -129,7 +133,7 @@ class Reducer {
         return std::nullopt;
       return step.arguments.front().number;
     };
-    for (int64_t buckets = 2; best_.prefix.size() > kShortPrefix; buckets *= 2) {
+    for (int64_t buckets = 2; best_.prefix.size() > kShortPart; buckets *= 2) {
       std::set<int64_t> wanted;
       for (const std::vector<Step>& thread : best_.threads) {
         for (const Step& step : thread) {
@@ -183,6 +187,17 @@ class Reducer {
                           std::back_inserter(scenario.prefix));
       });
       (moved ? works : fails) = count;
+    }
+  }
+
+  void hoist_long_threads() {
+    for (size_t thread = 0; thread < best_.threads.size(); ++thread) {
+      const Items steps = ids_of(best_.threads[thread]);
+      if (steps.size() <= kShortPart) continue;
+      attempt([&](Scenario& scenario) {
+        std::ranges::move(extract(scenario, std::span(steps).first(steps.size() - 1)),
+                          std::back_inserter(scenario.prefix));
+      });
     }
   }
 

@@ -166,6 +166,8 @@ std::string EventNames::text(const Event& event) const {
     case EventKind::Allocate:
       return verb("new", concat(short_address(event.address), " (", counted(event.value, "byte"), ")"));
     case EventKind::Free:
+      if (const Site site = execution_.sites->site(event.site); (site.flags & kSiteEndsVariable) != 0)
+        return verb("end of", site.object.empty() ? short_address(event.address) : std::string(site.object));
       return verb("free", concat(short_address(event.address), " (", counted(event.value, "byte"), ")"));
     case EventKind::Throw: return "throw";
     case EventKind::SystemCall: return concat("system call ", event.value);
