@@ -262,7 +262,14 @@ void Composer::observe(Scenario& scenario) {
   looks.resize(std::min(looks.size(), kMostLooks));
   add_fixed_observations(supply, looks);
   if (!drains.empty()) {
-    const uint32_t drain = random_.pick(drains);
+    // Among many methods, those that the threads call are the likeliest to show what these have done.
+    std::vector<uint32_t> called;
+    for (const std::vector<Step>& thread : scenario.threads) {
+      for (const Step& step : thread) {
+        if (std::ranges::count(drains, step.operation) > 0) called.push_back(step.operation);
+      }
+    }
+    const uint32_t drain = random_.pick(!called.empty() && random_.chance(0.4) ? called : drains);
     for (uint64_t left = 1 + random_.below(kMostDrains); left > 0; --left) {
       if (std::optional<Step> call = related_call(drain, scenario, supply)) looks.push_back(std::move(*call));
     }

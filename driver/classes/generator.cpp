@@ -352,9 +352,16 @@ Scenario Generator::lifetime_test() {
     composer_.construct_in_threads(scenario, tree_.constructors(), 2);
     return scenario;
   }
-  const CallPair* pair = pairs_.sample(random_);
-  Scenario scenario =
-      pair != nullptr && random_.chance(0.7) ? with_pair(*pair) : tree_.scenario(random_.pick(probed_));
+  std::vector<uint32_t> last_calls = subject_.model().methods();
+  std::erase_if(last_calls, [&](uint32_t method) { return !subject_.contract().of(method).allows_destruction; });
+  const CallPair* pair = random_.chance(last_calls.empty() ? 0.7 : 0.2) ? pairs_.sample(random_) : nullptr;
+  Scenario scenario = pair != nullptr ? with_pair(*pair)
+                                      : tree_.scenario(random_.chance(0.5) ? probed_.front() : random_.pick(probed_));
+  if (pair == nullptr && !last_calls.empty()) {
+    const Supply supply(subject_.model(), scenario);
+    if (std::optional<Step> call = values_.random_step(random_.pick(last_calls), supply, random_))
+      scenario.append(scenario.threads.emplace_back(), std::move(*call));
+  }
   composer_.fill(scenario, {2, std::min(random_.chance(0.3) ? 2U : 1U, most_.calls)});
   drop_unused_objects(subject_.model(), scenario);
   composer_.destroy_in_thread(scenario);

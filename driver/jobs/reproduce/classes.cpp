@@ -25,8 +25,10 @@ std::vector<NamedClass> classes_in_stacks(const std::vector<CrashReport>& report
   }
   std::vector<NamedClass> named;
   const auto look_up = [&](FunctionName owner) {
-    if (owner.parts.size() < 2) return;
-    owner.parts.pop_back();
+    if (owner.parts.empty()) return;
+    // With line tables alone, a constructor or a destructor has only its own name.
+    if (owner.parts.size() > 1) owner.parts.pop_back();
+    if (owner.parts.back().starts_with('~')) owner.parts.back().erase(0, 1);
     owner.lambda = false;
     for (auto [entry, end] = unseen.equal_range(owner.parts.back()); entry != end;) {
       const auto& [type, summary] = entry->second;
