@@ -353,10 +353,12 @@ Scenario Generator::lifetime_test() {
     return scenario;
   }
   std::vector<uint32_t> last_calls = subject_.model().methods();
-  std::erase_if(last_calls, [&](uint32_t method) { return !subject_.contract().of(method).allows_destruction; });
+  std::erase_if(last_calls,
+                [&](uint32_t method) { return !subject_.contract().of(method).allows_destruction; });
   const CallPair* pair = random_.chance(last_calls.empty() ? 0.7 : 0.2) ? pairs_.sample(random_) : nullptr;
-  Scenario scenario = pair != nullptr ? with_pair(*pair)
-                                      : tree_.scenario(random_.chance(0.5) ? probed_.front() : random_.pick(probed_));
+  Scenario scenario = pair != nullptr
+                          ? with_pair(*pair)
+                          : tree_.scenario(random_.chance(0.5) ? probed_.front() : random_.pick(probed_));
   if (pair == nullptr && !last_calls.empty()) {
     const Supply supply(subject_.model(), scenario);
     if (std::optional<Step> call = values_.random_step(random_.pick(last_calls), supply, random_))

@@ -145,6 +145,13 @@ void add_handle_methods(Context& context, QualType handle, const clang::CXXRecor
     operation.protocol.use = operation.protocol.use_is_certain ? HandleUse::Ends : HandleUse::Owns;
     operation.sequential_only = reason_to_run_alone(context, callee, {}).rule.has_value();
     read_result(context, callee, operation);
+    // A guard would be destroyed within the call, which would then have two effects and seem not to be
+    // atomic.
+    if (operation.result == ResultKind::Opaque &&
+        callee.function->getReturnType().isDestructedType() != QualType::DK_none) {
+      list_uncalled(context, callee, {"what it returns has a destructor, and no test can keep it"});
+      continue;
+    }
     context.model().operations.push_back(std::move(operation));
     ++added;
   }

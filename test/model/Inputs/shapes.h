@@ -57,6 +57,15 @@ class Auction {
 #endif
     }
     void label(int text) { label_ = text; }
+    class Pause {
+     public:
+      explicit Pause(std::atomic<int>& price) : price_(price) { price_ += 1000; }
+      ~Pause() { price_ -= 1000; }
+
+     private:
+      std::atomic<int>& price_;
+    };
+    Pause pause() { return Pause(*price_); }
 
    private:
     std::shared_ptr<std::atomic<int>> price_;
