@@ -88,8 +88,7 @@ void DeepStates::plan_tests(PrefixTree::StateId state, const Step& last) {
   }
 }
 
-std::optional<Scenario> DeepStates::next_test() {
-  if (tests_.empty()) return std::nullopt;
+Scenario DeepStates::next_test() {
   Scenario test = std::move(tests_.front());
   tests_.pop_front();
   return test;

@@ -32,7 +32,8 @@ class DeepStates {
   std::vector<Found> explore(const std::vector<bool>& covered, uint64_t& work);
 
   // One call beside the many that lead to a new path. Each is given once.
-  std::optional<Scenario> next_test();
+  bool has_test() const { return !tests_.empty(); }
+  Scenario next_test();
 
  private:
   struct Origin {

@@ -37,7 +37,6 @@ constexpr size_t kMostCorpusTests = 256;
 constexpr uint64_t kLargerTestsPerLifetimeTest = 16;
 constexpr size_t kDeepestCallback = 2;
 constexpr uint32_t kLongestThread = 70;
-constexpr uint64_t kRoundsBeforeDeepStates = 6;
 constexpr double kWindowChance = 0.15;
 
 Shape most_of(const ClassOptions& options) {
@@ -70,13 +69,17 @@ Generator::Generator(ClassUnderTest& subject, Guidance guidance)
       covered_(subject.sites().size() + 1) {
   // The faults of a class with threads of its own often need just one caller, which no pair is.
   clocks_[owns_threads_ ? kPairs : kLarger] = kHeadStart;
+  clocks_[kDeep] = kHeadStart;
 }
 
 Generator::Activity Generator::choose_activity() {
   if (probed_.empty()) return kProbes;
   if (guidance_ == Guidance::Blind) return kLarger;
   const bool has_pairs = !pairs_.empty() && most_.threads > 1;
-  const Activity other = clocks_[kProbes] <= clocks_[kLarger] ? kProbes : kLarger;
+  Activity other = clocks_[kProbes] <= clocks_[kLarger] ? kProbes : kLarger;
+  const bool has_deep_work = !owns_threads_ && most_.threads > 1 && (has_deep_test() || deep_.has_work());
+  if (!has_deep_work) clocks_[kDeep] = std::max(clocks_[kDeep], clocks_[other]);
+  if (has_deep_work && clocks_[kDeep] < clocks_[other]) other = kDeep;
   if (has_pairs && clocks_[kPairs] <= clocks_[other]) return kPairs;
   if (!has_pairs) clocks_[kPairs] = clocks_[other];
   return other;
@@ -84,8 +87,8 @@ Generator::Activity Generator::choose_activity() {
 
 // An activity that still turns up something new gets a larger share.
 void Generator::charge(Activity activity, uint64_t work) {
-  const std::array<uint64_t, 3> weights = {probes_since_news_ < kStatesUntilStale ? 4U : 1U,
-                                           pairs_.has_fresh() ? 16U : 1U, 8U};
+  const std::array<uint64_t, kActivities> weights = {probes_since_news_ < kStatesUntilStale ? 4U : 1U,
+                                                     pairs_.has_fresh() ? 16U : 1U, 8U, 1U};
   clocks_[activity] += work / weights[activity];
   round_work_ += work;
 }
@@ -98,8 +101,7 @@ std::vector<Test> Generator::next_round() {
   round_work_ = 0;
 
   activity_ = choose_activity();
-  if (activity_ == kProbes && ++probe_rounds_ > kRoundsBeforeDeepStates && probe_rounds_ % 2 == 0 &&
-      deep_.has_work() && !owns_threads_) {
+  if (activity_ == kDeep && !has_deep_test()) {
     probe_deep_states();
     return {};
   }
@@ -115,10 +117,9 @@ std::vector<Test> Generator::next_round() {
   std::vector<Test> tests;
   for (uint64_t tries = 0; tries < size; ++tries) {
     if (activity_ == kPairs && (pairs_.empty() || fresh != pairs_.has_fresh())) break;
+    if (activity_ == kDeep && !has_deep_test()) break;
     charge(activity_, 100);
-    Scenario scenario = guidance_ == Guidance::Blind ? blind_test()
-                        : activity_ == kPairs        ? pair_test()
-                                                     : larger_test();
+    Scenario scenario = next_test();
     if (scenario.threads.size() < (owns_threads_ ? 1 : 2) || !subject_.contract().allows(scenario)) continue;
     drop_unused_objects(subject_.model(), scenario);
     if (!is_ours(scenario)) continue;
@@ -136,7 +137,7 @@ void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effo
   if (effort.executions >= kLeastExecutions)
     events_per_execution_ = ((7 * events_per_execution_) + (effort.events / effort.executions)) / 8 + 1;
   const size_t calls = test.scenario.concurrent_calls();
-  if (!cover(covered) || calls > size_t{most_.threads} * most_.calls ||
+  if (!cover(covered) || activity_ == kDeep || calls > size_t{most_.threads} * most_.calls ||
       calls != method_calls_in_threads(subject_.model(), test.scenario))
     return;
   if (corpus_.size() < kMostCorpusTests) {
@@ -209,7 +210,7 @@ void Generator::probe_deep_states() {
       if (std::ranges::count(probes, call) == 0) probes.push_back(std::move(call));
     }
   }
-  charge(kProbes, work);
+  charge(kDeep, work);
   survey_states(states, std::move(calls));
 }
 
@@ -227,7 +228,9 @@ void Generator::survey_states(const std::vector<PrefixTree::StateId>& states,
 }
 
 void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
-  charge(kProbes, survey.work + 1000);
+  // Its long prefix makes every probe and test of a deep state expensive, so they have a share of their own.
+  const bool is_deep = tree_.is_deep(state);
+  charge(is_deep ? kDeep : kProbes, survey.work + 1000);
   ++probes_since_news_;
   const auto calls_back = [&](const Step& step) { return heddle::calls_back(subject_.model(), step); };
   const bool has_callback = std::ranges::any_of(tree_.scenario(state).prefix, calls_back);
@@ -235,15 +238,13 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     std::erase(probed_, state);
     return;
   }
-  // Its long prefix makes every probe and test of a deep state expensive.
-  const bool is_deep = tree_.is_deep(state);
   if (guidance_ == Guidance::Guided && !is_deep) expense_.learn(survey.probes);
   for (const Probe& made : survey.probes) {
     if (!has_callback && !calls_back(made.call)) habits_.learn(made);
     owns_threads_ |= made.threads > 0;
     if (cover(made.footprint.sites)) {
       probes_since_news_ = 0;
-      if (made.is_usable() && in_focus(made.call.operation)) pioneers_.emplace_back(state, made.call);
+      if (!is_deep && made.is_usable() && in_focus(made.call.operation)) pioneers_.emplace_back(state, made.call);
     }
     if (guidance_ == Guidance::Blind || !habits_.is_worth_calling(made.call.operation)) continue;
     mine(made);
@@ -263,7 +264,7 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     // Each method that a callback calls makes new kinds of pair, which must not hold up the plain ones.
     const bool is_shunned = pair.interference == Interference::Serialised || is_foreign ||
                             calls_back(first) || calls_back(second);
-    pairs_.add(pair.key, is_shunned, calls, random_);
+    (is_deep ? deep_pairs_ : pairs_).add(pair.key, is_shunned, calls, random_);
   }
   if (guidance_ == Guidance::Guided) deep_.learn(state, survey.probes);
 }
@@ -316,7 +317,13 @@ Scenario Generator::with_pair(const CallPair& pair) const {
   return scenario;
 }
 
-Scenario Generator::pair_test() { return with_pair(pairs_.pop()); }
+Scenario Generator::next_test() {
+  if (guidance_ == Guidance::Blind) return blind_test();
+  if (activity_ == kPairs) return with_pair(pairs_.pop());
+  if (activity_ == kLarger) return larger_test();
+  const bool takes_pair = deep_pairs_.has_fresh() && (!deep_.has_test() || random_.chance(0.7));
+  return takes_pair ? with_pair(deep_pairs_.pop()) : deep_.next_test();
+}
 
 // Small shapes first, and always more often.
 Shape Generator::random_shape() {
@@ -388,8 +395,6 @@ Scenario Generator::larger_test() {
   if (!tree_.constructors().empty() && most_.threads > 1 && wants_lifetimes &&
       (lifetime_tests_ + 1) * (may_destroy ? 2 : kLargerTestsPerLifetimeTest) <= larger_tests_)
     return lifetime_test();
-  if (std::optional<Scenario> planned = most_.threads > 1 ? deep_.next_test() : std::nullopt)
-    return std::move(*planned);
   if (most_.threads > 1 && most_.calls >= 3 && larger_tests_ > kTestsBeforePioneers &&
       random_.chance(kWindowChance)) {
     if (const CallPair* pair = pairs_.sample(random_)) return window_test(*pair);
@@ -402,7 +407,6 @@ Scenario Generator::larger_test() {
   if (larger_tests_ > kTestsBeforePioneers && !pioneers_.empty() && random_.chance(0.4))
     return pioneer_test();
   const CallPair* pair = random_.chance(0.2) ? nullptr : pairs_.sample(random_);
-  if (pair != nullptr && tree_.is_deep(pair->state) && random_.chance(0.7)) pair = nullptr;
   // Mostly where the pair was found, and otherwise in another state, or from the start.
   const PrefixTree::StateId state =
       pair != nullptr && random_.chance(0.7) ? pair->state : random_.pick(probed_);

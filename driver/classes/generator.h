@@ -62,7 +62,7 @@ class Generator {
   const std::set<OperationPair>& independent() const { return independent_; }
 
  private:
-  enum Activity : uint8_t { kProbes, kPairs, kLarger };
+  enum Activity : uint8_t { kProbes, kPairs, kLarger, kDeep, kActivities };
 
   Activity choose_activity();
   void charge(Activity activity, uint64_t work);
@@ -78,7 +78,8 @@ class Generator {
   bool in_focus(uint32_t operation) const { return focus_.empty() || focus_.contains(operation); }
   bool is_ours(const Scenario& scenario) const;
 
-  Scenario pair_test();
+  bool has_deep_test() const { return deep_pairs_.has_fresh() || deep_.has_test(); }
+  Scenario next_test();
   Scenario pioneer_test();
   Scenario larger_test();
   Scenario lifetime_test();
@@ -99,6 +100,7 @@ class Generator {
   Composer composer_;
   Expense expense_;
   PairQueue pairs_;
+  PairQueue deep_pairs_;
   Shape most_;
   bool owns_threads_;
   std::set<uint32_t> focus_;
@@ -112,14 +114,13 @@ class Generator {
   std::set<OperationPair> independent_;
 
   Activity activity_ = kProbes;
-  std::array<uint64_t, 3> clocks_ = {};  // The work that each activity has had, over its weight.
-  std::array<uint64_t, 3> round_sizes_ = {1, 1, 1};
+  std::array<uint64_t, kActivities> clocks_ = {};  // The work that each has had, over its weight.
+  std::array<uint64_t, kActivities> round_sizes_ = {1, 1, 1, 1};
   uint64_t round_work_ = 0;
   uint64_t events_per_execution_ = 200;
   uint64_t probes_since_news_ = 0;
   uint64_t larger_tests_ = 0;
   uint64_t lifetime_tests_ = 0;
-  uint64_t probe_rounds_ = 0;
   uint64_t plans_ = 0;
   double share_finished_ = 1;  // Of the recent systematic tests.
 };
