@@ -48,7 +48,8 @@ Methods overlapping_methods(const ClassModel& model, const Symptom& symptom) {
     const bool outside = operation.kind == OperationKind::Destructor ||
                          operation.kind == OperationKind::Constructor ||
                          operation.protocol.phase != Phase::Any;
-    if ((outside || symptom.scenario.threads.empty()) && symptom.outcome.calls[index].status == CallStatus::Unfinished)
+    if ((outside || symptom.scenario.threads.empty()) &&
+        symptom.outcome.calls[index].status == CallStatus::Unfinished)
       methods.push_back(operation.name);
   }
   methods.erase(std::ranges::unique(methods).begin(), methods.end());

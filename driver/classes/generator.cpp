@@ -244,7 +244,8 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     owns_threads_ |= made.threads > 0;
     if (cover(made.footprint.sites)) {
       probes_since_news_ = 0;
-      if (!is_deep && made.is_usable() && in_focus(made.call.operation)) pioneers_.emplace_back(state, made.call);
+      if (!is_deep && made.is_usable() && in_focus(made.call.operation))
+        pioneers_.emplace_back(state, made.call);
     }
     if (guidance_ == Guidance::Blind || !habits_.is_worth_calling(made.call.operation)) continue;
     mine(made);

@@ -242,7 +242,8 @@ std::optional<PrefixTree::StateId> PrefixTree::grow(StateId parent, const Probe&
     }
   });
   // A callback that the object has not kept leaves it in a known state.
-  if (fingerprints_.contains(probe.fingerprint) || !fingerprints_.insert(probe.fingerprint ^ callbacks).second)
+  if (fingerprints_.contains(probe.fingerprint) ||
+      !fingerprints_.insert(probe.fingerprint ^ callbacks).second)
     return {};
   const auto state = static_cast<StateId>(states_.size());
   states_.push_back({parent, states_[parent].root, states_[parent].depth + 1, {probe.call}, 1, callbacks});

@@ -38,7 +38,8 @@ class Converter {
       if (!bind(operation, here, step, arguments)) return false;
       if (operation.makes != kNoResource) at_hand_.push_back(here);
     }
-    step["in"] = *part == "thread" ? json::Value(*thread) : json::Value(*part == "object" ? "prefix" : part->str());
+    step["in"] =
+        *part == "thread" ? json::Value(*thread) : json::Value(*part == "object" ? "prefix" : part->str());
     step["with"] = std::move(arguments);
     lines_.emplace_back(std::move(step));
     return true;

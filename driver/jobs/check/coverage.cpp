@@ -245,8 +245,8 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
     note(lines_note(generator, scope));
   }
   if (ended_early_ > 0) {
-    note(concat("Ended early, once their schedules showed nothing new: ", counted(ended_early_, "test"), " (--no-rule ",
-                row_of(Rule::EarlyEnd).name, ")."));
+    note(concat("Ended early, once their schedules showed nothing new: ", counted(ended_early_, "test"),
+                " (--no-rule ", row_of(Rule::EarlyEnd).name, ")."));
   }
   if (serial_failures_ > 0) {
     note(concat("Left out for failing even when their calls run one after another: ",
