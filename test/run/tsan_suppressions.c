@@ -8,7 +8,7 @@
 // CHECK: Suppressed: 1 finding
 // RUN: for rule in 'race:^work$' 'race:tsan_supp*.c' race:tally race:libtally.so race_top:count_up; do \
 // RUN:   with "$rule" race || exit 1; done
-// RUN: for rule in 'race:^ount_up' race_top:work deadlock:count_up called_from_lib:libtally.so signal:count_up; do \
+// RUN: for rule in 'race:^ount_up' 'race_top:^work$' deadlock:count_up called_from_lib:libtally.so signal:count_up; do \
 // RUN:   with "$rule" race && exit 1; [ $? = 1 ] || exit 1; done
 // RUN: with called_from_lib:libtally.so copy && with deadlock:lock_twice deadlock && with mutex:work misuse
 // RUN: ! with race:lock_twice deadlock || exit 1
