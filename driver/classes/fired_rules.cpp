@@ -40,6 +40,9 @@ void add_fired_rules(const ClassUnderTest& subject, const std::string& prefix, S
         scope,
         {std::string(row.name), std::string(row.effect), row.kind == RuleKind::Weakens, {prefix + method}});
   }
+  for (const std::string& note : subject.harness().notes) {
+    if (std::ranges::count(scope.notes, note) == 0) scope.notes.push_back(note);
+  }
   if (const std::vector<std::string> learnt = describe_protocol(model); !learnt.empty())
     scope.notes.push_back(concat("Learnt of ", model.name, ". ", join(learnt, ". "), "."));
   note_results(model, ResultKind::Opaque, "Results that cannot be shown as text were not compared", prefix,

@@ -122,7 +122,7 @@ constexpr RuleRow kRuleTable[] = {
     {Rule::Frees, Weakens, "c-destructor", "One that takes only the handle, if there is no such function",
      "likewise", "--method", "free delete del term* cleanup"},
     {Rule::Closes, Weakens, "c-destructor", "Likewise, if there is none of those", "likewise", "--method",
-     "unref close release"},
+     "unref close release clean"},
     {Rule::Retains, Weakens, "c-reference", "A function of a C API that takes only the handle", kUncalled,
      "--method", "ref retain unref"},
     {Rule::LastEnumerator, Weakens, "last-enumerator", "The last enumerator",

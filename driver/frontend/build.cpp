@@ -8,6 +8,7 @@
 #include "compiler/installation.h"
 #include "frontend/constants.h"
 #include "frontend/harness_source.h"
+#include "frontend/project_flags.h"
 #include "frontend/pruning.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -19,14 +20,8 @@ namespace {
 
 // The pass inlines and promotes by itself. More would double the time to the first finding.
 const Words kCommonFlags = {"-O0", "-ffunction-sections", "-fdata-sections", "-Qunused-arguments"};
-// They follow the user's flags. A warning is no concern of a search, and must not be an error.
-const Words kQuietFlags = {"-w", "-fno-color-diagnostics"};
-
-std::string include_of(const std::string& header) {
-  if (header.find_first_of("\"\n>") != std::string::npos)
-    throw Error(concat("#include cannot name the file ", printable(header)));
-  return header.starts_with('/') ? concat('"', header, '"') : concat('<', header, '>');
-}
+// They follow the user's flags. A warning is no concern of a search, nor is one that Clang makes an error.
+const Words kQuietFlags = {"-w", "-Wno-everything", "-fno-color-diagnostics"};
 
 // As the user's own code would name it, so that a test builds against any copy of it.
 std::string portable_include(const std::string& header, const Words& flags) {
@@ -45,11 +40,15 @@ std::string portable_include(const std::string& header, const Words& flags) {
 }  // namespace
 
 Build::Build(Subject subject, CacheEntry& entry) : subject_(std::move(subject)), entry_(entry) {
+  left_out_flags_ = remove_gcc_flags(subject_.flags);
+  bool project_is_c = false;
   if (!subject_.build_directory.empty()) {
     database_.emplace(subject_.build_directory);
     CompileDatabase::HeaderFlags chosen = database_->flags_for(subject_.header);
     dependencies_ = {database_->inputs(), std::move(chosen.rivals)};
     database_flags_ = std::move(chosen.flags);
+    left_out_flags_ = chosen.left_out + left_out_flags_;
+    project_is_c = chosen.is_c;
     subject_.flags = database_flags_ + subject_.flags;
   }
   dependencies_.files.merge(files_named_by(subject_.flags));
@@ -58,9 +57,8 @@ Build::Build(Subject subject, CacheEntry& entry) : subject_(std::move(subject)),
     std::erase(subject_.flags, source);
     subject_.sources.push_back(absolute_path(source));
   }
-  prelude_.is_c = !flags.names_cxx_standard() &&
-                  (subject_.sources.empty() ? flags.names_c_standard()
-                                            : std::ranges::all_of(subject_.sources, is_c_source));
+  find_implementation();
+  choose_language(project_is_c);
   prelude_.includes = {include_of(subject_.header)};
   for (const std::string& header : subject_.includes) prelude_.includes.push_back(include_of(header));
 }
@@ -101,51 +99,29 @@ Dependencies Build::dependencies() const {
   return all;
 }
 
+std::set<std::string> Build::gcc_only_places() const {
+  std::set<std::string> places;
+  for (const std::shared_future<Lookups>& pending : lookups_)
+    places.insert(pending.get().gcc_only.begin(), pending.get().gcc_only.end());
+  return places;
+}
+
 Build::Unit Build::start_unit(const std::string& source, const Words& flags) {
   tried_sources_.insert(source);
   const std::string object = entry_.path(concat("source", ++units_started_, ".o"));
   const UserFlags all(subject_.flags + flags);
-  const Words own = is_c_source(source) ? all.for_c() : all.for_cxx();
+  const Words own = all.for_source(source);
   start_lookups(source, own);
   const Words command = harness_flags(own) + Words{"-c", source, "-o", object, "-MD", "-MF", object + ".d"};
   return {source, flags, object, std::async(std::launch::async, run_clang, command, object + ".log")};
 }
 
-void Build::finish_unit(const Unit& unit) {
+void Build::finish_unit(Unit& unit) {
+  supply_headers(unit);
   const ClangResult& result = unit.compiled.get();
   if (!result.succeeded)
     throw Error(concat(display_path(unit.source), " does not compile:\n", first_errors(result.output)));
   read_dependencies(unit.object + ".d", dependencies_.files);
-}
-
-void Build::precompile() {
-  const std::string prelude = entry_.path("prelude.h");
-  write_file(prelude, prelude_source(prelude_));
-  const auto compile = [&](const Words& more) {
-    return run_clang(harness_flags(user_flags().for_cxx() + more) +
-                         Words{"-x", "c++-header", "-fpch-instantiate-templates", prelude, "-o",
-                               entry_.path("prelude.pch"), "-MD", "-MF", prelude + ".d"},
-                     prelude + ".log");
-  };
-  const ClangResult result = compile({});
-  const std::string missing = concat("'", subject_.header, "' file not found");
-  if (result.output.find(missing) != std::string::npos)
-    throw Error(concat(subject_.header, " is not a file, and is not on the include path"));
-  if (!result.succeeded) {
-    // Clang's default is C++17.
-    if (user_flags().names_cxx_standard() || !compile({"-std=gnu++20"}).succeeded) {
-      std::string output = result.output;
-      if (output.starts_with("In file included from " + prelude)) output.erase(0, output.find('\n') + 1);
-      throw Error(concat(display_path(subject_.header), " does not compile:\n", first_errors(output)));
-    }
-    subject_.flags.emplace_back("-std=gnu++20");
-    for (Unit& unit : units_) {
-      unit.compiled.wait();
-      unit = start_unit(unit.source, unit.flags);
-    }
-  }
-  read_dependencies(prelude + ".d", dependencies_.files);
-  start_lookups(prelude, user_flags().for_cxx() + Words{"-x", "c++"});
 }
 
 void Build::describe_includes() {
@@ -153,7 +129,8 @@ void Build::describe_includes() {
   for (const std::string& header : subject_.includes)
     includes.push_back(portable_include(header, subject_.flags));
   reading_.model.includes = includes + reading_.model.includes;
-  reading_.model.is_c = prelude_.is_c;
+  write_surroundings(reading_.model,
+                     [&](const std::string& header) { return portable_include(header, subject_.flags); });
   reading_.model.has_reference = !subject_.reference_class.empty();
 }
 
@@ -180,18 +157,19 @@ void Build::check_method_names() const {
 
 void Build::compile_thunks() {
   const std::string file = entry_.path(kHarnessFile);
-  Words command = harness_flags(user_flags().for_cxx()) + Words{"-include-pch",
-                                                                entry_.path("prelude.pch"),
-                                                                "-Xclang",
-                                                                "-fno-validate-pch",
-                                                                "-ferror-limit=0",
-                                                                "-ftemplate-backtrace-limit=0",
-                                                                "-fno-caret-diagnostics",
-                                                                "-fno-spell-checking",
-                                                                "-c",
-                                                                file,
-                                                                "-o",
-                                                                entry_.path("harness.o")};
+  Words command =
+      harness_flags(user_flags().for_cxx() + needs_.header_flags) + Words{"-include-pch",
+                                                                          entry_.path("prelude.pch"),
+                                                                          "-Xclang",
+                                                                          "-fno-validate-pch",
+                                                                          "-ferror-limit=0",
+                                                                          "-ftemplate-backtrace-limit=0",
+                                                                          "-fno-caret-diagnostics",
+                                                                          "-fno-spell-checking",
+                                                                          "-c",
+                                                                          file,
+                                                                          "-o",
+                                                                          entry_.path("harness.o")};
   // Otherwise a field that a failed call leaves unset would differ from one execution to the next.
   if (reading_.shows_fields) command.emplace_back("-ftrivial-auto-var-init=zero");
   for (std::string previous;;) {
@@ -213,8 +191,11 @@ Harness Build::harness() {
     if (source != subject_.header && !tried_sources_.contains(source))
       units_.push_back(start_unit(source, {}));
   }
+  if (const std::optional<ProjectSource>& source = needs_.implementation)
+    units_.push_back(start_unit(source->path, source->flags));
   precompile();
-  reading_ = read_class(subject_, reader_command(), entry_.path("probe.cpp"));
+  if (needs_.c_unit) units_.push_back(start_unit(entry_.path(kCUnitFile), {}));
+  read_subject();
   describe_includes();
   check_method_names();
   drop_orphans(reading_.model);
@@ -222,8 +203,14 @@ Harness Build::harness() {
 
   ClassModel& model = reading_.model;
   std::erase_if(model.skipped, [](const UncalledMethod& method) { return method.name.empty(); });
-  Harness harness{{}, entry_.path("harness"),   0, false, reading_.warnings, subject_.flags,
-                  {}, entry_.path(kHarnessFile)};
+  Harness harness{.model = {},
+                  .program = entry_.path("harness"),
+                  .warnings = reading_.warnings,
+                  .notes = notes(),
+                  .flags = subject_.flags,
+                  .sources = {},
+                  .source = entry_.path(kHarnessFile),
+                  .header_flags = needs_.header_flags};
   for (const std::string& file : reading_.files) {
     if (std::filesystem::is_regular_file(file)) mine_constants(read_file(file), model.constants);
   }
@@ -241,7 +228,7 @@ Harness Build::harness() {
 
 std::vector<ClassSummary> Build::classes() {
   precompile();
-  return read_classes(subject_.header, reader_command(), entry_.path("probe.cpp"));
+  return read_classes(subject_.header, reader_command(), entry_.path("probe.cpp"), project_texts());
 }
 
 }  // namespace heddle

@@ -1,12 +1,14 @@
 // The steps of one cold build, in a cache entry of its own.
 #pragma once
 
+#include <functional>
 #include <future>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "frontend/c_header.h"
 #include "frontend/cache.h"
 #include "frontend/clang_runner.h"
 #include "frontend/compile_database.h"
@@ -15,6 +17,9 @@
 #include "frontend/reader.h"
 
 namespace heddle {
+
+// In quotes if it is a path, and in angle brackets if it is a name. Throws Error.
+std::string include_of(const std::string& header);
 
 class Build {
  public:
@@ -33,7 +38,24 @@ class Build {
     Words flags;  // Its own, from the compile database.
     std::string object;
     std::shared_future<ClangResult> compiled;
+    std::string note = {};  // What it took to compile it.
   };
+
+  // What the header has turned out to need.
+  struct Needs {
+    Words folders;  // On the include path.
+    Words standard_headers;
+    Words project_headers;
+    std::string macro;  // It switches the implementation on.
+    std::string failed_macro;
+    std::optional<ProjectSource> implementation;  // Or else the source that does.
+    CHeader c;                                    // If it is C, but not C++.
+    bool c_unit = false;                          // Its definitions are compiled apart, as kCUnitFile.
+    Words header_flags;
+    bool was_read_as_c = false;
+    bool asked_project = false;
+  };
+  static constexpr const char* kCUnitFile = "definitions.c";
 
   struct Linked {
     ClangResult result;
@@ -48,12 +70,30 @@ class Build {
   std::vector<std::string> objects() const;
 
   Unit start_unit(const std::string& source, const Words& flags);
-  void finish_unit(const Unit& unit);
+  void finish_unit(Unit& unit);
   void start_lookups(const std::string& source, const Words& own);
-  void precompile();
+  std::set<std::string> gcc_only_places() const;
   void describe_includes();
   void check_method_names() const;
   void compile_thunks();
+
+  // In prelude.cpp.
+  std::string lines_before_header(const std::function<std::string(const std::string&)>& spell) const;
+  void write_surroundings(ClassModel& model,
+                          const std::function<std::string(const std::string&)>& spell) const;
+  void find_implementation();
+  void choose_language(bool project_is_c);
+  CHeader read_as_c();
+  bool translate_c();
+  bool compile_bodies_as_c();
+  void add_flag(const std::string& flag);
+  bool meet_need(const std::string& errors);
+  ClangResult compile_prelude(const Words& flags);
+  void precompile();
+  void read_subject();
+  ProjectTexts project_texts();
+  void supply_headers(Unit& unit);
+  std::vector<std::string> notes() const;
 
   // In linking.cpp.
   Linked link();
@@ -67,7 +107,9 @@ class Build {
   CacheEntry& entry_;
   std::optional<CompileDatabase> database_;
   Words database_flags_;  // Those of subject_.flags that it gave.
-  ClassModel prelude_;    // Only its includes.
+  Words left_out_flags_;
+  Needs needs_;
+  ClassModel prelude_;  // Only its includes.
   Reading reading_;
   std::vector<Unit> units_;
   std::vector<Unit> spare_units_;  // From the compile database, but not needed so far.

@@ -70,9 +70,13 @@ UserFlags::UserFlags(const Words& flags) {
                                        "-l -L -I -D -U -o -x -z -Xlinker -Xclang -mllvm -include -imacros "
                                        "-isystem -iquote -idirafter -isysroot --sysroot -target");
     if (takes_value && i + 1 < flags.size()) words.push_back(flags[++i]);
+    if (flag.starts_with("-x")) {
+      compiles_as_cxx_ = join(words, "") == kCompileAsCxx;
+      continue;
+    }
     // The runtime is a shared library that does the work of the sanitizers, and the pass needs each unit's
     // code.
-    if (is_one_of(flag, "-c -o -x -static -shared") || starts_with_any(flag, "-fsanitize -flto")) continue;
+    if (is_one_of(flag, "-c -o -static -shared") || starts_with_any(flag, "-fsanitize -flto")) continue;
     if (flag.starts_with("-std=")) {
       (flag.find("++") == std::string::npos ? c_standard_ : cxx_standard_) = words;
     } else if (!flag.starts_with('-') && !flag.starts_with('@')) {
@@ -87,7 +91,21 @@ UserFlags::UserFlags(const Words& flags) {
 
 Words UserFlags::for_cxx() const { return compile_ + cxx_standard_; }
 
-Words UserFlags::for_c() const { return compile_ + c_standard_ + Words{"-x", "c"}; }
+Words UserFlags::for_c() const {
+  Words flags = compile_;
+  // A header of C++ that another source lacked.
+  std::erase_if(flags, [](const std::string& flag) {
+    return flag.starts_with("-include") && flag != "-include" &&
+           flag.find_first_of("./") == std::string::npos;
+  });
+  return flags + c_standard_ + Words{"-x", "c"};
+}
+
+bool UserFlags::is_c(const std::string& source) const { return is_c_source(source) && !compiles_as_cxx_; }
+
+Words UserFlags::for_source(const std::string& source) const {
+  return is_c(source) ? for_c() : for_cxx() + Words{"-x", "c++"};
+}
 
 Words expand_response_files(const Words& flags) {
   llvm::BumpPtrAllocator allocator;

@@ -20,6 +20,9 @@ struct ClangResult {
 // start.
 ClangResult run_clang(const Words& arguments, const std::string& log);
 
+// Among a source's flags: it is C++, although it ends in .c.
+inline constexpr const char* kCompileAsCxx = "-xc++";
+
 // The user's flags, sorted by the step that takes them.
 class UserFlags {
  public:
@@ -27,6 +30,8 @@ class UserFlags {
 
   Words for_cxx() const;
   Words for_c() const;
+  bool is_c(const std::string& source) const;
+  Words for_source(const std::string& source) const;
   const Words& for_link() const { return link_; }
   const Words& sources() const { return sources_; }  // Named among the flags.
   bool names_cxx_standard() const { return !cxx_standard_.empty(); }
@@ -38,6 +43,7 @@ class UserFlags {
   Words c_standard_;
   Words link_;
   Words sources_;
+  bool compiles_as_cxx_ = false;
 };
 
 // With the words of each @FILE in its place. Throws Error.

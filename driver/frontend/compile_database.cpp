@@ -6,9 +6,10 @@
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "frontend/clang_runner.h"
 #include "frontend/lookups.h"
+#include "frontend/project_flags.h"
+#include "frontend/source_text.h"
 #include "frontend/symbols.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "scenario/spelling.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -17,54 +18,17 @@
 namespace heddle {
 namespace {
 
-// The project's compiler may be GCC, so only flags that Clang is known to share are kept. NDEBUG is left out,
-// because assertions find faults.
-bool changes_meaning(const std::string& flag) {
-  static const Words kept = split(
-      "-D* -U* -std=* -stdlib=* -march=* -mcx16 -msse* -mavx* -mbmi* -mpopcnt -fexceptions -fno-exceptions "
-      "-frtti -fno-rtti "
-      "-fchar8_t -fno-char8_t -fsigned-char -funsigned-char -fwrapv -fno-strict-aliasing -fms-extensions "
-      "-faligned-new",
-      ' ');
-  return flag != "-DNDEBUG" &&
-         std::ranges::any_of(kept, [&](const std::string& pattern) { return glob_matches(pattern, flag); });
-}
-
 ProjectSource project_source(const clang::tooling::CompileCommand& command) {
-  const auto absolute = [&](const std::string& path) { return absolute_path(path, command.Directory); };
-  ProjectSource source{absolute(command.Filename), "", {}};
-  const Words& words = command.CommandLine;
-  for (size_t i = 1; i < words.size(); ++i) {
-    // The value of the flag, whether it is joined to it or follows it.
-    const auto value = [&](const std::string& flag) {
-      return words[i] == flag && i + 1 < words.size() ? words[++i] : words[i].substr(flag.size());
-    };
-    static const Words path_flags = {"-I", "-isystem", "-iquote", "-idirafter", "--sysroot="};
-    const auto path_flag =
-        std::ranges::find_if(path_flags, [&](const std::string& flag) { return words[i].starts_with(flag); });
-    if (path_flag != path_flags.end()) {
-      source.flags.push_back(*path_flag + absolute(value(*path_flag)));
-    } else if (words[i] == "-o") {
-      source.object = absolute(value("-o"));
-    } else if (words[i] == "-include") {
-      const std::string file = value("-include");
-      // The project's precompiled header is for its own compiler and flags.
-      if (file.find("cmake_pch") == std::string::npos && !file.starts_with('-')) {
-        source.flags.push_back("-include" +
-                               (std::filesystem::exists(absolute(file)) ? absolute(file) : file));
-      }
-    } else {
-      const std::string two = words[i].substr(0, 2);
-      const std::string flag = two == "-D" || two == "-U" ? two + value(two) : words[i];
-      if (changes_meaning(flag)) source.flags.push_back(flag);
-    }
-  }
-  return source;
+  ProjectFlags read = project_flags(command.CommandLine, command.Directory);
+  return {absolute_path(command.Filename, command.Directory), std::move(read.object), std::move(read.flags),
+          std::move(read.left_out)};
 }
 
-std::string text_of(const std::string& path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path, false, false);
-  return buffer ? (*buffer)->getBuffer().str() : "";
+// Adds the project's files that `file` includes, directly or not.
+void collect_includes(const std::string& file, const Words& flags, std::set<std::string>& seen) {
+  if (file.empty() || !seen.insert(file).second) return;
+  for (const IncludeLine& line : includes_in(source_text(file)))
+    collect_includes(find_include(line, file, flags), flags, seen);
 }
 
 // The last two names in "lib::Queue<int>::push(int)", which a source that defines it must hold.
@@ -118,7 +82,7 @@ CompileDatabase::HeaderFlags CompileDatabase::flags_for(const std::string& heade
     return std::tuple(includes, std::filesystem::path(source.path).stem() == path.stem(), shared);
   };
   const auto likeness_now = [&](const ProjectSource& source) {
-    return likeness(source, text_of(source.path).find(path.filename().string()) != std::string::npos);
+    return likeness(source, source_text(source.path).find(path.filename().string()) != std::string::npos);
   };
   const ProjectSource* best = &sources_.front();
   auto best_likeness = likeness_now(*best);
@@ -126,12 +90,47 @@ CompileDatabase::HeaderFlags CompileDatabase::flags_for(const std::string& heade
     if (const auto own = likeness_now(source); own > best_likeness)
       std::tie(best, best_likeness) = std::pair(&source, own);
   }
-  HeaderFlags chosen{best->flags, {best->path}};
+  HeaderFlags chosen{best->flags, {best->path}, best->left_out, UserFlags(best->flags).is_c(best->path)};
+  std::erase(chosen.flags, kCompileAsCxx);
   for (const ProjectSource& source : sources_) {
     if (source.flags != best->flags && likeness(source, true) >= best_likeness)
       chosen.rivals.insert(source.path);
   }
   return chosen;
+}
+
+const ProjectSource* CompileDatabase::find(const std::string& path) const {
+  const auto found = std::ranges::lower_bound(sources_, path, {}, &ProjectSource::path);
+  return found != sources_.end() && found->path == path ? &*found : nullptr;
+}
+
+std::set<std::string> CompileDatabase::headers() const {
+  std::set<std::string> files;
+  for (const ProjectSource& source : sources_) collect_includes(source.path, source.flags, files);
+  std::erase_if(files, is_source);
+  return files;
+}
+
+std::vector<std::string> CompileDatabase::includes_up_to(const std::string& header) const {
+  std::vector<ProjectSource> sources = sources_;
+  const auto own = std::ranges::find(sources, std::filesystem::path(header).stem(), [](const auto& source) {
+    return std::filesystem::path(source.path).stem();
+  });
+  if (own != sources.end()) std::iter_swap(sources.begin(), own);
+  std::set<std::string> seen;
+  for (const ProjectSource& source : sources) {
+    Words before;
+    for (const IncludeLine& line : includes_in(source_text(source.path))) {
+      const std::string path = find_include(line, source.path, source.flags);
+      if (path == header) return before;
+      // One under a condition may be for another system, unless it is Autoconf's.
+      if (line.conditions > 0 && (path.empty() || !path.ends_with("config.h"))) continue;
+      before.push_back(path.empty() ? line.name : path);
+      collect_includes(path, source.flags, seen);
+      if (seen.contains(header)) return before;
+    }
+  }
+  return {};
 }
 
 std::vector<ProjectSource> CompileDatabase::sources_defining(const std::set<std::string>& symbols) const {
@@ -143,7 +142,7 @@ std::vector<ProjectSource> CompileDatabase::sources_defining(const std::set<std:
     const bool current = std::filesystem::last_write_time(source.object, error) >=
                          std::filesystem::last_write_time(source.path, error);
     const std::set<std::string> defined = current ? defined_symbols(source.object) : std::set<std::string>();
-    const std::string text = defined.empty() ? text_of(source.path) : "";
+    const std::string text = defined.empty() ? source_text(source.path) : "";
     const auto in_text = [&](const Words& all) {
       return std::ranges::all_of(all, [&](const std::string& name) { return mentions(text, name); });
     };

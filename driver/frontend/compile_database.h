@@ -10,7 +10,8 @@ namespace heddle {
 struct ProjectSource {
   std::string path;
   std::string object;              // From the project's own build. It may not exist.
-  std::vector<std::string> flags;  // Only those that change what the source means, with absolute paths.
+  std::vector<std::string> flags;  // See ProjectFlags.
+  std::vector<std::string> left_out = {};
 };
 
 class CompileDatabase {
@@ -25,8 +26,17 @@ class CompileDatabase {
   struct HeaderFlags {
     std::vector<std::string> flags;
     std::set<std::string> rivals;  // The sources by whose edit another one's flags would be chosen.
+    std::vector<std::string> left_out;
+    bool is_c = false;  // The source that they are from.
   };
   HeaderFlags flags_for(const std::string& header) const;
+
+  const ProjectSource* find(const std::string& path) const;  // Null if it is not listed.
+  // The project's own, as far as the text of its sources shows.
+  std::set<std::string> headers() const;
+  // What a source includes before the header, and the file through which it includes that. Paths, and names
+  // of system headers.
+  std::vector<std::string> includes_up_to(const std::string& header) const;
 
   // The sources that may define one of these symbols: by their objects, and else by their text.
   std::vector<ProjectSource> sources_defining(const std::set<std::string>& symbols) const;

@@ -83,10 +83,12 @@ std::vector<std::string> emit_harness_ir(const Harness& harness) {
         files.emplace_back(concat(parent_folder(harness.program), "/unit", files.size(), ".bc"));
     if (std::filesystem::exists(file)) continue;
     // Clang writes its output under another name first, so another run never sees half of it.
-    const Words command = preprocessor_flags() + (is_c_source(source) ? flags.for_c() : flags.for_cxx()) +
+    const Words command = preprocessor_flags() + flags.for_source(source) +
+                          (source == harness.source ? harness.header_flags : Words()) +
                           Words{"-O0",
                                 "-gline-tables-only",
                                 "-w",
+                                "-Wno-everything",
                                 "-Qunused-arguments",
                                 "-Xclang",
                                 "-disable-llvm-passes",

@@ -48,14 +48,16 @@ struct Harness {
   std::string program;  // In the cache. A worker, as protocol.h describes.
   double build_seconds = 0;
   bool cached = false;
-  std::vector<std::string> warnings;  // For the user to see.
+  std::vector<std::string> warnings;    // For the user to see.
+  std::vector<std::string> notes = {};  // For the summary: what the build added or left out.
 
   // With these in place of the Subject's, the same harness builds without its build_directory.
   std::vector<std::string> flags;
   std::vector<std::string> sources;
-  std::string source;  // The generated one, which compiles on its own.
+  std::string source;                          // The generated one, which compiles on its own.
+  std::vector<std::string> header_flags = {};  // Further flags, for that one alone.
 
-  void fields(auto& visit) { visit(model, program, warnings, flags, sources, source); }
+  void fields(auto& visit) { visit(model, program, warnings, notes, flags, sources, source, header_flags); }
 };
 
 // Throws Error, with Clang's diagnostics where they are the cause, if no method can be called.
@@ -66,7 +68,7 @@ Harness build_harness(const Subject& subject);
 std::vector<std::string> emit_harness_ir(const Harness& harness);
 
 struct ClassSummary {
-  std::string name;  // Qualified. A class template has `int` for each type that it needs: `lib::Queue<int>`.
+  std::string name;           // Qualified. A class template has arguments: `lib::Queue<int>`.
   bool synchronises = false;  // It holds a mutex or an atomic, or a base or a member does.
   bool is_included = false;   // Another header defines it. `synchronises` is not worked out then.
   bool is_module = false;     // It stands for the free functions of the header.

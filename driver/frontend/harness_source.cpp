@@ -60,6 +60,9 @@ class HarnessWriter {
       if (model_.includes[i].starts_with('<')) all.add("#include " + model_.includes[i]);
     }
     if (code.find("std::shared_ptr") != std::string::npos) all.add("#include <memory>");
+    // The project's code may do these, but a call that does is a wrong guess.
+    for (const char* warning : {"c++11-narrowing", "non-pod-varargs", "address-of-temporary"})
+      all.add(concat("#pragma clang diagnostic error \"-W", warning, '"'));
     // Reports then name the file alike, wherever the cache is.
     all.add(concat("#line ", all.source().owners.size() + 2, " \"", kHarnessFile, "\""));
     for (const size_t helper : helpers_needed(model_, code)) {

@@ -69,7 +69,8 @@ Build::Linked Build::link() {
   // A schedule may name the database, which therefore must not choose the libraries that are loaded.
   for (const std::string& flag : database_flags_) {
     const auto found = std::ranges::find(own, flag);
-    if (flag.starts_with("--sysroot=") && found != own.end()) own.erase(found);
+    if ((flag.starts_with("--sysroot=") || flag.starts_with("-isysroot")) && found != own.end())
+      own.erase(found);
   }
   // LLD would fill in each % of its output's path, so it reaches the folder through an inherited descriptor.
   const int folder = open(entry_.path("").c_str(), O_PATH);
@@ -120,7 +121,8 @@ bool Build::add_project_sources(const std::set<std::string>& symbols) {
   candidates.insert(candidates.end(), spare_units_.begin(), spare_units_.end());
   spare_units_.clear();
   std::set<std::string> wanted = symbols;
-  for (const Unit& unit : candidates) {
+  for (Unit& unit : candidates) {
+    supply_headers(unit);
     if (!unit.compiled.get().succeeded) {
       reading_.warnings.push_back(concat(display_path(unit.source), " does not compile with Clang:\n",
                                          first_errors(unit.compiled.get().output)));
@@ -200,7 +202,7 @@ void Build::drop_uninstrumented(const Linked& linked) {
 void Build::compile_and_link() {
   for (bool changed = true;;) {
     if (changed) compile_thunks();
-    std::ranges::for_each(units_, [&](const Unit& unit) { finish_unit(unit); });
+    std::ranges::for_each(units_, [&](Unit& unit) { finish_unit(unit); });
     const Linked linked = link();
     std::set<std::string> wanted = linked.undefined;
     for (const auto& [symbol, library] : linked.in_libraries) wanted.insert(symbol);

@@ -14,6 +14,7 @@ namespace heddle {
 struct Lookups {
   std::set<std::string> read;
   std::set<std::string> missing;
+  std::set<std::string> gcc_only;  // See gcc_only_code.
 };
 
 // The real file system, noting each lookup in `lookups`, which must outlive it.
@@ -21,5 +22,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> recording_file_system(Lookups& l
 
 // Preprocesses in this process. `command` starts with the compiler and names one source.
 Lookups preprocessor_lookups(std::vector<std::string> command);
+// Likewise. False after an error.
+bool preprocesses(std::vector<std::string> command);
 
 }  // namespace heddle

@@ -2,6 +2,7 @@
 // headers.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -24,10 +25,14 @@ struct Reading {
   std::vector<std::string> warnings;
 };
 
+// The arguments that the project's sources give to the template of this name, as in "<int, 4>".
+using ProjectTexts = std::function<std::vector<std::string>(std::string_view name)>;
+
 // `command` is a Clang command that includes the header, and `probe` a file to write and add to it. Throws
 // Error.
-Reading read_class(const Subject& subject, const std::vector<std::string>& command, const std::string& probe);
+Reading read_class(const Subject& subject, const std::vector<std::string>& command, const std::string& probe,
+                   const ProjectTexts& project);
 std::vector<ClassSummary> read_classes(const std::string& header, const std::vector<std::string>& command,
-                                       const std::string& probe);
+                                       const std::string& probe, const ProjectTexts& project);
 
 }  // namespace heddle

@@ -292,6 +292,8 @@ struct ClassModel {
   std::vector<std::string> bases;     // Likewise, direct or not.
   std::vector<std::string> includes;  // What a test must include: `"account.h"`, `<vector>`.
   bool is_c = false;                  // The header is C, to be included as extern "C".
+  std::string before_header;          // Lines that it needs round its #include.
+  std::string after_header;
   bool has_reference = false;
   bool is_stand_in = false;   // The class is abstract, and no factory makes one.
   bool owns_threads = false;  // A member is a thread, or holds some.
@@ -315,8 +317,9 @@ struct ClassModel {
   void set_singleton(bool singleton);
 
   void fields(auto& visit) {
-    visit(name, spelling, qualified_name, bases, includes, is_c, has_reference, is_stand_in, owns_threads,
-          accessor, is_singleton, operations, skipped, resources, helpers, constants, rules, bodies);
+    visit(name, spelling, qualified_name, bases, includes, is_c, before_header, after_header, has_reference,
+          is_stand_in, owns_threads, accessor, is_singleton, operations, skipped, resources, helpers,
+          constants, rules, bodies);
   }
 };
 

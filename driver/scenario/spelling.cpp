@@ -154,7 +154,8 @@ std::vector<size_t> helpers_needed(const ClassModel& model, std::string code) {
 std::string include_lines(const ClassModel& model) {
   std::string lines;
   for (const std::string& include : model.includes) {
-    const std::string line = concat("#include ", include, "\n");
+    std::string line = concat("#include ", include, "\n");
+    if (lines.empty()) line = concat(model.before_header, line, model.after_header);
     const bool as_c = model.is_c && lines.empty();
     lines += as_c ? concat(
                         "#include <stdint.h>\n#include <sys/types.h>\n#define restrict __restrict\nextern "

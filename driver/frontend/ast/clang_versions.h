@@ -24,6 +24,17 @@ inline clang::QualType template_id_type(clang::Sema& sema, clang::TemplateName n
 #endif
 }
 
+// Null if the qualifier is a namespace.
+#if LLVM_VERSION_MAJOR >= 22
+inline const clang::Type* qualifying_type(clang::NestedNameSpecifier qualifier) {
+  return qualifier.getKind() == clang::NestedNameSpecifier::Kind::Type ? qualifier.getAsType() : nullptr;
+}
+#else
+inline const clang::Type* qualifying_type(const clang::NestedNameSpecifier* qualifier) {
+  return qualifier->getAsType();
+}
+#endif
+
 #if LLVM_VERSION_MAJOR >= 21
 
 inline clang::TemplateArgument expression_argument(clang::Expr* value) {

@@ -12,23 +12,6 @@
 namespace heddle {
 namespace {
 
-// "<int, 2>" for the parameters that have no default; nothing if one of them is beyond guessing.
-std::optional<std::string> plain_template_arguments(const clang::ClassTemplateDecl& pattern) {
-  const clang::TemplateParameterList& parameters = *pattern.getMostRecentDecl()->getTemplateParameters();
-  std::vector<std::string> arguments;
-  for (unsigned i = 0; i < parameters.getMinRequiredArguments(); ++i) {
-    const clang::NamedDecl* parameter = parameters.getParam(i);
-    if (llvm::isa<clang::TemplateTemplateParmDecl>(parameter)) return std::nullopt;
-    if (const auto* value = llvm::dyn_cast<clang::NonTypeTemplateParmDecl>(parameter)) {
-      arguments.emplace_back(value->getType()->isBooleanType() ? "true" : "2");
-    } else {
-      arguments.emplace_back(fits(Rule::MutexParameter, parameter->getName()) ? "std::mutex" : "int");
-    }
-  }
-  if (arguments.empty() && parameters.getParam(0)->isParameterPack()) arguments.emplace_back("int");
-  return concat("<", join(arguments, ", "), ">");
-}
-
 bool is_in_header(const clang::Decl& declaration, const std::string& header) {
   const clang::SourceManager& sources = declaration.getASTContext().getSourceManager();
   const std::string file =
@@ -54,7 +37,7 @@ void add_functions(const clang::DeclContext& scope, const std::string& header,
 
 class ClassFinder {
  public:
-  explicit ClassFinder(const std::string& header) : header_(header) {}
+  ClassFinder(const std::string& header, std::string_view wanted) : header_(header), wanted_(wanted) {}
 
   void search(const clang::DeclContext& scope, const std::string& prefix) {
     for (const clang::Decl* member : scope.decls()) {
@@ -80,13 +63,13 @@ class ClassFinder {
         llvm::isa<clang::ClassTemplateSpecializationDecl>(record))
       return;
     // The handle of a C API is never defined.
-    if (record->hasDefinition() ? !record->isThisDeclarationADefinition()
-                                : pattern != nullptr || !record->isFirstDecl())
-      return;
+    if (record->hasDefinition() ? !record->isThisDeclarationADefinition() : !record->isFirstDecl()) return;
     const std::string name = name_of(type_of_record(*record));
-    const std::optional<std::string> arguments = pattern != nullptr ? plain_template_arguments(*pattern) : "";
-    if (name.empty() || name.starts_with("heddle_") || prefix.starts_with("heddle_") || !arguments) return;
+    if (name.empty() || name.starts_with("heddle_") || prefix.starts_with("heddle_")) return;
     const bool is_included = !is_in_header(member, header_);
+    const std::optional<std::string> arguments =
+        pattern != nullptr ? class_arguments(*pattern, !is_included || name == wanted_) : "";
+    if (!arguments) return;
     const bool synchronises =
         !is_included && record->hasDefinition() && holds(*record, row_of(Rule::Synchronises).words);
     found_.push_back({concat(prefix, name, *arguments), synchronises, is_included});
@@ -94,6 +77,7 @@ class ClassFinder {
   }
 
   const std::string& header_;
+  std::string_view wanted_;
   std::vector<ClassSummary> found_;
 };
 
@@ -105,8 +89,9 @@ std::vector<clang::NamedDecl*> module_functions(clang::ASTContext& ast, const st
   return found;
 }
 
-std::vector<ClassSummary> find_classes(clang::ASTContext& ast, const std::string& header) {
-  ClassFinder finder(header);
+std::vector<ClassSummary> find_classes(clang::ASTContext& ast, const std::string& header,
+                                       std::string_view wanted) {
+  ClassFinder finder(header, wanted);
   finder.search(*ast.getTranslationUnitDecl(), "");
   return std::move(finder).found();
 }

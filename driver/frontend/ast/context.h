@@ -1,6 +1,7 @@
 // What the parts of the class reader share, and how they call each other.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -222,12 +223,30 @@ bool add_lifetime(Context& context, std::vector<Callee>& callees);
 // Whether the comment above it, or one above its class, says that it is not for concurrent use.
 bool is_documented_unsafe(const clang::FunctionDecl& function);
 
+// ---- reader.cpp
+
+// Given the unit, and what Clang has complained of so far.
+using Inspector = std::function<void(clang::Sema&, const std::string& diagnostics)>;
+// Writes `source` to `file`, and parses it in this process. Throws Error.
+void inspect_source(std::vector<std::string> command, const std::string& file, const std::string& source,
+                    Inspector inspect);
+
+// ---- class_arguments.cpp
+
+// "<int, std::mutex>" for the parameters that have no default. Nothing if the template is only declared.
+// Unless `by_use`, every type is `int`.
+std::optional<std::string> class_arguments(const clang::ClassTemplateDecl& pattern, bool by_use);
+// The spelling of the one that is best to test, or of the first among equals.
+std::optional<std::string> best_instance(const Types& types, const std::vector<QualType>& instances);
+
 // ---- classes.cpp
 
 // The free functions that the file whose path ends in `header` declares.
 std::vector<clang::NamedDecl*> module_functions(clang::ASTContext& ast, const std::string& header);
 
 // Those that can be named, from the whole translation unit, or from the file whose path ends in `header`.
-std::vector<ClassSummary> find_classes(clang::ASTContext& ast, const std::string& header);
+// Of the templates of other files, only one named `wanted` gets arguments that suit it.
+std::vector<ClassSummary> find_classes(clang::ASTContext& ast, const std::string& header,
+                                       std::string_view wanted = {});
 
 }  // namespace heddle

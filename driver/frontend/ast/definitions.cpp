@@ -180,9 +180,13 @@ class DefinitionFinder {
 Definitions read_definitions(const std::string& source, const std::vector<std::string>& flags,
                              const std::string& own_folder) {
   const UserFlags user(flags);
-  const Words arguments = preprocessor_flags() + (is_c_source(source) ? user.for_c() : user.for_cxx()) +
-                          Words{"-resource-dir=" + installation().clang_resource_dir.string(), "-w",
-                                "-Qunused-arguments", "-D__LINE__=0", "-D__FILE__=\"\""};
+  const Words arguments = preprocessor_flags() + user.for_source(source) +
+                          Words{"-resource-dir=" + installation().clang_resource_dir.string(),
+                                "-w",
+                                "-Wno-everything",
+                                "-Qunused-arguments",
+                                "-D__LINE__=0",
+                                "-D__FILE__=\"\""};
   const std::string text = read_file(source);
   clang::IgnoringDiagConsumer quiet;
   const std::unique_ptr<clang::ASTUnit> unit = clang::tooling::buildASTFromCodeWithArgs(

@@ -10,6 +10,7 @@
 #include "clang/Tooling/Tooling.h"
 #include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
+#include "frontend/source_text.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "scenario/spelling.h"
 #include "support/error.h"
@@ -18,9 +19,6 @@
 
 namespace heddle {
 namespace {
-
-// Given the unit, and what Clang has complained of so far.
-using Inspector = std::function<void(clang::Sema&, const std::string& diagnostics)>;
 
 struct Inspection {
   Inspector inspect;
@@ -53,6 +51,8 @@ class InspectAction : public clang::ASTFrontendAction {
   Inspection& inspection_;
 };
 
+}  // namespace
+
 void inspect_source(std::vector<std::string> command, const std::string& file, const std::string& source,
                     Inspector inspect) {
   write_file(file, source);
@@ -74,6 +74,8 @@ void inspect_source(std::vector<std::string> command, const std::string& file, c
   if (!inspection.done) throw Error("Clang cannot read the header:\n" + inspection.diagnostics);
 }
 
+namespace {
+
 std::string without_arguments(const std::string& name) { return name.substr(0, name.find('<')); }
 
 std::string last_component(const std::string& name) {
@@ -87,7 +89,7 @@ std::string complete_name(clang::ASTContext& ast, const Subject& subject, const 
   const std::string plain = without_arguments(given);
   std::vector<std::string> matches;
   std::vector<std::string> all;
-  std::vector<ClassSummary> classes = find_classes(ast, subject.header);
+  std::vector<ClassSummary> classes = find_classes(ast, subject.header, last_component(plain));
   const auto is_meant = [&](const ClassSummary& one) {
     return concat("::", without_arguments(one.name)).ends_with("::" + plain);
   };
@@ -201,10 +203,53 @@ const clang::TypedefNameDecl* named_alias(const Types& types) {
   return alias == nullptr ? nullptr : alias->getDecl();
 }
 
+// Gives each template among the names the arguments that the project does, if they can be named from here.
+void instantiate_as_project(const std::vector<std::string*>& names, const std::string& header,
+                            const std::vector<std::string>& command, const std::string& probe,
+                            const ProjectTexts& project) {
+  constexpr size_t kMostInstances = 16;
+  const std::string header_text = source_text(header);
+  std::string source;
+  std::vector<std::vector<std::string>> aliases(names.size());
+  for (size_t index = 0; index < names.size(); ++index) {
+    const std::string plain = without_arguments(*names[index]);
+    std::vector<std::string> lists = project(last_component(plain));
+    std::ranges::move(written_arguments(header_text, last_component(plain)), std::back_inserter(lists));
+    std::map<std::string, int> counts;
+    for (const std::string& list : lists) ++counts[list];
+    std::set<std::pair<int, std::string>> commonest;
+    for (const auto& [list, count] : counts) commonest.emplace(-count, list);
+    const std::string scope = plain.substr(0, plain.size() - last_component(plain).size());
+    for (const auto& [count, list] : commonest) {
+      if (aliases[index].size() == kMostInstances) break;
+      const std::string space = concat("heddle_instance_", index, '_', aliases[index].size());
+      aliases[index].push_back(space);
+      // A source may have left out these two namespaces.
+      source +=
+          concat("namespace ", space, " {\nusing namespace std;\n",
+                 scope.empty() ? "" : concat("using namespace ::", scope.substr(0, scope.size() - 2), ";\n"),
+                 "using type = ::", plain, list, ";\n}\n");
+    }
+  }
+  if (source.empty()) return;
+  inspect_source(command, probe, source, [&](clang::Sema& sema, const std::string& /*diagnostics*/) {
+    const clang::SourceManager& sources = sema.getSourceManager();
+    const Types types(sema, sources.getLocForEndOfFile(sources.getMainFileID()));
+    for (size_t index = 0; index < names.size(); ++index) {
+      std::vector<QualType> instances;
+      for (const std::string& space : aliases[index]) {
+        for (const clang::NamedDecl* found : types.lookup(types.ast().getTranslationUnitDecl(), space))
+          instances.push_back(types.member_type(llvm::dyn_cast<clang::NamespaceDecl>(found), "type"));
+      }
+      *names[index] = best_instance(types, instances).value_or(*names[index]);
+    }
+  });
+}
+
 }  // namespace
 
-Reading read_class(const Subject& subject, const std::vector<std::string>& command,
-                   const std::string& probe) {
+Reading read_class(const Subject& subject, const std::vector<std::string>& command, const std::string& probe,
+                   const ProjectTexts& project) {
   std::string source;
   for (const Helper& helper : fixed_helpers()) source += helper.code + "\n";
   const bool is_module = subject.class_name == file_name(subject.header);
@@ -234,17 +279,25 @@ Reading read_class(const Subject& subject, const std::vector<std::string>& comma
     context.void_alias = void_alias;
     is_module ? read_module(context) : read_members(context);
   });
-  return completed.class_name == subject.class_name ? reading : read_class(completed, command, probe);
+  if (completed.class_name == subject.class_name) return reading;
+  if (completed.class_name.ends_with('>') && !subject.class_name.ends_with('>'))
+    instantiate_as_project({&completed.class_name}, subject.header, command, probe, project);
+  return read_class(completed, command, probe, project);
 }
 
 std::vector<ClassSummary> read_classes(const std::string& header, const std::vector<std::string>& command,
-                                       const std::string& probe) {
+                                       const std::string& probe, const ProjectTexts& project) {
   std::vector<ClassSummary> classes;
   inspect_source(command, probe, "", [&](clang::Sema& sema, const std::string& /*diagnostics*/) {
     classes = find_classes(sema.getASTContext(), header);
     if (!module_functions(sema.getASTContext(), header).empty())
       classes.push_back({.name = file_name(header), .is_module = true});
   });
+  std::vector<std::string*> templates;
+  for (ClassSummary& one : classes) {
+    if (!one.is_included && one.name.ends_with('>')) templates.push_back(&one.name);
+  }
+  instantiate_as_project(templates, header, command, probe, project);
   return classes;
 }
 
