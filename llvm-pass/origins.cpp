@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/xxhash.h"
@@ -43,6 +44,20 @@ bool takes_whole_objects(const llvm::Instruction& instruction) {
   const llvm::Function* callee = call->getCalledFunction();
   return callee == nullptr || !(is_standard_library(*callee) || callee->getName().starts_with("pthread_") ||
                                 callee->getName().starts_with("sem_"));
+}
+
+// A __sync builtin is a seq_cst update in the IR. It is told from a builtin that takes an order by the
+// temporary and the blocks that Clang makes for those. Its exchange only promises to acquire.
+bool is_sync_builtin(const llvm::Instruction& instruction) {
+  if (llvm::isa<llvm::AtomicCmpXchgInst>(instruction)) {
+    return llvm::none_of(llvm::successors(instruction.getParent()), [](const llvm::BasicBlock* block) {
+      return block->getName().starts_with("cmpxchg.continue");
+    });
+  }
+  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
+  if (update == nullptr || update->getOperation() == llvm::AtomicRMWInst::Xchg) return false;
+  const auto* operand = llvm::dyn_cast<llvm::LoadInst>(update->getValOperand());
+  return operand == nullptr || !operand->getPointerOperand()->getName().starts_with(".atomictmp");
 }
 
 }  // namespace
@@ -100,7 +115,8 @@ const Origin& Origins::describe(const llvm::Instruction& instruction, const Sour
                                                 .location = instruction.getDebugLoc().get(),
                                                 .identity = 0,
                                                 .operands = {},
-                                                .subject = subject_of(instruction)});
+                                                .subject = subject_of(instruction),
+                                                .is_barrier = is_sync_builtin(instruction)});
   std::string key = function.name.str() + ' ';
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
     // Not the opcode: a new local with a destructor turns the calls after it into invokes.

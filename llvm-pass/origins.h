@@ -38,6 +38,7 @@ struct Origin {
   uint64_t identity;
   llvm::SmallVector<Operand, 2> operands;
   unsigned subject;  // The operand that a call is about: its first pointer, other than a result slot.
+  bool is_barrier;   // See kSiteIsBarrier.
 };
 
 // Outermost call first, the instruction itself last.

@@ -71,6 +71,13 @@ bool races_are_ignored(const InlineChain& chain) {
   return false;
 }
 
+void place_at(LocationRecord& record, uint32_t line, uint32_t column) {
+  record.line = line;
+  record.column = column;
+  if (record.line != line) record.line = 0;
+  if (record.column != column) record.column = 0;
+}
+
 }  // namespace
 
 SiteTable::SiteTable(llvm::Module& module) : module_(module) {
@@ -87,7 +94,8 @@ uint32_t SiteTable::add(const InlineChain& chain, const SiteDescription& site) {
        .object = intern(site.object.empty() ? object_of(chain, site.operand) : site.object.str()),
        .callee = intern(site.callee),
        .kind = site.kind,
-       .flags = static_cast<uint8_t>(site.flags | (races_are_ignored(chain) ? kSiteRacesIgnored : 0)),
+       .flags = static_cast<uint8_t>(site.flags | (races_are_ignored(chain) ? kSiteRacesIgnored : 0) |
+                                     (chain.back()->is_barrier ? kSiteIsBarrier : 0)),
        .reserved = 0});
   return sites_.size() - 1;
 }
@@ -121,16 +129,17 @@ uint32_t SiteTable::intern_location(const InlineChain& chain) {
     // A nodebug function, such as a vector intrinsic, asks to be seen as part of its caller.
     if (declaration == nullptr && caller != 0 && locations_[caller - 1].line != 0) continue;
     LocationRecord record{
-        .function = intern(origin->function->name), .file = 0, .line = 0, .inlined_at = caller};
+        .function = intern(origin->function->name), .file = 0, .line = 0, .column = 0, .inlined_at = caller};
     if (origin->location != nullptr && origin->location->getLine() != 0) {
       record.file = intern_file(origin->location->getFile());
-      record.line = origin->location->getLine();
+      place_at(record, origin->location->getLine(), origin->location->getColumn());
     } else if (declaration != nullptr) {
       record.file = intern_file(declaration->getFile());
-      record.line = declaration->getLine();
+      place_at(record, declaration->getLine(), 0);
     }
-    const auto [entry, added] =
-        location_indices_.try_emplace({record.function, record.file, record.line, caller}, locations_.size());
+    const auto [entry, added] = location_indices_.try_emplace(
+        {record.function, record.file, uint32_t{record.line}, uint32_t{record.column}, caller},
+        locations_.size());
     if (added) locations_.push_back(record);
     caller = entry->second + 1;
   }

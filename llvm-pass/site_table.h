@@ -42,7 +42,7 @@ class SiteTable {
   std::string strings_;
   llvm::StringMap<uint32_t> string_offsets_;
   llvm::DenseMap<const llvm::DIFile*, uint32_t> file_offsets_;
-  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>, uint32_t> location_indices_;
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, uint32_t>, uint32_t> location_indices_;
 };
 
 }  // namespace heddle

@@ -79,7 +79,8 @@ std::string test_of(const ClassUnderTest& subject, const Symptom& symptom, const
   test.compare_results =
       symptom.verdict.ruling == Ruling::WrongResults || symptom.verdict.ruling == Ruling::Throws;
   test.uses_files = uses_files;
-  test.real_time = !rules.quiescent;
+  test.orders_calls = count_weak_choices(symptom.replay.plan.choices) == 0;
+  test.real_time = !rules.quiescent && test.orders_calls;
   SerialOrders& serial = judge.every_order();
   for (const auto& [order, outcomes] : serial.runs()) {
     if (order.size() != serial.completed({}).size()) continue;

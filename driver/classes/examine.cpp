@@ -25,7 +25,7 @@ void keep_simplest(std::vector<Symptom>& symptoms, Symptom symptom) {
   for (Symptom& known : symptoms) {
     if (signature_of(known) != signature) continue;
     const uint64_t count = known.outcome.count + symptom.outcome.count;
-    if (count_preemptions(symptom.replay.plan.choices) < count_preemptions(known.replay.plan.choices)) {
+    if (cost_of(symptom.replay.plan.choices) < cost_of(known.replay.plan.choices)) {
       known = std::move(symptom);
     }
     known.outcome.count = count;
@@ -63,7 +63,8 @@ void note_rules(const ClassUnderTest& subject, const Scenario& scenario, const J
   if (judge.fired().empty()) return;
   const std::vector<Step> calls = all_calls(subject.model(), scenario);
   for (const auto& [rule, call] : judge.fired()) {
-    if (subject.model().operations[calls[call].operation].kind != OperationKind::Constructor)
+    const OperationKind kind = subject.model().operations[calls[call].operation].kind;
+    if (kind != OperationKind::Constructor && kind != OperationKind::Destructor)
       subject.contract().note(rule, calls[call].operation);
   }
 }

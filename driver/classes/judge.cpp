@@ -134,8 +134,22 @@ bool Judge::fails_serially() {
   return *fails_serially_;
 }
 
+// After a stale load, a call that changes nothing with this result may have seen any state.
+bool Judge::may_be_stale(const Outcome& outcome, uint32_t call) {
+  const CallResult& result = outcome.calls[call];
+  if (outcome.weakness == Weakness::None || !rules_.enabled.has(Rule::StaleResult) || !has_ended(result) ||
+      rules_.calls[call].approximate)
+    return false;
+  const auto [entry, is_new] = effects_.try_emplace({call, result.text});
+  const Side side = specification(outcome);
+  if (is_new)
+    entry->second = effect_of(call, result, every_order(side), orders(without_call(layout_, call), side));
+  return entry->second == Effect::None;
+}
+
 bool Judge::has_refused(const Outcome& outcome, uint32_t call) {
   const CallResult& result = outcome.calls[call];
+  if (may_be_stale(outcome, call)) return true;
   if (!rules_.calls[call].may_fail || !overlaps_another(outcome, layout_, call)) return false;
   if (result.status != CallStatus::Returned) return result.status == CallStatus::Threw;
   const auto [entry, is_new] = refusals_.try_emplace({call, result.text});
@@ -159,8 +173,7 @@ std::vector<Layout> Judge::layouts_for(const Outcome& outcome) {
   refusals.resize(std::min(refusals.size(), kMostRefusals));
   for (const uint32_t call : refusals) {
     for (size_t known = 0, count = layouts.size(); known < count; ++known) {
-      layouts.push_back(layouts[known]);
-      for (Sequence& thread : layouts.back()) std::erase(thread, call);
+      layouts.push_back(without_call(layouts[known], call));
     }
   }
   std::reverse(layouts.begin() + 1, layouts.end());
@@ -335,6 +348,39 @@ Verdict Judge::blame(const Outcome& outcome) {
   return verdict;
 }
 
+Verdict Judge::judge_results(const Outcome& outcome) {
+  if (const Ruling ruling = explain(outcome); ruling != Ruling::WrongResults) return {ruling};
+  return fails_serially() ? Verdict{Ruling::CallersFault} : blame(outcome);
+}
+
+Verdict Judge::judge_weak(Outcome outcome) {
+  const bool is_early = outcome.weakness == Weakness::EarlyStores && rules_.enabled.has(Rule::EarlyStore);
+  const bool drops_real_time = rules_.enabled.has(Rule::StaleResult);
+  for (const Sequence& thread : layout_) {
+    for (const uint32_t call : thread) {
+      if (drops_real_time) outcome.calls[call].begin = 0;
+    }
+  }
+  Verdict verdict;
+  // The class's own threads may miss stores in a serial order too, and those run with none missed.
+  if (!is_early && !(drops_real_time && rules_.owns_threads)) {
+    verdict = judge_results(outcome);
+  } else if (outcome.ending != Ending::Completed) {
+    if (!judge_of_hangs_) {
+      TestRules rules = rules_;
+      for (CallRule& rule : rules.calls) rule.approximate = true;
+      rules.variations.clear();
+      judge_of_hangs_ = std::make_unique<Judge>(std::move(rules), plan_, runner_);
+    }
+    verdict = judge_of_hangs_->judge_results(outcome);
+  }
+  if (verdict.is_fault() || (!is_early && !drops_real_time)) return verdict;
+  for (const Sequence& thread : layout_) {
+    for (const uint32_t call : thread) fired_.emplace(is_early ? Rule::EarlyStore : Rule::StaleResult, call);
+  }
+  return verdict;
+}
+
 Verdict Judge::judge(const Outcome& outcome) {
   if (outcome.out_of_memory || outcome.ending == Ending::LimitReached ||
       outcome.ending == Ending::Uncontrolled) {
@@ -345,8 +391,8 @@ Verdict Judge::judge(const Outcome& outcome) {
       return {Ruling::Undecided};
     return {fails_serially() ? Ruling::CallersFault : Ruling::Fails};
   }
-  if (const Ruling ruling = explain(outcome); ruling != Ruling::WrongResults) return {ruling};
-  return fails_serially() ? Verdict{Ruling::CallersFault} : blame(outcome);
+  if (outcome.weakness == Weakness::None) return judge_results(outcome);
+  return has_plain_witness(outcome, rules_) ? Verdict() : judge_weak(outcome);
 }
 
 }  // namespace heddle

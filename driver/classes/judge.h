@@ -4,6 +4,9 @@
 // its own specification, and a call that stays blocked must also block serially. Line-Up runs every serial
 // order first; here only those run that Wing and Gong's search asks for. Calls that complete by meeting one
 // another, classes with threads of their own, and the weaker contracts are additions.
+//
+// After a stale load, real time says nothing of what a call has seen (compare Relinche: Golovin,
+// Kokologiannakis and Vafeiadis, POPL 2025). Then only the calls that changed something need a serial order.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "classes/effect.h"
 #include "classes/serial_orders.h"
 #include "classes/variation.h"
 #include "heddle/abi/protocol.h"
@@ -105,6 +109,7 @@ class Judge {
   SerialOrders& every_order(Side side);
   Side specification(const Outcome& outcome) const;
   Side likeliest_side(const Outcome& outcome) const;
+  bool may_be_stale(const Outcome& outcome, uint32_t call);
   bool has_refused(const Outcome& outcome, uint32_t call);
   std::vector<uint32_t> refusals_in(const Outcome& outcome);
   std::vector<Layout> layouts_for(const Outcome& outcome);
@@ -119,6 +124,8 @@ class Judge {
   Ruling find_order_of_elements(const Outcome& outcome);
   Ruling explain(const Outcome& outcome);
   Verdict blame(const Outcome& outcome);
+  Verdict judge_results(const Outcome& outcome);
+  Verdict judge_weak(Outcome outcome);
 
   TestRules rules_;
   Plan plan_;
@@ -131,6 +138,8 @@ class Judge {
   bool tried_addresses_ = false;
   bool may_block_ = true;
   std::map<std::pair<uint32_t, std::string>, bool> refusals_;   // By the call and what it returned.
+  std::map<std::pair<uint32_t, std::string>, Effect> effects_;  // Likewise.
+  std::unique_ptr<Judge> judge_of_hangs_;                       // It compares no results.
   std::map<std::string, std::unique_ptr<Judge>> split_judges_;  // By Split::name.
   std::set<std::pair<Rule, uint32_t>> fired_;
   std::optional<bool> fails_serially_;

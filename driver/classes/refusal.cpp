@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "classes/effect.h"
 #include "explore/explorer.h"
 
 namespace heddle {
@@ -27,30 +28,12 @@ Says reading_of(ResultKind kind, const std::string& text) {
   }
 }
 
-enum class Effect : uint8_t { NeverGiven, None, Seen };
-
-// Of the orders in which the call gives this result: whether another call's result changes if it is left out.
-Effect effect_of(const EncodedScenario& scenario, uint32_t call, const CallResult& result, const Plan& plan,
+Effect effect_in(const EncodedScenario& scenario, uint32_t call, const CallResult& result, const Plan& plan,
                  const Runner& runner) {
-  Layout layout = layout_of(scenario);
-  SerialOrders with(scenario, layout, plan, runner);
-  for (Sequence& thread : layout) std::erase(thread, call);
-  SerialOrders without(scenario, layout, plan, runner);
+  SerialOrders with(scenario, layout_of(scenario), plan, runner);
+  SerialOrders without(scenario, without_call(with.layout(), call), plan, runner);
   with.run(with.all(kOrdersForEffect));
-  Effect effect = Effect::NeverGiven;
-  for (const auto& [order, outcomes] : with.runs()) {
-    if (outcomes.empty() || waited(outcomes.front().calls[call]) ||
-        !same_result(outcomes.front().calls[call], result))
-      continue;
-    effect = Effect::None;
-    Sequence shorter = order;
-    std::erase(shorter, call);
-    for (Outcome other : without.outcomes_of(shorter)) {
-      other.calls[call] = result;
-      if (!std::ranges::equal(outcomes.front().calls, other.calls, same_result)) return Effect::Seen;
-    }
-  }
-  return effect;
+  return effect_of(call, result, with, without);
 }
 
 }  // namespace
@@ -62,13 +45,13 @@ bool is_refusal(const TestRules& rules, uint32_t call, const std::string& return
   plan = replay_of({std::move(plan), {}, {}}, {}).plan;
   plan.disturb = false;
   const CallResult result = {.status = CallStatus::Returned, .text = returned};
-  if (effect_of(rules.scenario, call, result, plan, runner) != Effect::Seen) return true;
+  if (effect_in(rules.scenario, call, result, plan, runner) != Effect::Seen) return true;
   // It may be both an item and the word for "empty", which a new object shows.
   EncodedScenario fresh = rules.scenario;
   fresh.prefix.resize(rules.objects);
   fresh.threads = {{calls_of(rules.scenario)[call]}};
   fresh.threads[0][0].after.clear();
-  return effect_of(fresh, rules.objects, result, plan, runner) == Effect::None;
+  return effect_in(fresh, rules.objects, result, plan, runner) == Effect::None;
 }
 
 }  // namespace heddle

@@ -78,6 +78,10 @@ class SymptomShrinker {
     work_ += examination.work;
     const auto same = std::ranges::find_if(examination.symptoms, same_fault_);
     if (same == examination.symptoms.end()) return false;
+    // What every processor can show is not to be traded for a smaller test.
+    if (count_weak_choices(same->replay.plan.choices) > 0 &&
+        count_weak_choices(best_.replay.plan.choices) == 0)
+      return false;
     best_ = std::move(*same);
     return true;
   }

@@ -58,6 +58,11 @@ constexpr RuleRow kRuleTable[] = {
      "destr* dtor log* error"},
     {Rule::CallingBack, Weakens, "calling-back", "A callback that calls a method which is not `const`",
      "no result is compared in a test where a callback calls it", ""},
+    {Rule::StaleResult, Weakens, "stale-result", "An execution with a stale load",
+     "after a stale load, real time orders no calls, and one that changed nothing may have seen any state",
+     ""},
+    {Rule::EarlyStore, Weakens, "early-store", "An execution with an early store",
+     "after an early store, no result is compared", ""},
 
     {Rule::UnsafeName, Weakens, "unsafe-name", "A method", kAlone, "--method",
      "unsafe unsynchronized unsynchronised unsync unlocked nolock unguarded nonatomic"},

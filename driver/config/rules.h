@@ -28,6 +28,8 @@ enum class Rule : uint8_t {
   DeferredOutput,
   RepeatedCallback,
   CallingBack,
+  StaleResult,
+  EarlyStore,
 
   UnsafeName,
   UnsafeComment,

@@ -57,6 +57,8 @@ OptionTable search_option_table(SearchOptions& options) {
       word_option("strategy", "S", "auto, random, pct, pos, bounded, dpor or predict (default auto)",
                   {"auto", "random", "pct", "pos", "bounded", "dpor", "predict"}, options.strategy),
       number_option("bound", "Most preemptions, for --strategy bounded (default 2)", options.bound),
+      word_option("memory-model", "M", "What atomics may do: c++, x86 or sc (default c++)", kMemoryModelNames,
+                  options.memory_model),
       switch_option("fail-fast", "Stop at the first finding", options.fail_fast),
       {"shard", "K/N", "This machine's part of the search", One,
        [&](const std::string& text) { set_shard(options, text); }},

@@ -8,10 +8,13 @@
 
 #include "config/finding_kind.h"
 #include "config/option.h"
+#include "heddle/abi/orders.h"
 
 namespace heddle {
 
 enum class Strategy : uint8_t { Auto, Random, Pct, Pos, Bounded, Dpor, Predict };
+
+inline const std::vector<std::string> kMemoryModelNames = {"sc", "x86", "c++"};
 
 // Hides the findings that match every field that is given. The strings are globs.
 struct Suppression {
@@ -41,6 +44,7 @@ struct SearchOptions {
   uint32_t jobs = available_cores();
   Strategy strategy = Strategy::Auto;
   uint32_t bound = 2;  // Preemptions, for Strategy::Bounded.
+  MemoryModel memory_model = MemoryModel::Cxx;
   bool fail_fast = false;
   uint32_t shard = 0;  // From 0; users count from 1.
   uint32_t shards = 1;

@@ -47,7 +47,8 @@ void Budget::end_follow_up() {
   if (seconds_left() < 0) followed_up_late_ = true;
 }
 
-void Budget::count_executions(uint64_t executions, uint64_t steps) {
+void Budget::count_executions(uint64_t executions, uint64_t steps, uint64_t forgot_stores) {
+  forgot_stores_ += forgot_stores;
   executions_ += executions;
   steps_ += steps;
 }
@@ -55,7 +56,7 @@ void Budget::count_executions(uint64_t executions, uint64_t steps) {
 Stats Budget::stats() const {
   const double now = clock();
   const double building = build_seconds_ + (builders_ > 0 ? now - building_since_ : 0);
-  return {tests_, executions_, steps_, building, now - building};
+  return {tests_, executions_, steps_, forgot_stores_, building, now - building};
 }
 
 double Budget::clock() const {

@@ -14,6 +14,7 @@ struct Stats {
   uint64_t tests = 0;
   uint64_t executions = 0;
   uint64_t steps = 0;
+  uint64_t forgot_stores = 0;  // See Response::forgot_stores.
   double build_seconds = 0;
   double search_seconds = 0;
 };
@@ -54,7 +55,7 @@ class Budget {
 
   void count_tests(uint64_t tests = 1) { tests_ += tests; }
   // Workers call this.
-  void count_executions(uint64_t executions, uint64_t steps);
+  void count_executions(uint64_t executions, uint64_t steps, uint64_t forgot_stores = 0);
   Stats stats() const;
 
  private:
@@ -71,6 +72,7 @@ class Budget {
   std::atomic<uint64_t> tests_ = 0;
   std::atomic<uint64_t> executions_ = 0;
   std::atomic<uint64_t> steps_ = 0;
+  std::atomic<uint64_t> forgot_stores_ = 0;
 };
 
 }  // namespace heddle

@@ -96,6 +96,7 @@ Plan Explorer::plan(uint64_t index) const {
   plan.strategy = strategy_kind(options_.strategy);
   plan.seed = derive_seed(options_.seed, index * options_.shards + options_.shard);
   plan.bound = options_.bound;
+  plan.memory_model = options_.memory_model;
   plan.trust_sleeps = options_.trust_sleeps;
   plan.allow_misuse = options_.ignores(FindingKind::Misuse);
   plan.isolate = options_.isolate;
@@ -177,6 +178,14 @@ Request replay_of(Request found_by, std::vector<Choice> choices) {
 uint32_t count_preemptions(const std::vector<Choice>& choices) {
   return static_cast<uint32_t>(
       std::ranges::count_if(choices, [](const Choice& choice) { return choice.preempts != 0; }));
+}
+
+uint32_t count_weak_choices(const std::vector<Choice>& choices) {
+  return static_cast<uint32_t>(std::ranges::count(choices, ChoiceKind::OlderStore, &Choice::kind));
+}
+
+std::tuple<uint32_t, uint32_t, size_t> cost_of(const std::vector<Choice>& choices) {
+  return {count_weak_choices(choices), count_preemptions(choices), choices.size()};
 }
 
 bool add_points(std::vector<SiteIdentity>& points, const std::vector<SiteIdentity>& added) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "config/search_options.h"
@@ -89,6 +90,9 @@ class Explorer {
 Request replay_of(Request found_by, std::vector<Choice> choices);
 
 uint32_t count_preemptions(const std::vector<Choice>& choices);
+uint32_t count_weak_choices(const std::vector<Choice>& choices);
+// The lower, the easier a schedule is to read, and the more processors can show it.
+std::tuple<uint32_t, uint32_t, size_t> cost_of(const std::vector<Choice>& choices);
 
 // Adds Response::new_points to a sorted set of points. True if it grew.
 bool add_points(std::vector<SiteIdentity>& points, const std::vector<SiteIdentity>& added);

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 
+#include "config/search_options.h"
 #include "config/toml_file.h"
 #include "explore/explorer.h"
 #include "explore/stored_flags.h"
@@ -21,8 +22,8 @@ constexpr std::string_view kScheduleMark = "heddle-schedule";
 using Strings = std::vector<std::string>;
 
 const Strings& choice_names() {
-  static const Strings names = {"thread",           "waiter", "time-out", "spurious-wake",
-                                "spurious-failure", "reuse",  "processor"};
+  static const Strings names = {"thread",           "waiter", "time-out",  "spurious-wake",
+                                "spurious-failure", "reuse",  "processor", "older-store"};
   return names;
 }
 
@@ -126,6 +127,7 @@ OptionTable execution_keys(Plan& plan) {
           number_option("memory-limit", "", plan.memory_limit, 1, INT64_MAX),
           number_option("stall-seconds", "", plan.stall_seconds),
           disturb,
+          word_option("memory-model", "M", "", kMemoryModelNames, plan.memory_model),
           switch_option("obstruction-free", "", plan.obstruction_free),
           switch_option("allow-misuse", "", plan.allow_misuse),
           switch_option("isolate", "", plan.isolate),

@@ -68,10 +68,6 @@ bool regroup(std::span<Interval> window, bool to_first) {
   return places.size() < window.size();
 }
 
-std::pair<uint32_t, size_t> cost_of(const std::vector<Choice>& choices) {
-  return {count_preemptions(choices), choices.size()};
-}
-
 class PreemptionCutter {
  public:
   PreemptionCutter(Worker& worker, Request replay, const StillShows& still_shows, uint32_t attempts)
@@ -83,7 +79,8 @@ class PreemptionCutter {
     try {
       best_.plan.event_limit = std::min(event_limit, worker_.run(best_).events * 4 + kSpareEvents);
       drop_tail();
-      if (count_preemptions(choices()) > 1) sample_again();
+      drop_weak_choices();
+      if (count_preemptions(choices()) + count_weak_choices(choices()) > 1) sample_again();
       for (bool improved = true; improved;) {
         improved = regroup_windows();
         improved |= drop_single_choices(0);
@@ -135,15 +132,28 @@ class PreemptionCutter {
     }
   }
 
+  // However long the schedule is, it has few of these.
+  void drop_weak_choices() {
+    for (size_t index = choices().size(); index-- > 0;) {
+      if (index < choices().size() && choices()[index].kind == ChoiceKind::OlderStore)
+        attempt(without_choice(index));
+    }
+  }
+
+  std::vector<Choice> without_choice(size_t index) const {
+    std::vector<Choice> candidate = choices();
+    candidate.erase(candidate.begin() + static_cast<ptrdiff_t>(index));
+    for (Choice& choice : candidate) choice.place = 0;
+    return candidate;
+  }
+
   bool drop_single_choices(int shift) {
     constexpr size_t kFewChoices = 24;
     bool improved = false;
     for (size_t index = choices().size() <= kFewChoices ? choices().size() : 0; index-- > 0;) {
       if (index >= choices().size()) continue;
       if (shift != 0 && (choices()[index].preempts == 0 || index + 1 == choices().size())) continue;
-      std::vector<Choice> candidate = choices();
-      candidate.erase(candidate.begin() + static_cast<ptrdiff_t>(index));
-      for (Choice& choice : candidate) choice.place = 0;
+      std::vector<Choice> candidate = without_choice(index);
       for (Choice& choice : std::span(candidate).subspan(index)) choice.step += shift;
       if (!std::ranges::is_sorted(candidate, {}, &Choice::step)) continue;
       improved |= attempt(std::move(candidate));

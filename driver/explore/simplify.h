@@ -11,8 +11,8 @@ namespace heddle {
 // Given the Response of one execution.
 using StillShows = std::function<bool(const Response&)>;
 
-// The same replay with as few preemptions as about `attempts` executions can find. If it is stopped, the
-// best so far.
+// The same replay with as few weak choices, and then preemptions, as about `attempts` executions can find. If
+// it is stopped, the best so far.
 Request cut_preemptions(Worker& worker, Request replay, const StillShows& still_shows,
                         uint32_t attempts = 200);
 

@@ -75,8 +75,8 @@ std::vector<RawFrame> SiteTable::raw_frames(SiteId id) const {
   std::vector<RawFrame> frames;
   for (uint32_t next = record->location + 1; next != 0 && frames.size() < table->location_count;) {
     const LocationRecord& location = locations_of(table)[next - 1];
-    frames.push_back(
-        {strings_of(table) + location.function, strings_of(table) + location.file, location.line});
+    frames.push_back({strings_of(table) + location.function, strings_of(table) + location.file, location.line,
+                      location.column});
     next = location.inlined_at;
   }
   return frames;

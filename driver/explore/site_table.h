@@ -45,6 +45,7 @@ struct RawFrame {
   std::string_view function;  // A linkage name.
   std::string_view file;
   uint32_t line = 0;
+  uint32_t column = 0;
 };
 
 class SiteTable {

@@ -53,7 +53,8 @@ Response Worker::run(Request request) {
     const bool gets_more = lacks_memory && share.ask_for_more();
     if (share.has_grown()) end();
     if (gets_more) continue;
-    if (budget_ != nullptr) budget_->count_executions(response.executions, response.steps);
+    if (budget_ != nullptr)
+      budget_->count_executions(response.executions, response.steps, response.forgot_stores);
     return response;
   }
 }

@@ -1,2 +1,2 @@
-heddle_library(report heddle_explore ${HEDDLE_SANITIZER_COMMON})
+heddle_library(report heddle_analysis ${HEDDLE_SANITIZER_COMMON})
 heddle_resource(page page)

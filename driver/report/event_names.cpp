@@ -60,7 +60,8 @@ EventNames::EventNames(const Execution& execution, std::string program)
     : execution_(execution),
       program_(std::move(program)),
       places_(execution),
-      early_ends_(find_early_ends(execution)) {
+      early_ends_(find_early_ends(execution)),
+      weak_roles_(find_weak_roles(execution.trace)) {
   for (const ThreadReport& thread : execution.trace.threads) ++threads_by_name_[thread.name];
 }
 
@@ -132,6 +133,39 @@ std::string EventNames::access_text(const Event& event) const {
   return verb("update", with(" ← ")) + before + order_suffix(event.order);
 }
 
+// The mark comes first, since a long row is cut at its end.
+std::string EventNames::marked_text(const Event& event) const {
+  static const char* const marks[] = {"seen", "missed", "overtaken", "stale", "early"};
+  const std::string text = access_text(event);
+  const auto role = weak_roles_.find(index_in(execution_.trace, event));
+  if (role == weak_roles_.end()) return text;
+  return concat(marks[static_cast<size_t>(role->second)], ' ', join(split(text, ' '), " "));
+}
+
+std::string EventNames::weak_text(const WeakEvents& weak) const {
+  const std::vector<Event>& events = execution_.trace.events;
+  const Event& access = events[weak.access];
+  const auto at = [&](const Event& event) {
+    const std::string position = position_of(place(event).frame);
+    return position.empty() ? "" : concat(" (", position, ')');
+  };
+  const auto store_text = [&](std::optional<uint64_t> index, const std::string& otherwise) {
+    if (!index) return otherwise;
+    const Event& store = events[*index];
+    return concat("the ", format_value(store.value, store.size), " that ", thread(store.thread), " stored",
+                  at(store));
+  };
+  const std::string name = object(access).empty() ? short_address(access.address) : object(access);
+  const std::string newer = store_text(weak.newer, "a newer value");
+  if (is_write(access.kind)) {
+    return concat("The store to ", name, " by ", thread(access.thread), at(access),
+                  " is early: it takes effect before ", newer, '.');
+  }
+  return concat("The load of ", name, " by ", thread(access.thread), at(access), " is stale: it reads ",
+                store_text(weak.older, "the earlier " + format_value(access.value, access.size)),
+                ", and misses ", newer, '.');
+}
+
 std::string EventNames::synchronisation_text(const Event& event) const {
   std::string name = object(event);
   if (name.empty()) name = short_address(event.address);
@@ -175,7 +209,7 @@ std::string EventNames::text(const Event& event) const {
       return concat("compare ", format_value(event.address, 8), " with ", format_value(event.value, 8));
     case EventKind::CallBegin: return concat("call ", event.value);
     case EventKind::CallEnd: return "return";
-    default: return is_access(event.kind) ? access_text(event) : synchronisation_text(event);
+    default: return is_access(event.kind) ? marked_text(event) : synchronisation_text(event);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "explore/explorer.h"
 #include "report/events.h"
 #include "report/place.h"
+#include "report/weak_accesses.h"
 
 namespace heddle {
 
@@ -41,8 +42,13 @@ class EventNames {
   bool ends_early(const Event& event) const {
     return early_ends_.contains(index_in(execution_.trace, event));
   }
+  // A stale load or an early store, or one of the stores round it.
+  bool is_weak(const Event& event) const { return weak_roles_.contains(index_in(execution_.trace, event)); }
+  // "thread 2's load of ready at queue.h:31 is stale: ..."
+  std::string weak_text(const WeakEvents& weak) const;
 
  private:
+  std::string marked_text(const Event& event) const;
   const SyncNames& sync_names() const;
   std::string earlier_name(const Event& access) const;
   std::string access_text(const Event& event) const;
@@ -52,6 +58,7 @@ class EventNames {
   std::string program_;
   Places places_;
   std::set<uint64_t> early_ends_;
+  std::map<uint64_t, WeakRole> weak_roles_;
   std::map<std::string, size_t> threads_by_name_;
   mutable std::unique_ptr<SyncNames> sync_names_;  // Made on demand, since it reads the whole trace.
 };

@@ -10,6 +10,8 @@ namespace heddle {
 
 inline bool is_access(EventKind kind) { return kind <= EventKind::AtomicUpdate; }
 
+inline bool is_atomic(EventKind kind) { return is_access(kind) && kind >= EventKind::AtomicLoad; }
+
 inline bool is_write(EventKind kind) {
   return kind == EventKind::Write || kind == EventKind::AtomicStore || kind == EventKind::AtomicUpdate;
 }

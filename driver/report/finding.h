@@ -50,7 +50,9 @@ struct Finding {
   // The job fills in the program, or the recipe and the scenario. The Reporter adds the kind, the id, and the
   // plan and serial order of `execution`.
   Schedule schedule;
-  std::string test_source;  // Written beside the schedule, unless empty.
+  std::string test_source;   // Written beside the schedule, unless empty.
+  std::string patch;         // Likewise: stronger memory orders that remove it.
+  std::string patch_folder;  // Where the patch's paths start. Empty for the working directory.
 
   // For the text. All are optional.
   ExecutionPtr execution;
@@ -60,12 +62,14 @@ struct Finding {
   std::vector<std::string> setup;        // The prefix as statements: "Account a;", "a.deposit(10);"
   std::vector<std::string> call_texts;   // Like Outcome::calls: "a.withdraw(10)". Empty ones are not shown.
   std::vector<std::string> explanation;  // Paragraphs, which are wrapped.
+  std::string processors;                // A sentence on which of them can show its weak accesses.
   std::vector<std::string> hints;        // Lines that are printed as they are, such as one for heddle.toml.
   std::string output;                    // What the program printed.
 
   // Set by the Reporter.
   std::string schedule_path;
   std::string test_path;
+  std::string patch_path;
   std::vector<std::string> interleaving;  // The lines that show `execution`.
   // Its main events, which a JSON report keeps for the page of `merge`.
   std::shared_ptr<const Timelines> timelines;

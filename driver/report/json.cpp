@@ -47,6 +47,8 @@ void write_finding(JsonWriter& out, const Finding& finding) {
   out.member("count", finding.count);
   out.optional_member("schedule", finding.schedule_path);
   out.optional_member("test", finding.test_path);
+  out.optional_member("patch", finding.patch_path);
+  out.optional_member("patch_folder", finding.patch_folder);
   out.optional_member("related_race", finding.related_race);
   out.optional_member("excuse", finding.excuse);
   out.optional_member("setup", finding.setup);
@@ -59,7 +61,7 @@ void write_finding(JsonWriter& out, const Finding& finding) {
 }
 
 void write_scope(JsonWriter& out, const Scope& scope) {
-  out.member("memory_model", "sc");
+  out.member("memory_model", kMemoryModelNames[static_cast<size_t>(scope.memory_model)]);
   out.member("subject", scope.subject);
   out.member("threads", scope.threads);
   out.member("calls", scope.calls);
@@ -84,6 +86,7 @@ void write_stats(JsonWriter& out, const Report& report) {
   out.member("tests", report.stats.tests);
   out.member("executions", report.stats.executions);
   out.member("steps", report.stats.steps);
+  if (report.stats.forgot_stores > 0) out.member("forgot_stores", report.stats.forgot_stores);
   out.member("build_seconds", report.stats.build_seconds);
   out.member("search_seconds", report.stats.search_seconds);
   write_details(out, report.counters);
@@ -96,6 +99,8 @@ std::string format_json(const Report& report) {
     out.member("format", kReportFormat);
     out.member("command", report.command);
     out.member("exhaustive", report.exhaustive);
+    if (report.exhaustive)
+      out.member("exhaustive_under", kMemoryModelNames[static_cast<size_t>(covered_memory_model(report))]);
     if (report.interrupted) out.member("interrupted", true);
     if (report.diverged) out.member("diverged", *report.diverged);
     out.optional_member("error", report.error);

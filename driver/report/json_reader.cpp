@@ -183,6 +183,8 @@ Finding read_finding(const json::Value& value) {
   members.read("count", finding.count);
   members.read("schedule", finding.schedule_path);
   members.read("test", finding.test_path);
+  members.read("patch", finding.patch_path);
+  members.read("patch_folder", finding.patch_folder);
   members.read("related_race", finding.related_race);
   members.read("excuse", finding.excuse);
   members.read("setup", finding.setup);
@@ -200,7 +202,9 @@ Finding read_finding(const json::Value& value) {
 Scope read_scope(const json::Value& value) {
   Members members(value);
   Scope scope;
-  members.find("memory_model");
+  std::string model = kMemoryModelNames.front();
+  members.read("memory_model", model);
+  scope.memory_model = static_cast<MemoryModel>(parse_word(model, kMemoryModelNames));
   members.read("subject", scope.subject);
   members.read("threads", scope.threads);
   members.read("calls", scope.calls);
@@ -242,6 +246,7 @@ void read_stats(const json::Value& value, Report& report) {
   members.read("tests", report.stats.tests);
   members.read("executions", report.stats.executions);
   members.read("steps", report.stats.steps);
+  members.read("forgot_stores", report.stats.forgot_stores);
   members.read("build_seconds", report.stats.build_seconds);
   members.read("search_seconds", report.stats.search_seconds);
   report.counters = members.rest();
@@ -255,6 +260,7 @@ Report read_report(const json::Value& value) {
   members.require("findings");
   members.read("command", report.command);
   members.read("exhaustive", report.exhaustive);
+  members.find("exhaustive_under");
   members.read("interrupted", report.interrupted);
   members.read("diverged", report.diverged);
   members.read("error", report.error);

@@ -188,9 +188,11 @@ void save_finding(Finding& finding, const std::string& folder) {
     if (!request.serial_orders.empty()) schedule.serial_order = request.serial_orders.front();
   }
   finding.schedule_path = save_schedule(schedule, folder, finding.id);
-  if (finding.test_source.empty()) return;
-  finding.test_path = save_beside_edits(schedule, display_path(absolute_path(finding.id, folder)), ".cpp",
-                                        "//", finding.test_source);
+  const std::string stem = display_path(absolute_path(finding.id, folder));
+  if (!finding.test_source.empty())
+    finding.test_path = save_beside_edits(schedule, stem, ".cpp", "//", finding.test_source);
+  if (!finding.patch.empty())
+    finding.patch_path = save_beside_edits(schedule, stem, ".patch", "#", finding.patch);
 }
 
 }  // namespace heddle

@@ -49,6 +49,16 @@ void add_last_place(Finding& finding, const EventNames& names) {
   }
 }
 
+void explain_weak_accesses(Finding& finding, const EventNames& names) {
+  constexpr size_t kMostExplained = 4;
+  const std::vector<WeakEvents> accesses = find_weak_events(finding.execution->trace);
+  if (accesses.empty()) return;
+  finding.details["weak_accesses"] = static_cast<int64_t>(accesses.size());
+  for (const WeakEvents& weak : llvm::ArrayRef(accesses).take_front(kMostExplained))
+    finding.explanation.push_back(names.weak_text(weak));
+  if (!finding.processors.empty()) finding.explanation.push_back(finding.processors);
+}
+
 }  // namespace
 
 void present_execution(Finding& finding, Verbosity verbosity) {
@@ -56,6 +66,7 @@ void present_execution(Finding& finding, Verbosity verbosity) {
   rename_awaited_objects(finding, names);
   complete_path_of_expectation(finding, names);
   add_last_place(finding, names);
+  explain_weak_accesses(finding, names);
   finding.interleaving = draw_lanes(finding, names, verbosity);
   if (const Lines graph = is_hang(finding.kind) ? draw_wait_graph(*finding.execution, names) : Lines();
       !graph.empty()) {

@@ -14,6 +14,11 @@ void add_rule(Scope& scope, const RuleNote& rule) {
   }
 }
 
+MemoryModel covered_memory_model(const Report& report) {
+  const bool is_whole = report.scope.memory_model == MemoryModel::Cxx && report.stats.forgot_stores == 0;
+  return is_whole ? MemoryModel::Cxx : MemoryModel::Sequential;
+}
+
 std::vector<const Finding*> by_severity(const Report& report) {
   // A race ranks as the worst of the findings under it.
   std::map<std::string, std::pair<FindingKind, const Finding*>> ranks;

@@ -57,6 +57,7 @@ struct Scope {
   std::vector<RuleNote> rules;
   std::vector<TestNote> tests;
   LineCoverage coverage = {};
+  MemoryModel memory_model = MemoryModel::Sequential;
 };
 
 // Adds its methods to those of the same rule, if the scope has that.
@@ -81,6 +82,10 @@ struct Report {
   uint64_t suppressed = 0;  // Clusters.
   std::string error;        // Why the job could not be finished.
 };
+
+// What Report::exhaustive speaks of. A systematic search covers older stores only under the C++ model, and
+// only if all of them were kept.
+MemoryModel covered_memory_model(const Report& report);
 
 // Report::findings, most severe first, each race followed by those that are listed under it.
 std::vector<const Finding*> by_severity(const Report& report);

@@ -55,6 +55,7 @@ Reporter::Reporter(std::string command, const SearchOptions& options, const Budg
     : options_(options), budget_(budget), console_(std::make_unique<Console>(budget)) {
   report_.command = std::move(command);
   report_.seed = options.seed;
+  report_.scope.memory_model = options.memory_model;
   report_.shard = options.shard;
   report_.shards = options.shards;
   if (report_.command != "replay" && report_.command != "merge")

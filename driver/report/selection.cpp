@@ -65,7 +65,7 @@ class Selection {
   }
 
  private:
-  bool is_key(uint64_t event) const { return keys_.contains(event); }
+  bool is_key(uint64_t event) const { return keys_.contains(event) || names_.is_weak(events_[event]); }
 
   // Where the main thread, having been alone, starts a thread: in a test suite, once for each test.
   std::vector<uint64_t> phase_starts() const {

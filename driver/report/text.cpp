@@ -121,9 +121,16 @@ Lines output_text(const std::string& output) {
   return lines;
 }
 
+std::string patch_command(const Finding& finding) {
+  return concat("patch -p1 ",
+                finding.patch_folder.empty() ? "" : concat("-d ", shell_quote(finding.patch_folder), ' '),
+                "< ", shell_quote(finding.patch_path));
+}
+
 Lines next_steps_text(const Finding& finding) {
   Lines lines;
   if (!finding.test_path.empty()) lines.push_back("  test    " + printable(finding.test_path));
+  if (!finding.patch_path.empty()) lines.push_back("  patch   " + printable(patch_command(finding)));
   if (!finding.schedule_path.empty()) lines.push_back("  replay  " + replay_line(finding));
   return lines;
 }
@@ -190,6 +197,15 @@ std::vector<std::string> test_sentences(const std::vector<TestNote>& tests) {
   for (const auto& [reason, names] : by_reason)
     sentences.push_back(concat("Did not search ", some_of(names), ": ", reason));
   return sentences;
+}
+
+std::string memory_model_sentence(const Report& report) {
+  const MemoryModel model = report.scope.memory_model;
+  if (model == MemoryModel::Sequential) return "Weaker memory orders ran as sequentially consistent.";
+  const std::string sentence =
+      concat("Atomics followed the ", model == MemoryModel::X86 ? "x86" : "C++", " memory model");
+  if (!report.exhaustive || covered_memory_model(report) == model) return sentence + '.';
+  return sentence + ", but only the sequentially consistent executions are sure to have been among them.";
 }
 
 }  // namespace
@@ -284,10 +300,16 @@ std::vector<std::string> scope_sentences(const Report& report) {
     sentences.push_back(concat("Suppressed: ", counted(report.suppressed, "finding"), '.'));
   if (report.diverged == false || report.command == "minimize" || report.stats.executions == 0)
     return sentences;
+  if (report.stats.forgot_stores > 0) {
+    sentences.push_back(concat("Some stale loads were left out of ",
+                               counted(report.stats.forgot_stores, "execution"),
+                               ": a sleep, a system call or a library without instrumentation made every "
+                               "store visible, or an atomic had more stores than are kept."));
+  }
   const std::string part =
       report.shards > 1 ? concat(" of shard ", report.shard + 1, '/', report.shards) : "";
   sentences.push_back(concat(report.exhaustive ? "Every schedule" : "Not every schedule", part,
-                             " was covered. Weaker memory orders ran as sequentially consistent."));
+                             " was covered. ", memory_model_sentence(report)));
   return sentences;
 }
 

@@ -66,7 +66,7 @@ class TestWriter {
     const bool needs_text = judges() || mentions(helpers + code, "heddle_harness");
     std::set<std::string> headers = {"memory", "thread", "utility"};
     if (needs_text) headers.insert({"cstdio", "mutex", "set", "string"});
-    if (judges()) headers.insert({"cstdlib", "cxxabi.h", "map", "vector"});
+    if (judges()) headers.insert({"cstdlib", "cxxabi.h", "vector"});
     if (may_block_) headers.insert({"chrono", "condition_variable"});
     if (!awaited_.empty()) headers.insert("future");
 
@@ -74,7 +74,11 @@ class TestWriter {
     for (const std::string& header : headers) text += concat("#include <", header, ">\n");
     if (test_.uses_files) text += concat("\n", kTestFolder);
     if (needs_text) text += concat("\n", kTestText);
-    if (judges()) text += concat("\n", kTestJudge);
+    if (judges()) {
+      text += concat("\nconstexpr int heddle_test_calls = ", calls_.size() - first_, ";\n",
+                     "constexpr bool heddle_test_orders_calls = ", test_.orders_calls ? "true" : "false",
+                     ";\n\n", kTestJudge);
+    }
     return concat(text, "\n", helpers, code);
   }
 

@@ -23,8 +23,10 @@ struct TestDescription {
   std::vector<SerialOutcome> serial;
   // False if the fault is a crash, a race or a hang: then the test is short and compares no results.
   bool compare_results = true;
-  bool real_time = true;    // False if a call need not take effect before one that starts after it has ended.
-  bool uses_files = false;  // Then it runs in a temporary folder, since nothing else confines it.
+  bool real_time = true;  // False if a call need not take effect before one that starts after it has ended.
+  // False if the fault needs a stale load or an early store, which a lock round each call would prevent.
+  bool orders_calls = true;
+  bool uses_files = false;         // Then it runs in a temporary folder, since nothing else confines it.
   std::vector<size_t> uncompared;  // Calls whose results do not count, indexed as Outcome::calls.
 };
 

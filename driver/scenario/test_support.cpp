@@ -103,22 +103,36 @@ const std::string_view kTestJudge = R"code(namespace heddle_test {
 using heddle_harness::Text;
 
 struct Record {
+  std::mutex mutex;
   std::string result = "not made";
   int begin = 0;
   int end = 1 << 30;
 };
 
 std::mutex mutex;
-std::map<int, Record> records;
+std::vector<Record> records(heddle_test_calls);
 int ticks;
+
+// A lock that all calls share orders them, which would hide a
+// fault of the memory orders.
+inline void record(int index, const std::string& result, int Record::*time) {
+  std::unique_lock<std::mutex> shared(mutex, std::defer_lock);
+  if (heddle_test_orders_calls) {
+    shared.lock();
+    records[index].*time = ++ticks;
+  }
+  std::lock_guard<std::mutex> own(records[index].mutex);
+  records[index].result = result;
+}
+
+inline std::string result_of(int index) {
+  std::lock_guard<std::mutex> own(records[index].mutex);
+  return records[index].result;
+}
 
 template <class Body>
 void call(int index, Body body) {
-  {
-    std::lock_guard<std::mutex> lock(mutex);
-    records[index].result = "blocked";
-    records[index].begin = ++ticks;
-  }
+  record(index, "blocked", &Record::begin);
   Text out, notes;
   heddle_harness::this_call = index + 1;
   heddle_harness::own_notes = &notes;
@@ -134,10 +148,8 @@ void call(int index, Body body) {
   body(out);
 #endif
   heddle_harness::this_call = 0;
-  heddle_harness::add_notes(out, notes);
-  std::lock_guard<std::mutex> lock(mutex);
-  records[index].result = out.text;
-  records[index].end = ++ticks;
+  if (!notes.collected.empty()) heddle_harness::add_notes(out, notes);
+  record(index, out.text, &Record::end);
 }
 
 // What the calls give when they are made one after the other, in
@@ -149,7 +161,7 @@ struct Serial {
 
 inline bool explains(const Serial& serial, int calls) {
   for (int i = 0; i < calls; ++i) {
-    const std::string& result = records[i].result;
+    const std::string result = result_of(i);
     const bool ended = result != "blocked" && result != "not made";
     if (serial.results[i] == "*" ? !ended : serial.results[i] != result) return false;
   }
@@ -173,7 +185,7 @@ inline bool explained(const std::vector<Serial>& serials, int calls) {
                "No serial order of the calls gives "
                "this:\n");
   int index = 0;
-  for (const char* name : names) std::fprintf(stderr, "  %s: %s\n", name, records[index++].result.c_str());
+  for (const char* name : names) std::fprintf(stderr, "  %s: %s\n", name, result_of(index++).c_str());
   std::abort();
 }
 

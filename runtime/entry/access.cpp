@@ -114,9 +114,11 @@ void __heddle_write_vtable(void** address, void* value, SiteId site) {
 void __heddle_call(const void* target, SiteId site) {
   if (rt::settings.findings != nullptr)
     rt::settings.findings->coverage().add_call(rt::address_of(target), site);
-  if (rt::settings.recorder == nullptr || (rt::site_record(site).flags & heddle::kSiteIsModelled) != 0)
-    return;
-  if (const rt::Module* module = rt::module_without_hooks(rt::address_of(target)))
+  if (rt::settings.recorder == nullptr && rt::settings.store_picker == nullptr) return;
+  const rt::Module* module = rt::module_without_hooks(rt::address_of(target));
+  if (module == nullptr) return;
+  rt::forget_stores();
+  if (rt::settings.recorder != nullptr && (rt::site_record(site).flags & heddle::kSiteIsModelled) == 0)
     rt::settings.recorder->add_library_call(module->path, site);
 }
 

@@ -4,6 +4,7 @@
 
 #include "entry/access.h"
 #include "memory/happens_before.h"
+#include "memory/weak_memory.h"
 #include "schedule/choices.h"
 #include "schedule/clock.h"
 #include "schedule/context.h"
@@ -118,7 +119,8 @@ class AnyAtomic {
     if (reads) order_atomic_read(sync, order);
     const bool is_only_atomic = check_atomic(cell, address_, size_, writes, site_);
     KnownAtomic(sync, address_, size_, site_).leave_traces(kind, order);
-    if (is_alone && is_only_atomic && settings.conflicts == nullptr && settings.recorder == nullptr)
+    if (is_alone && is_only_atomic && settings.conflicts == nullptr && settings.recorder == nullptr &&
+        settings.store_picker == nullptr && settings.stronger_orders.empty())
       known_atomics.add(address_, size_, sync);
   }
 
@@ -128,6 +130,7 @@ class AnyAtomic {
   [[gnu::noinline]] void order_wide(EventKind kind, MemoryOrder order) const {
     const bool reads = kind != EventKind::AtomicStore;
     const bool writes = kind != EventKind::AtomicLoad;
+    catch_up(self());
     const auto for_each_part = [&](auto action) {
       for (uintptr_t start = address_; start < address_ + size_; start = round_down(start, 8) + 8) {
         Cell& cell = cell_of(start);
@@ -136,6 +139,7 @@ class AnyAtomic {
     };
     for_each_part([&](Cell& cell, Sync& sync, uint32_t size) {
       sync.released.make_room();
+      forget_stores(sync);
       order_with_neighbours(cell, sync, size, reads, order);
       if (reads) order_atomic_read(sync, order);
     });
@@ -161,9 +165,59 @@ class AnyAtomic {
   SiteId site_;
 };
 
+// The same, on a store that the strategy chooses.
+struct WeakAtomic {
+  const AnyAtomic& atomic;
+  StoreChoice& choice;
+
+  void performed(EventKind kind, MemoryOrder order, uint64_t previous, uint64_t value) const {
+    atomic.performed(kind, order, previous, value);
+    choice.finish(kind, order, value);
+  }
+};
+
+const StrongerOrder* stronger_order_at(SiteId site) {
+  const auto found = std::ranges::lower_bound(settings.stronger_orders, site, {}, &StrongerOrder::site);
+  return found != settings.stronger_orders.end() && found->site == site ? &*found : nullptr;
+}
+
+// An argument of a hook, as Plan::stronger_orders has it.
+auto strengthened(auto other, SiteId /*site*/) { return other; }
+
+MemoryOrder strengthened(MemoryOrder order, SiteId site,
+                         MemoryOrder StrongerOrder::* which = &StrongerOrder::order) {
+  const StrongerOrder* stronger = stronger_order_at(site);
+  return stronger != nullptr ? combined(order, stronger->*which) : order;
+}
+
+ExchangeRules strengthened(ExchangeRules rules, SiteId site) {
+  return {static_cast<uint8_t>(strengthened(MemoryOrder{rules.success}, site)),
+          static_cast<uint8_t>(strengthened(MemoryOrder{rules.failure}, site, &StrongerOrder::failure)),
+          rules.is_weak};
+}
+
+template <class Body, class... Arguments>
+auto perform_weakly(const AnyAtomic& atomic, void* address, uint32_t size, Arguments... arguments) {
+  Sync& sync = sync_at(address);
+  sync.released.make_room();
+  StoreChoice choice(sync, size, load_word(address, size), Body::operation(arguments...));
+  // Memory keeps the newest value.
+  uint64_t older = choice.value();
+  return Body::run(WeakAtomic{atomic, choice}, choice.is_newest() ? address : &older, size, arguments...);
+}
+
 template <class Body, class... Arguments>
 [[gnu::noinline]] auto perform_on_any(void* address, uint32_t size, SiteId site, Arguments... arguments) {
-  return Body::run(AnyAtomic(address, size, Body::kIntent, site), address, size, arguments...);
+  const AnyAtomic atomic(address, size, Body::kIntent, site);
+  if (!settings.stronger_orders.empty()) [[unlikely]] {
+    ((arguments = strengthened(arguments, site)), ...);
+  }
+  if (keeps_stores()) {
+    if (Body::kIntent != EventKind::AtomicUpdate || (site_record(site).flags & kSiteIsBarrier) == 0)
+      return perform_weakly<Body>(atomic, address, size, arguments...);
+    forget_stores();
+  }
+  return Body::run(atomic, address, size, arguments...);
 }
 
 template <class Body, class... Arguments>
@@ -179,6 +233,8 @@ template <class Body, class... Arguments>
 struct Load {
   static constexpr EventKind kIntent = EventKind::AtomicLoad;
 
+  static AtomicOperation operation(MemoryOrder order) { return {kIntent, order}; }
+
   [[gnu::always_inline]] static uint64_t run(const auto& atomic, void* address, uint32_t size,
                                              MemoryOrder order) {
     const uint64_t value = load_word(address, size);
@@ -190,6 +246,8 @@ struct Load {
 struct Store {
   static constexpr EventKind kIntent = EventKind::AtomicStore;
 
+  static AtomicOperation operation(uint64_t /*value*/, MemoryOrder order) { return {kIntent, order}; }
+
   [[gnu::always_inline]] static void run(const auto& atomic, void* address, uint32_t size, uint64_t value,
                                          MemoryOrder order) {
     const uint64_t previous = load_word(address, size);
@@ -200,6 +258,10 @@ struct Store {
 
 struct Update {
   static constexpr EventKind kIntent = EventKind::AtomicUpdate;
+
+  static AtomicOperation operation(AtomicUpdate /*update*/, uint64_t /*operand*/, MemoryOrder order) {
+    return {kIntent, order};
+  }
 
   [[gnu::always_inline]] static uint64_t run(const auto& atomic, void* address, uint32_t size,
                                              AtomicUpdate operation, uint64_t operand, MemoryOrder order) {
@@ -220,6 +282,10 @@ HEDDLE_SELDOM bool fails_spuriously() {
 struct CompareExchange {
   static constexpr EventKind kIntent = EventKind::AtomicUpdate;
 
+  static AtomicOperation operation(uint64_t expected, uint64_t /*desired*/, ExchangeRules rules) {
+    return {kIntent, MemoryOrder{rules.success}, expected, MemoryOrder{rules.failure}};
+  }
+
   [[gnu::always_inline]] static CompareExchangeResult run(const auto& atomic, void* address, uint32_t size,
                                                           uint64_t expected, uint64_t desired,
                                                           ExchangeRules rules) {
@@ -233,6 +299,15 @@ struct CompareExchange {
     return {previous, 1};
   }
 };
+
+void pass_fence(MemoryOrder order, SiteId site) {
+  const bool is_sequential =
+      order == MemoryOrder::Sequential && settings.memory_model != MemoryModel::Sequential;
+  if (is_sequential) schedule({0, site, EventKind::Fence});
+  if (acquires(order)) acquire_by_fence();
+  if (is_sequential && keeps_stores()) add_sequential_fence();
+  if (releases(order)) release_by_fence();
+}
 
 // For the rare operations, which announce themselves.
 AnyAtomic await_turn(const void* address, size_t size, EventKind intent, SiteId site) {
@@ -288,13 +363,14 @@ heddle::CompareExchangeResult __heddle_atomic_compare_exchange(void* address, ui
 
 void __heddle_atomic_load_wide(size_t size, const void* address, void* result, MemoryOrder order,
                                SiteId site) {
-  rt::read_wide(rt::await_turn(address, size, EventKind::AtomicLoad, site), order, address, result, size);
+  rt::read_wide(rt::await_turn(address, size, EventKind::AtomicLoad, site), rt::strengthened(order, site),
+                address, result, size);
 }
 
 void __heddle_atomic_store_wide(size_t size, void* address, const void* value, MemoryOrder order,
                                 SiteId site) {
-  rt::replace_wide(rt::await_turn(address, size, EventKind::AtomicStore, site), EventKind::AtomicStore, order,
-                   address, value, size);
+  rt::replace_wide(rt::await_turn(address, size, EventKind::AtomicStore, site), EventKind::AtomicStore,
+                   rt::strengthened(order, site), address, value, size);
 }
 
 void __heddle_atomic_exchange_wide(size_t size, void* address, const void* value, void* result,
@@ -305,7 +381,8 @@ void __heddle_atomic_exchange_wide(size_t size, void* address, const void* value
   std::memmove(result, value, size);
   std::swap_ranges(static_cast<char*>(result), static_cast<char*>(result) + size,
                    static_cast<char*>(address));
-  access.performed(EventKind::AtomicUpdate, order, previous, rt::digest(address, size));
+  access.performed(EventKind::AtomicUpdate, rt::strengthened(order, site), previous,
+                   rt::digest(address, size));
 }
 
 uint32_t __heddle_atomic_compare_exchange_wide(size_t size, void* address, void* expected,
@@ -313,24 +390,28 @@ uint32_t __heddle_atomic_compare_exchange_wide(size_t size, void* address, void*
                                                SiteId site) {
   const rt::AnyAtomic access = rt::await_turn(address, size, EventKind::AtomicUpdate, site);
   if (rt::digest(address, size) != rt::digest(expected, size) || std::memcmp(address, expected, size) != 0) {
-    rt::read_wide(access, failure, address, expected, size);
+    rt::read_wide(access, rt::strengthened(failure, site, &heddle::StrongerOrder::failure), address, expected,
+                  size);
     return 0;
   }
-  rt::replace_wide(access, EventKind::AtomicUpdate, success, address, desired, size);
+  rt::replace_wide(access, EventKind::AtomicUpdate, rt::strengthened(success, site), address, desired, size);
   return 1;
 }
 
-// What the assembly will store is unknown, so it counts as a change.
+// What the assembly will store is unknown, so it counts as a change. A locked instruction is a full barrier.
 void __heddle_atomic_assembly(void* address, uint32_t size, SiteId site) {
   const rt::AnyAtomic access = rt::await_turn(address, size, EventKind::AtomicUpdate, site);
+  rt::forget_stores();
   const uint64_t value = rt::load_word(address, std::min(size, 8U));
   access.performed(EventKind::AtomicUpdate, MemoryOrder::Sequential, value, value + 1);
 }
 
-// Every load reads the latest store, so a fence changes no value and need not be a scheduling point.
+// Only the place of a seq_cst fence among other threads' can change a value, and only where stores may be
+// missed.
 void __heddle_fence(MemoryOrder order, uint32_t between_threads, SiteId site) {
   if (between_threads == 0) return;
-  if (rt::run.races_possible) rt::order_fence(order);
+  order = rt::strengthened(order, site);
+  if (rt::run.races_possible) rt::pass_fence(order, site);
   if ((rt::self().attention & rt::kTraced) == 0) return;
   rt::settings.recorder->add(EventKind::Fence, 0, site, 0).order = static_cast<uint8_t>(order);
 }

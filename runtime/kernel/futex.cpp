@@ -22,6 +22,7 @@ Sync& futex_queue(const uint32_t* word) { return sync_at(reinterpret_cast<const 
 long futex_wait(const uint32_t* word, uint32_t expected, Time deadline) {
   schedule_call(EventKind::Wait, word);
   touch(Touch::Read, word);
+  forget_stores(sync_at(word));
   if (*word != expected) return -EAGAIN;
   Sync& queue = futex_queue(word);
   const Wakeup wakeup = wait_on(queue, {.deadline = deadline, .may_wake_spuriously = true});

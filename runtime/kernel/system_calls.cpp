@@ -143,6 +143,7 @@ bool is_beyond_control(long number) {
 long change_kernel_state(long number, const SystemArguments& given, Interrupted* caller) {
   if (is_worker() && is_beyond_control(number)) refuse(system_call_name(number));
   require_isolation(system_call_name(number));
+  forget_stores();
   // Only now, since this may have become another process.
   const SystemArguments arguments = with_real_process_id(number, given);
   record(EventKind::SystemCall, 0, caller_site(), number);

@@ -1,27 +1,27 @@
 // The happens-before relation of C++ ([intro.races], [atomics.fences]), kept in vector clocks.
-// Every load reads the latest store, but only the orders that the program wrote create edges.
+// Only the orders that the program wrote create edges, whatever the memory model.
 #pragma once
 
 #include "world/sync.h"
 
 namespace heddle::rt {
 
-inline bool acquires(MemoryOrder order) {
-  return order != MemoryOrder::Relaxed && order != MemoryOrder::Release;
-}
-inline bool releases(MemoryOrder order) { return order >= MemoryOrder::Release; }
-
 inline void advance(Thread& thread) {
   ++thread.tick;
   thread.clock.increment(thread.id);
 }
 
+// On x86 every lock, wait and join takes a locked instruction, after which the thread misses no store.
+inline void catch_up(Thread& thread) { thread.seen_step = run.steps; }
+
 inline void acquire(Sync& sync) {
+  catch_up(self());
   if (run.races_possible) self().clock.join(sync.released);
 }
 
 inline void release(Sync& sync) {
   if (!run.races_possible) return;
+  catch_up(self());
   sync.released.join(self().clock);
   advance(self());
 }
@@ -42,7 +42,7 @@ inline Sync& dropped_locales() {
 inline void acquire_mutex(Sync& sync) {
   if (clock_pool.width > ClockPool::kStep && sync.last_holder == self().id &&
       sync.released_tick == self().tick)
-    return;
+    return catch_up(self());
   acquire(sync);
 }
 
@@ -63,12 +63,13 @@ inline bool order_with_neighbours(const Cell& cell, Sync& sync, uint32_t size, b
                                   MemoryOrder order) {
   sync.reach = std::max<uint32_t>(sync.reach, size);
   bool is_alone = true;
-  for (const Sync* other = cell.syncs; other != nullptr; other = other->next) {
+  for (Sync* other = cell.syncs; other != nullptr; other = other->next) {
     if (other == &sync || other->address >= sync.address + size ||
         sync.address >= other->address + other->reach)
       continue;
     is_alone = false;
     known_atomics.forget(other->address);
+    forget_stores(*other);
     if (reads && sync.address < other->address + other->size) clock_for_reading(order).join(other->released);
   }
   return is_alone;
@@ -92,13 +93,11 @@ inline bool order_with_neighbours(const Cell& cell, Sync& sync, uint32_t size, b
   if (thread.has_extras) sync.released.join(thread_extras[thread.id].released_by_fence);
 }
 
-inline void order_fence(MemoryOrder order) {
-  Thread& thread = self();
-  if (acquires(order)) thread.clock.join(thread.acquirable);
-  if (releases(order)) {
-    extras_of(thread).released_by_fence.join(thread.clock);
-    advance(thread);
-  }
+inline void acquire_by_fence() { self().clock.join(self().acquirable); }
+
+inline void release_by_fence() {
+  extras_of(self()).released_by_fence.join(self().clock);
+  advance(self());
 }
 
 // As membarrier: a full fence in every thread, wherever it stands.

@@ -74,6 +74,8 @@ void check_against_atomics(Cell& cell, const SiteAccess& later, uintptr_t addres
   for (Sync* sync = syncs_in(cell); sync != nullptr; sync = sync->next) {
     known_atomics.forget(sync->address);
     sync->is_unwritten = false;
+    if ((later.written >> sync->address % 8 & ((1U << std::min<unsigned>(sync->reach, 8)) - 1)) != 0)
+      forget_stores(*sync);
     const auto& [accesses, ticks, sites] = sync->accesses;
     for (unsigned at = 0; at < AtomicAccesses::kEntries; ++at) {
       if (accesses[at].conflicts_with(later) && ticks[at] > self().clock[accesses[at].thread])

@@ -63,6 +63,12 @@ uint32_t choose(ChoiceKind kind, uint32_t options) {
   return value;
 }
 
+uint32_t choose_store(uint32_t options) {
+  const uint32_t value = settings.store_picker->pick_value(ChoiceKind::OlderStore, options);
+  log_choice(ChoiceKind::OlderStore, value, self().pending.site, value != 0, false);
+  return value;
+}
+
 bool reuses_at_once() {
   HeapState& heap = world.common.heap;
   if (heap.reuse == Reuse::Undecided && run.in_setup && !run.others_have_run) {

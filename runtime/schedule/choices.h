@@ -27,6 +27,9 @@ void end_setup();
 // One of `options` values, of which 0 is the ordinary one.
 uint32_t choose(ChoiceKind kind, uint32_t options = 2);
 
+// Likewise, for the atomic operation whose turn has come. It is no step of its own.
+uint32_t choose_store(uint32_t options);
+
 // Whether freed memory is to be reused at once. That shows ABA, for which another thread must have run. So
 // until then the choice has no effect, and does not end the set-up.
 bool reuses_at_once();

@@ -38,6 +38,8 @@ Time to_time(time_t seconds, long nanoseconds) {
 void skip(Time duration) {
   process.skipped_time = std::min(process.skipped_time + std::max<Time>(duration, 0), 2 * kLatest);
   if (!sets().timed.empty()) sound_alarm_by(0);
+  // No store takes that long to arrive.
+  if (duration > kMicrosecond) forget_stores();
 }
 
 void set_alarm(const Timer& timer) {

@@ -1,6 +1,9 @@
 // A strategy makes the choices of an execution. The scheduler records them, so any execution can be replayed.
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 #include "world/execution.h"
 
 namespace heddle::rt {
@@ -33,26 +36,40 @@ class RankSource {
   uint64_t state_;  // Lehmer's generator, whose high bits are enough here.
 };
 
+// Who makes the choices of ChoiceKind::OlderStore. Without them an execution keeps no older stores.
+enum class OlderStores : uint8_t { None, Sampled, Picked };
+
+// For a strategy that repeats these.
+inline OlderStores older_stores_of(std::span<const Choice> choices) {
+  return std::ranges::count(choices, ChoiceKind::OlderStore, &Choice::kind) > 0 ? OlderStores::Picked
+                                                                                : OlderStores::None;
+}
+
 struct StrategyNeeds {
   Strategy* picker;  // Whom the scheduler asks.
   RankSource* walk = nullptr;
   ConflictLog* conflicts = nullptr;
   bool is_always_disturbed = false;  // Whatever Plan::disturb says.
   bool sees_setup = false;           // It follows something that starts with the execution.
+  OlderStores older_stores = OlderStores::Sampled;
 };
 
-class Strategy {
+class ValuePicker {
  public:
-  virtual ~Strategy() = default;
+  virtual ~ValuePicker() = default;
 
+  // One of `options` values, of which 0 is the ordinary one.
+  virtual uint32_t pick_value(ChoiceKind kind, uint32_t options) = 0;
+};
+
+class Strategy : public ValuePicker {
+ public:
   // Before each execution. Returns false if there is nothing left to explore.
   virtual bool begin() = 0;
   // For the execution that has just begun.
   virtual StrategyNeeds needs() { return {this}; }
   // Asked at every scheduling point after the set-up, even if only one thread can run.
   virtual ThreadId pick_thread(const Candidates& candidates) = 0;
-  // One of `options` values, of which 0 is the ordinary one.
-  virtual uint32_t pick_value(ChoiceKind kind, uint32_t options) = 0;
   virtual void end() {}
   // After the last execution of a request.
   virtual void report(Response& /*response*/) {}

@@ -1,7 +1,8 @@
 // Preemption bounding (Musuvathi and Qadeer, PLDI 2007): depth first through every schedule with at most so
 // many preemptions.
 //
-// Departure: an early time-out, a spurious event or eager reuse of memory counts as a preemption too.
+// Departure: an early time-out, a spurious event, an older store or eager reuse of memory counts as a
+// preemption too.
 #include <vector>
 
 #include "heddle/abi/wire.h"
@@ -22,6 +23,8 @@ class Bounded final : public Strategy {
     depth_ = spent_ = 0;
     return !tree_.finished;
   }
+
+  StrategyNeeds needs() override { return {.picker = this, .older_stores = OlderStores::Picked}; }
 
   ThreadId pick_thread(const Candidates& candidates) override {
     const ThreadSet& choices = candidates.preferred;

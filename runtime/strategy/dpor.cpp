@@ -38,7 +38,9 @@ class Dpor final : public Strategy, ConflictLog {
     return !tree_.finished;
   }
 
-  StrategyNeeds needs() override { return {.picker = this, .conflicts = this}; }
+  StrategyNeeds needs() override {
+    return {.picker = this, .conflicts = this, .older_stores = OlderStores::Picked};
+  }
 
   ThreadId pick_thread(const Candidates& candidates) override {
     // All that the last thread does after it has joined the others is one step.
@@ -69,8 +71,9 @@ class Dpor final : public Strategy, ConflictLog {
   uint32_t pick_value(ChoiceKind kind, uint32_t options) override {
     const bool is_spurious = kind == ChoiceKind::SpuriousWake || kind == ChoiceKind::SpuriousFailure;
     if (is_beyond_limits() || (is_spurious && run.spurious_events > 0)) return 0;
-    // A loop round a timed wait could time out for ever.
-    if (kind == ChoiceKind::TimeOut && self().spin.repeats >= kRepeatsBeforeCut) {
+    // A loop could time out for ever, or miss a store for ever.
+    if ((kind == ChoiceKind::TimeOut || kind == ChoiceKind::OlderStore) &&
+        self().spin.repeats >= kRepeatsBeforeCut) {
       tree_.was_cut = true;
       return 0;
     }

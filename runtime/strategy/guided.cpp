@@ -21,7 +21,9 @@ class Guided final : public Strategy {
     return true;
   }
 
-  StrategyNeeds needs() override { return {.picker = this, .sees_setup = true}; }
+  StrategyNeeds needs() override {
+    return {.picker = this, .sees_setup = true, .older_stores = OlderStores::None};
+  }
 
   ThreadId pick_thread(const Candidates& candidates) override {
     if (strays() && random_.below(length_) < 2) {

@@ -16,7 +16,10 @@ class Replay final : public Strategy {
   }
 
   StrategyNeeds needs() override {
-    return {.picker = this, .is_always_disturbed = true, .sees_setup = !choices_.empty()};
+    return {.picker = this,
+            .is_always_disturbed = true,
+            .sees_setup = !choices_.empty(),
+            .older_stores = older_stores_of(choices_)};
   }
 
   ThreadId pick_thread(const Candidates& candidates) override {
@@ -42,6 +45,8 @@ class Replay final : public Strategy {
   uint16_t follow(ChoiceKind kind, uint16_t by_default, auto is_possible) {
     while (is_following() && choices_[next_].step <= run.steps) {
       const Choice& choice = choices_[next_];
+      if (choice.step == run.steps && choice.kind == ChoiceKind::OlderStore && kind == ChoiceKind::Thread)
+        break;
       const bool same_place = choice.place == 0 || choice.place == place_of_choice(self().pending.site);
       const bool fits =
           choice.step == run.steps && choice.kind == kind && same_place && is_possible(choice.value);

@@ -26,6 +26,8 @@ class Retrace final : public Strategy {
       if (footstep.track >= tracks_.size()) tracks_.resize(footstep.track + 1);
       tracks_[footstep.track].footsteps.push_back(index);
       lasting_disturbances_ |= footstep.disturbances & disturbance(ChoiceKind::Reuse);
+      if ((footstep.disturbances & disturbance(ChoiceKind::OlderStore)) != 0)
+        older_stores_ = OlderStores::Picked;
     }
   }
 
@@ -37,7 +39,9 @@ class Retrace final : public Strategy {
     return true;
   }
 
-  StrategyNeeds needs() override { return {.picker = this, .sees_setup = true}; }
+  StrategyNeeds needs() override {
+    return {.picker = this, .sees_setup = true, .older_stores = older_stores_};
+  }
 
   ThreadId pick_thread(const Candidates& candidates) override {
     ThreadId chosen = detour(candidates);
@@ -52,7 +56,10 @@ class Retrace final : public Strategy {
 
   uint32_t pick_value(ChoiceKind kind, uint32_t options) override {
     if (detours_ > 0 && random_.one_in(kind == ChoiceKind::Waiter ? 2 : 16)) return random_.below(options);
-    return kind == ChoiceKind::Waiter ? earliest_waiter(options) : (disturbances_ & disturbance(kind)) != 0;
+    if (kind == ChoiceKind::Waiter) return earliest_waiter(options);
+    if ((disturbances_ & disturbance(kind)) == 0) return 0;
+    // A footstep does not say how far back its operation went.
+    return kind == ChoiceKind::OlderStore ? 1 + random_.below(options - 1) : 1;
   }
 
   void end() override { length_ = run.steps + 1; }
@@ -142,6 +149,7 @@ class Retrace final : public Strategy {
   const std::vector<Footstep>& footsteps_;
   std::vector<Track> tracks_;
   Random random_;
+  OlderStores older_stores_ = OlderStores::None;
   uint8_t lasting_disturbances_ = 0;
   uint8_t disturbances_ = 0;  // Those of the running thread's last footstep.
   uint32_t length_ = 0;       // Of the last execution.

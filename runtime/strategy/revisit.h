@@ -18,6 +18,7 @@ class Revisit final : public Randomised {
   void remember(uint32_t race_step) {
     choices_.assign(choice_log, choice_log + run.choice_count);
     race_step_ = race_step;
+    older_stores_ = older_stores_of(choices_);
   }
 
   bool begin() override {
@@ -26,28 +27,33 @@ class Revisit final : public Randomised {
     return Randomised::begin();
   }
 
+  StrategyNeeds needs() override { return {.picker = this, .older_stores = older_stores_}; }
+
   ThreadId pick_thread(const Candidates& candidates) override {
     if (run.steps > last_repeated_step_) {
       const ThreadSet& choices = choices_of(candidates);
       return has_run_too_long() ? pick_fairly(choices, candidates.current) : any_of(choices);
     }
-    const ThreadId thread = repeat(candidates.by_default);
+    const ThreadId thread = repeat(ChoiceKind::Thread, candidates.by_default);
     return candidates.enabled.contains(thread) ? thread : candidates.by_default;
   }
 
   uint32_t pick_value(ChoiceKind kind, uint32_t options) override {
-    return run.steps > last_repeated_step_ ? Randomised::pick_value(kind, options) : repeat(0) % options;
+    return run.steps > last_repeated_step_ ? Randomised::pick_value(kind, options)
+                                           : repeat(kind, 0) % options;
   }
 
  private:
-  uint16_t repeat(uint16_t by_default) {
+  uint16_t repeat(ChoiceKind kind, uint16_t by_default) {
     // An execution may start from a snapshot that is past some of them.
     while (next_ < choices_.size() && choices_[next_].step < run.steps) ++next_;
-    return next_ < choices_.size() && choices_[next_].step == run.steps ? choices_[next_++].value
-                                                                        : by_default;
+    return next_ < choices_.size() && choices_[next_].step == run.steps && choices_[next_].kind == kind
+               ? choices_[next_++].value
+               : by_default;
   }
 
   std::vector<Choice> choices_;
+  OlderStores older_stores_ = OlderStores::None;
   size_t next_ = 0;
   uint32_t race_step_ = 0;
   uint32_t last_repeated_step_ = 0;

@@ -105,6 +105,8 @@ Thread& spawn(void* (*routine)(void*), void* argument, StackRequest stack) {
   child.routine = routine;
   child.value = argument;
   child.tick = first_tick;
+  catch_up(parent);
+  catch_up(child);
   if (run.races_possible) {
     if (run.slots_used > clock_pool.width) {
       clock_pool.width = round_up(run.slots_used, ClockPool::kStep);
@@ -138,6 +140,7 @@ Thread& spawn(void* (*routine)(void*), void* argument, StackRequest stack) {
   thread.joined = true;
   thread.joiner = joiner.id;
   run.threads_joined += thread.id != 0;
+  catch_up(joiner);
   if (run.races_possible) joiner.clock.join(thread.clock);
   if (run.has_joined_all()) run.races_possible = run.races_among_few = false;
   touch(Touch::Await, thread.id);

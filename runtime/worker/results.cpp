@@ -64,6 +64,7 @@ void Results::describe(Outcome& outcome) const {
   outcome.refused = conclusion.refused;
   outcome.rushed = ended_by_watchdog();
   outcome.results_unreliable = run.results_unreliable;
+  outcome.weakness = run.weakness;
   outcome.out_of_memory = allocation_was_refused();
   if (is_failure(outcome.ending) || settings.recorder != nullptr) {
     const std::string_view output = captured_output();
@@ -87,13 +88,15 @@ void Results::add_execution(uint32_t serial_order) {
   response_.steps += run.steps;
   response_.events += run.events() + run.unseen_events;
   response_.skipped_events += run.skipped_events;
+  response_.forgot_stores += run.forgot_stores;
   if (conclusion.exit == Exit::Pruned) return;
   findings_.coverage().add_interleavings({choice_log, run.choice_count});
   if (!run.periodic_wait.empty()) learn_periodic_waits();
 
   uint64_t hash = uint64_t{serial_order} << 32 | static_cast<uint64_t>(conclusion.ending) << 8 |
                   ended_by_watchdog() << 2 | run.results_unreliable << 1 | allocation_was_refused();
-  if (settings.scenario != nullptr) hash = mix(hash, hash_of_calls(finish_calls()));
+  if (settings.scenario != nullptr)
+    hash = mix(hash | static_cast<uint64_t>(run.weakness) << 3, hash_of_calls(finish_calls()));
   if (is_failure(conclusion.ending)) {
     hash = mix(hash, hash_of_failure());
     has_failure_ = true;
@@ -101,13 +104,15 @@ void Results::add_execution(uint32_t serial_order) {
   const auto [index, is_new] = outcome_ids_.insert(hash);
   if (is_new) {
     response_.outcomes.push_back({.first_execution = response_.executions, .serial_order = serial_order});
-    fewest_preemptions_.push_back(UINT32_MAX);
+    lowest_costs_.push_back(UINT32_MAX);
   }
   Outcome& outcome = response_.outcomes[index];
   ++outcome.count;
   outcome.threads = std::max(outcome.threads, run.threads_created);
-  if (run.preemptions < fewest_preemptions_[index]) {
-    fewest_preemptions_[index] = run.preemptions;
+  // A failure that needs no older store is shown without one.
+  const uint32_t cost = run.preemptions | static_cast<uint32_t>(run.weakness) << 30;
+  if (cost < lowest_costs_[index]) {
+    lowest_costs_[index] = cost;
     describe(outcome);
   }
   lacks_memory_ |= conclusion.limit == Limit::Memory;
@@ -131,7 +136,7 @@ void Results::add_lost_execution(int wait_status, uint32_t serial_order) {
       outcome.limit = Limit::Killed;
     }
     response_.outcomes.push_back(std::move(outcome));
-    fewest_preemptions_.push_back(0);
+    lowest_costs_.push_back(0);
   }
   races_with_choices_ = response_.races.size();
   ++response_.outcomes[index].count;

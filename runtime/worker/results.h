@@ -32,7 +32,7 @@ class Results {
   Findings findings_;
   Response& response_ = findings_.response();
   IndexMap outcome_ids_;
-  std::vector<uint32_t> fewest_preemptions_;
+  std::vector<uint32_t> lowest_costs_;
   size_t races_with_choices_ = 0;
   IndexMap outputs_;
   size_t discoveries_ = 0;

@@ -16,6 +16,7 @@ Search::Search(const Request& request, bool uses_snapshots)
     : request_(request),
       results_(request.plan),
       strategy_(make_strategy(request.plan)),
+      store_sampler_(request.plan.seed),
       uses_snapshots_(uses_snapshots) {
   const Plan& plan = request.plan;
   const EncodedScenario& scenario = request.scenario;
@@ -27,7 +28,8 @@ Search::Search(const Request& request, bool uses_snapshots)
   apply_plan_to_sites(plan);
   __heddle_records_calls = plan.trace && plan.record_calls;
   set_stall_limit(plan.stall_seconds);
-  settings = {.findings = &results_.findings(),
+  settings = {.stronger_orders = plan.stronger_orders,
+              .findings = &results_.findings(),
               .scenario = scenario_ ? &*scenario_ : nullptr,
               .idle_limit = plan.idle_limit,
               .event_limit = std::min(plan.event_limit, kMaxEvents),
@@ -39,7 +41,8 @@ Search::Search(const Request& request, bool uses_snapshots)
               .trusts_sleeps = plan.trust_sleeps,
               .allows_misuse = plan.allow_misuse,
               .unlock_is_point = std::ranges::count(plan.points, kUnlockPoint) > 0,
-              .obstruction_free = plan.obstruction_free};
+              .obstruction_free = plan.obstruction_free,
+              .memory_model = plan.memory_model};
 }
 
 Search::~Search() {
@@ -81,7 +84,8 @@ bool Search::begin_execution() {
   if ((request_.plan.stop_at_failure && results_.has_failure()) || results_.is_full()) return false;
   is_resumed_ = begin_resumption();
   if (!is_resumed_ && !begin_from_start()) return false;
-  __heddle_watches_calls = results_.findings().coverage().wants_calls() || request_.plan.trace;
+  __heddle_watches_calls =
+      results_.findings().coverage().wants_calls() || request_.plan.trace || settings.store_picker != nullptr;
   last_exit_.reset();
   return true;
 }
@@ -139,6 +143,11 @@ void Search::adopt_needs(Strategy& strategy) {
   settings.conflicts = needs.conflicts;
   settings.disturb |= needs.is_always_disturbed;
   settings.strategy_sees_setup = needs.sees_setup;
+  settings.store_picker = nullptr;
+  if (settings.memory_model == MemoryModel::Sequential || !settings.check_races) return;
+  if (needs.older_stores == OlderStores::Picked) settings.store_picker = needs.picker;
+  if (needs.older_stores == OlderStores::Sampled && store_sampler_.begin())
+    settings.store_picker = &store_sampler_;
 }
 
 void Search::end_execution() {

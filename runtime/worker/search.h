@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "schedule/strategy.h"
+#include "strategy/store_sampler.h"
 #include "worker/results.h"
 #include "worker/resumptions.h"
 #include "worker/scenario_run.h"
@@ -50,6 +51,7 @@ class Search {
   const Request& request_;
   Results results_;
   std::unique_ptr<Strategy> strategy_;
+  StoreSampler store_sampler_;
   std::optional<Recorder> recorder_;
   std::optional<ScenarioRun> scenario_;
   std::optional<Resumptions> resumptions_;

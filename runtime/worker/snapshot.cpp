@@ -143,6 +143,7 @@ bool take_inner_snapshot() {
   SavedMemory& memory = inner.hidden;
   memory.clear();
   world.common.heap.is_watched = heap_is_large();
+  forget_stores();  // A restore does not shift their ticks.
   save_world(memory);
   for (const ThreadSet* set : {&sets().enabled, &sets().spinning, &sets().wakeable, &sets().timed})
     memory.save(set->bytes_in_use());

@@ -14,6 +14,7 @@
 namespace heddle::rt {
 
 class Strategy;
+class ValuePicker;
 class Recorder;
 class Findings;
 class ConflictLog;
@@ -25,8 +26,10 @@ enum class Switches : uint8_t { Bare, WithThreadPointer, Full };
 
 // The same for every execution of a request. The defaults are those of a program that is started directly.
 struct Settings {
-  Strategy* strategy = nullptr;  // None: the default choice, always.
-  RankSource* walk = nullptr;    // If the strategy is a plain random walk.
+  Strategy* strategy = nullptr;         // None: the default choice, always.
+  RankSource* walk = nullptr;           // If the strategy is a plain random walk.
+  ValuePicker* store_picker = nullptr;  // None: every atomic operation takes the newest store.
+  std::span<const StrongerOrder> stronger_orders;
   Findings* findings = nullptr;
   Recorder* recorder = nullptr;
   Recorder* recorder_after_setup = nullptr;
@@ -48,6 +51,7 @@ struct Settings {
   bool strategy_sees_setup = false;  // It is asked even before there is anything to choose.
   bool saves_setup = false;
   Switches switches = Switches::Full;
+  MemoryModel memory_model = MemoryModel::Sequential;
 };
 
 // Why an execution has returned to the search loop. After those that need something, its request starts
@@ -86,6 +90,9 @@ inline void watch_every_step() {
   run.watches_every_step = true;
   run.short_path_until = 0;
 }
+
+// From here on no thread misses any store that has been made. For whatever may order threads unseen.
+inline void forget_stores() { ++run.store_epoch; }
 
 // The site of an intercepted call: the innermost call that instrumented code has made.
 inline SiteId caller_site() { return __heddle_frame[-1]; }

@@ -21,6 +21,7 @@ class Recorder {
   // Variables end. It is recorded as a Free, with a size as an access has.
   void add_end_of_life(Range variables, SiteId site);
   RecordedCall& add_call(SiteId site);
+  void add_weak_access(const WeakAccess& access) { trace_.weak_accesses.push_back(access); }
   void settle_write();
   void forget_write() { unsettled_ = nullptr; }
 

@@ -26,8 +26,13 @@ struct Sync {
   uint8_t reach = 1;                // ...and of its widest access.
   bool is_unwritten = false;        // Of a lock: no plain access in its cell can race with its use.
   bool is_being_destroyed = false;  // Of a condition variable: a thread waits for its waiters to leave.
+  bool keeps_stores = false;        // Of an atomic: `history` is in use, unless it is of an earlier epoch.
+  struct StoreHistory* history = nullptr;
   AtomicAccesses accesses;
 };
+
+// From here on no thread misses any store to this atomic that has been made.
+inline void forget_stores(Sync& sync) { sync.keeps_stores = false; }
 
 inline Sync* syncs_in(const Cell& cell) { return cell.syncs_stamp == stale_tick ? cell.syncs : nullptr; }
 

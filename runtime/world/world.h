@@ -97,6 +97,14 @@ struct Execution {
   const struct Conclusion* misuse = nullptr;  // The first; see threads/misuse.h.
   struct ScenarioProgress* scenario = nullptr;
 
+  // For memory/weak_memory.
+  struct Fences* fences = nullptr;
+  uint32_t store_epoch = 0;
+  uint32_t threads_checked = 0;  // For a start in code without instrumentation.
+  bool has_library_thread = false;
+  bool forgot_stores = false;
+  Weakness weakness = Weakness::None;
+
   uint32_t slots_used = 1;
   uint32_t threads_created = 0;
   uint32_t threads_alive = 1;

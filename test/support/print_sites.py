@@ -33,7 +33,8 @@ def main() -> None:
         return table[strings_at + offset : table.index(0, strings_at + offset)].decode()
 
     def chain(index: int) -> str:
-        function, _, line, caller = locations[index]
+        function, _, position, caller = locations[index]
+        line = position % (1 << 22)  # The column is above it.
         return f"{string(function)}:{line}" + (f" < {chain(caller - 1)}" if caller else "")
 
     for identity, location, spelling, callee, kind, flags, _ in SITE.iter_unpack(table[HEADER.size : locations_at]):

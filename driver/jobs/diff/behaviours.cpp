@@ -84,6 +84,8 @@ void add_search(const Versions& versions, Version version, Worker& worker, const
                 !outcome.out_of_memory;
     if ((outcome.ending != Ending::Completed && outcome.ending != Ending::Blocked) || outcome.out_of_memory)
       continue;
+    // A result that only lags behind is no difference, and the judge has seen to the wrong ones.
+    if (outcome.weakness != Weakness::None) continue;
     const Behaviour behaviour = {Sort::Results, compared_results(rules, outcome)};
     Request replay = replay_of({examination.plan, rules.scenario, {}}, outcome.choices);
     keep(behaviours, behaviour,

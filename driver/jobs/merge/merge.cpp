@@ -51,6 +51,7 @@ class Merger {
  public:
   explicit Merger(Reporter& reporter) : reporter_(reporter), merged_(reporter.report()) {
     merged_.exhaustive = true;
+    merged_.scope.memory_model = MemoryModel::Cxx;
   }
 
   void add(const std::string& path) {
@@ -66,6 +67,7 @@ class Merger {
       for (Finding& finding : *list) {
         relocate(finding.schedule_path, path);
         relocate(finding.test_path, path);
+        relocate(finding.patch_path, path);
         findings_.push_back(std::move(finding));
       }
     }
@@ -125,6 +127,7 @@ class Merger {
     total.tests += report.command == "run" && total.tests >= searches_.size() ? 0 : report.stats.tests;
     total.executions += report.stats.executions;
     total.steps += report.stats.steps;
+    total.forgot_stores += report.stats.forgot_stores;
     total.build_seconds += report.stats.build_seconds;
     total.search_seconds += report.stats.search_seconds;
     for (const auto& [name, counter] : report.counters) {
@@ -137,6 +140,7 @@ class Merger {
   void add_scope(const Scope& scope) {
     Scope& total = merged_.scope;
     if (!scope.subject.empty()) add_missing(subjects_, {scope.subject});
+    total.memory_model = std::min(total.memory_model, scope.memory_model);
     total.threads = std::max(total.threads, scope.threads);
     total.calls = std::max(total.calls, scope.calls);
     add_missing(total.methods, scope.methods);

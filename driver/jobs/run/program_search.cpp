@@ -9,6 +9,7 @@
 #include "explore/follow_up.h"
 #include "jobs/run/endless.h"
 #include "report/describe.h"
+#include "report/memory_orders.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -274,6 +275,7 @@ void ProgramSearch::take(std::optional<Finding> finding, const Finding& sketch, 
   finding->found_in = "execution " + with_commas(number);
   finding->details["first_execution"] = static_cast<int64_t>(number);
   finding->schedule.program = explorer_.program();
+  examine_memory_orders(explorer_, *finding, sketch.id);
   if (reporter_.wants_passing()) finding->passing = nearest_passing(explorer_, *finding);
   deliver_(std::move(*finding), sketch.id);
 }

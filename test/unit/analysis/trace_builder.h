@@ -72,7 +72,7 @@ class TraceBuilder {
       const uint32_t callee = kind == SiteKind::Call ? string(name) : 0;
       sites_.push_back({stable_hash(entry->first), static_cast<uint32_t>(locations_.size()), string(name),
                         callee, kind, 0, 0});
-      locations_.push_back({string(function), string(file), entry->second, 0});
+      locations_.push_back({string(function), string(file), entry->second, 0, 0});
     }
     return entry->second;
   }

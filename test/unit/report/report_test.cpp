@@ -26,7 +26,7 @@ std::shared_ptr<SiteTable> make_sites(uint32_t count, const std::string& file, c
   for (uint32_t index = 0; index < count; ++index)
     append(SiteRecord{index + 1, index, object_at, 0, SiteKind::Read, 0, 0});
   for (uint32_t line = 1; line <= count; ++line)
-    append(LocationRecord{1, static_cast<uint32_t>(object_at + object.size() + 1), line, 0});
+    append(LocationRecord{1, static_cast<uint32_t>(object_at + object.size() + 1), line, 0, 0});
   return std::make_shared<SiteTable>(std::vector{table + strings});
 }
 

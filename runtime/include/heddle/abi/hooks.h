@@ -4,12 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "heddle/abi/orders.h"
 #include "heddle/abi/sites.h"
 
 namespace heddle {
-
-// The values of __ATOMIC_*, so that the arguments of libatomic calls pass through unchanged.
-enum class MemoryOrder : uint32_t { Relaxed, Consume, Acquire, Release, AcquireRelease, Sequential };
 
 enum class AtomicUpdate : uint32_t {
   Exchange,

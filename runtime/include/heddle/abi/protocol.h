@@ -10,12 +10,13 @@
 #include <string>
 #include <vector>
 
+#include "heddle/abi/orders.h"
 #include "heddle/abi/sites.h"
 #include "heddle/abi/trace.h"
 
 namespace heddle {
 
-inline constexpr uint32_t kProtocolVersion = 3;
+inline constexpr uint32_t kProtocolVersion = 4;
 
 // The socket's descriptor. Start workers with LD_BIND_NOW=1 too, and without address randomisation.
 inline constexpr const char* kWorkerVariable = "HEDDLE_WORKER";
@@ -49,11 +50,14 @@ enum class ChoiceKind : uint8_t {
   SpuriousFailure,  // value 1: this weak compare-exchange fails.
   Reuse,            // value 1: this execution reuses freed memory at once, which shows ABA.
   Processor,        // value 1: the thread is told that it runs on the first processor.
+  // value: how many places of the modification order an atomic operation goes back, of those open to it. This
+  // choice belongs to the step of its operation.
+  OlderStore,
 };
 
 // Only departures from the default are kept. The default is that the running thread goes on, and otherwise 0.
 struct Choice {
-  uint32_t step;   // Every scheduling point and every other choice is one step, counted from 1.
+  uint32_t step;   // Every scheduling point and most other choices are one step each, counted from 1.
   uint32_t place;  // The low half of the identity of the site where it was made. 0 matches any site.
   uint16_t value;
   ChoiceKind kind;
@@ -123,6 +127,10 @@ struct Plan {
   std::vector<Waypoint> waypoints;
   std::vector<Footstep> footsteps;
 
+  // Part of a schedule too: under any but Sequential, a seq_cst fence is a scheduling point.
+  MemoryModel memory_model = MemoryModel::Sequential;
+  std::vector<StrongerOrder> stronger_orders;  // Sorted by site.
+
   // An execution ends as Livelock (or Blocked, in a scenario) after this many rounds in which every runnable
   // thread spun and nothing changed. A long but finite loop looks the same, so confirm with a far higher
   // limit.
@@ -165,7 +173,8 @@ struct Plan {
           points, focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
           footsteps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
-          resumptions, worker_memory, from_start, untraced_calls, most_repeats, allow_misuse);
+          resumptions, worker_memory, from_start, untraced_calls, most_repeats, allow_misuse, memory_model,
+          stronger_orders);
   }
 };
 
@@ -264,6 +273,7 @@ struct Outcome {
   // spuriously, a timed lock gave up early, an allowed folder was changed, or a race showed that Plan::points
   // is incomplete.
   bool results_unreliable = false;
+  Weakness weakness = Weakness::None;
   bool out_of_memory = false;  // An allocation was refused.
   bool refused = false;        // Uncontrolled: by the Confinement. The message starts with "it tries to".
   uint32_t threads = 0;  // Created, besides the main one. More than a scenario's: the class has its own.
@@ -274,7 +284,7 @@ struct Outcome {
   void fields(auto& visit) {
     visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread,
           stack, other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint,
-          elapsed, refused, limit, waiters);
+          elapsed, refused, limit, waiters, weakness);
   }
 };
 
@@ -350,6 +360,8 @@ struct Response {
 
   bool finished = false;    // Bounded and Dpor: nothing is left of this part.
   bool exhaustive = false;  // Finished, and no bound or spin loop cut a schedule off.
+  // Executions in which an atomic operation might have gone back to a store that the runtime had not kept.
+  uint64_t forgot_stores = 0;
   std::string continuation;
   Divergence divergence;
   std::string isolated_by;  // The call for which the worker forks each execution, if it does.
@@ -366,7 +378,7 @@ struct Response {
   void fields(auto& visit) {
     visit(executions, steps, events, outcomes, races, new_points, finished, exhaustive, continuation,
           divergence, isolated_by, trace, covered, site_threads, unseen_calls, ignored_accesses,
-          used_private_folder, site_tables, skipped_events, resumptions, interleavings);
+          used_private_folder, site_tables, skipped_events, resumptions, interleavings, forgot_stores);
   }
 
   uint64_t events_made() const { return events - skipped_events; }

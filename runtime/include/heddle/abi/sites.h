@@ -45,6 +45,8 @@ enum SiteFlag : uint8_t {
   kSiteIsModelled = 8,
   // A Deallocation that is the end of a local variable's life.
   kSiteEndsVariable = 16,
+  // An atomic update that promises a full barrier on each side, as the __sync builtins do.
+  kSiteIsBarrier = 32,
 };
 
 struct SiteTableHeader {
@@ -65,9 +67,10 @@ struct SiteRecord {
 };
 
 struct LocationRecord {
-  uint32_t function;    // String: linkage name.
-  uint32_t file;        // String: absolute where the debug information allows.
-  uint32_t line;        // 0 without debug information.
+  uint32_t function;   // String: linkage name.
+  uint32_t file;       // String: absolute where the debug information allows.
+  uint32_t line : 22;  // 0 without debug information, as is the next. Also 0 if it does not fit.
+  uint32_t column : 10;
   uint32_t inlined_at;  // 1 + index of the caller's LocationRecord, or 0.
 };
 

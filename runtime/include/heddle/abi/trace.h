@@ -68,6 +68,13 @@ struct Event {
   uint32_t in_own_stack;  // 1 if the address is on this thread's stack.
 };
 
+// An atomic operation that went back in the modification order. Operations are named by their Event::step.
+struct WeakAccess {
+  uint32_t step;
+  uint32_t older_step;  // The store that it read or followed. 0: what the atomic held before any of these.
+  uint32_t newer_step;  // The one after that, which it missed or came before.
+};
+
 // A node of the calling-context tree.
 struct ContextNode {
   ContextId caller;
@@ -117,11 +124,12 @@ struct Trace {
   std::vector<Symbol> globals;        // For the addresses of races.
   std::vector<RecordedCall> calls;    // See Plan::record_calls.
   std::vector<SiteModule> modules;
+  std::vector<WeakAccess> weak_accesses;
   std::string default_suppressions;  // What the program's __tsan_default_suppressions returns.
 
   void fields(auto& visit) {
     visit(events, dropped, gap_at, contexts, threads, native_frames, globals, calls, modules,
-          default_suppressions);
+          default_suppressions, weak_accesses);
   }
 };
 

@@ -1,0 +1,179 @@
+#include "memory/weak_memory.h"
+
+#include <algorithm>
+
+#include "memory/fences.h"
+#include "memory/happens_before.h"
+#include "schedule/choices.h"
+#include "world/conflicts.h"
+#include "world/coverage.h"
+#include "world/recorder.h"
+
+namespace heddle::rt {
+namespace {
+
+bool is_sequential(MemoryOrder order) { return order == MemoryOrder::Sequential; }
+
+// Whether an operation of the running thread is barred from going back past a store.
+class Floor {
+ public:
+  Floor() {
+    if (Fences* fences = current_fences()) {
+      own_fence_ = fences->last_known_to(self().clock);
+      latest_fence_ = fences->latest();
+    }
+  }
+
+  bool is_at(const PastStore& store) const {
+    if (store.is_known_to(self().clock)) return true;
+    if (settings.memory_model == MemoryModel::X86 && store.step <= self().seen_step) return true;
+    return own_fence_ != nullptr &&
+           (store.mark < own_fence_->number || store.is_known_to(own_fence_->covered));
+  }
+
+  // What bars a seq_cst operation besides.
+  bool is_sequentially_at(const PastStore& store) const {
+    return store.mark != PastStore::kUnmarked ||
+           (latest_fence_ != nullptr && store.is_known_to(latest_fence_->covered));
+  }
+
+ private:
+  const Fence* own_fence_ = nullptr;
+  const Fence* latest_fence_ = nullptr;
+};
+
+// Such a thread runs callbacks, and the library may order them after they have returned, where no hook is.
+bool has_library_thread() {
+  if (std::exchange(run.threads_checked, run.threads_created) == run.threads_created)
+    return run.has_library_thread;
+  return run.has_library_thread |=
+         std::ranges::any_of(threads + 1, threads + run.slots_used, [](const Thread& thread) {
+           return module_without_hooks(reinterpret_cast<uintptr_t>(thread.routine)) != nullptr;
+         });
+}
+
+// What memory holds becomes the one store. If that differs from the last, code without hooks has written it.
+StoreHistory& history_of(Sync& sync, uint32_t size, uint64_t newest) {
+  if (sync.history == nullptr) [[unlikely]] {
+    sync.history = scratch.make<StoreHistory>();
+    sync.history->insert(0).step = 0;
+  } else if (sync.keeps_stores && sync.history->epoch == run.store_epoch && sync.history->size == size &&
+             sync.history->newest().value == newest) [[likely]] {
+    return *sync.history;
+  }
+  StoreHistory& history = *sync.history;
+  const bool was_missable = history.count > 1 && history.newest().mark == PastStore::kUnmarked &&
+                            !history.newest().is_known_to(self().clock);
+  run.forgot_stores |= was_missable && history.epoch != run.store_epoch;
+  sync.keeps_stores = true;
+  history.epoch = run.store_epoch;
+  history.size = size;
+  history.count = 1;
+  history.is_partial = false;
+  history.newest().reset(newest, sync.released);
+  history.newest().mark = 0;
+  return history;
+}
+
+// The order of seq_cst operations and fences decides what later ones may miss.
+uint32_t mark_now() {
+  const Fences* fences = current_fences();
+  return fences != nullptr ? fences->count : 0;
+}
+
+}  // namespace
+
+StoreChoice::StoreChoice(Sync& sync, uint32_t size, uint64_t newest, const AtomicOperation& operation)
+    : sync_(sync),
+      history_(history_of(sync, size, newest)),
+      tick_(self().tick),
+      place_(choose_place(operation)) {
+  if (is_newest()) return;
+  PastStore& store = *history_.stores[place_];
+  store.released.make_room();
+  sync.released.replace_roomy(store.released, false);
+  if (settings.recorder != nullptr)
+    settings.recorder->add_weak_access({run.point_step, store.step, history_.stores[place_ - 1]->step});
+}
+
+unsigned StoreChoice::choose_place(const AtomicOperation& operation) const {
+  if (history_.count == 1 && !history_.is_partial) return 0;
+  if (history_.newest().is_known_to(self().clock)) return 0;
+  const bool is_x86 = settings.memory_model == MemoryModel::X86;
+  if (is_x86 && operation.intent != EventKind::AtomicLoad) return 0;
+
+  const Floor floor;
+  uint8_t places[StoreHistory::kCapacity] = {0};
+  uint32_t options = 1;
+  bool is_past_sequential = false;
+  for (unsigned place = 1; !floor.is_at(*history_.stores[place - 1]); ++place) {
+    const PastStore& newer = *history_.stores[place - 1];
+    is_past_sequential = is_past_sequential || floor.is_sequentially_at(newer);
+    if (is_past_sequential && is_sequential(operation.order) &&
+        (!operation.expected || is_sequential(operation.failure)))
+      break;
+    if (place == history_.count) {
+      run.forgot_stores |= history_.is_partial;
+      break;
+    }
+    const bool fails = operation.expected && *operation.expected != history_.stores[place]->value;
+    const bool writes = operation.intent != EventKind::AtomicLoad && !fails;
+    // Nothing comes between an update and the store that it read.
+    if (writes && (newer.is_update || place + 1 == StoreHistory::kCapacity)) continue;
+    if (!is_past_sequential || !is_sequential(fails ? operation.failure : operation.order))
+      places[options++] = place;
+  }
+  if (options == 1) return 0;
+  if (!has_library_thread()) return places[choose_store(options)];
+  run.forgot_stores = true;
+  return 0;
+}
+
+void StoreChoice::finish(EventKind kind, MemoryOrder order, uint64_t written) {
+  const bool writes = kind != EventKind::AtomicLoad;
+  if (is_sequential(order)) touch(Touch::Read, &run.fences);
+  if (kind == EventKind::AtomicUpdate || self().pending.kind == EventKind::AtomicUpdate ||
+      (writes && is_sequential(order)))
+    catch_up(self());
+  writes ? note_write(kind, order, written) : note_read(order);
+  if (is_newest()) return;
+  run.weakness = std::max(run.weakness, writes ? Weakness::EarlyStores : Weakness::StaleLoads);
+  history_.newest().released.make_room();
+  sync_.released.replace_roomy(history_.newest().released, false);
+}
+
+void StoreChoice::note_read(MemoryOrder order) {
+  PastStore& store = *history_.stores[place_];
+  Thread& thread = self();
+  if (store.observer_count == 0 || store.observers[0] != thread.id)
+    thread.seen_step = std::max(thread.seen_step, store.step);
+  if (is_sequential(order) && store.mark == PastStore::kUnmarked) {
+    store.mark = mark_now();
+    touch_memory(Touch::Write, sync_.address, history_.size);
+  }
+  // Whatever follows this load follows an earlier observer too, or else there is no older store to bar it
+  // from.
+  if (store.is_known_to(thread.clock) || (place_ + 1 == history_.count && !history_.is_partial)) return;
+  if (store.observer_count < PastStore::kObservers) return store.add_observer(thread.id, tick_);
+  history_.drop_before(place_);
+}
+
+// An update need not be noted as an observer of what it read: it is the next store itself.
+void StoreChoice::note_write(EventKind kind, MemoryOrder order, uint64_t value) {
+  PastStore& store = history_.insert(place_);
+  store.reset(value, sync_.released);
+  store.add_observer(self().id, tick_);
+  store.step = run.point_step;
+  store.is_update = kind == EventKind::AtomicUpdate;
+  if (is_sequential(order)) store.mark = mark_now();
+}
+
+void add_sequential_fence() {
+  if (run.fences == nullptr) run.fences = scratch.make<Fences>();
+  if (std::exchange(run.fences->epoch, run.store_epoch) != run.store_epoch) run.fences->count = 0;
+  run.fences->add(self());
+  catch_up(self());
+  touch(Touch::Write, &run.fences);
+}
+
+}  // namespace heddle::rt

@@ -1,0 +1,57 @@
+// Which store an atomic operation reads or follows.
+//
+// The model is RC11 (Lahav, Vafeiadis, Kang, Hur and Dreyer, PLDI 2017), with C++20's release sequences and
+// its rule for the seq_cst order. An operation may go back as far as its floor: the last store that something
+// before it has written or read. Departure: the seq_cst order is the order of execution, which misses a few
+// outcomes.
+//
+// For x86 a thread also has one point in time up to which it sees every store, as in the dual semantics of
+// TSO (Abdulla, Atig, Bouajjani and Ngo, CONCUR 2016).
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "memory/store_history.h"
+
+namespace heddle::rt {
+
+// Only between the first choice of an execution and its last join.
+inline bool keeps_stores() {
+  return settings.store_picker != nullptr && !run.in_setup && run.races_possible && !run.passthrough;
+}
+
+struct AtomicOperation {
+  EventKind intent;
+  MemoryOrder order;
+  std::optional<uint64_t> expected = {};  // Of a compare-exchange, as is the next.
+  MemoryOrder failure = MemoryOrder::Relaxed;
+};
+
+// One operation, from the choice of its store to its entry in the history. In between, the atomic's clock is
+// that of the chosen store.
+class StoreChoice {
+ public:
+  // `newest` is what memory holds.
+  StoreChoice(Sync& sync, uint32_t size, uint64_t newest, const AtomicOperation& operation);
+
+  bool is_newest() const { return place_ == 0; }
+  uint64_t value() const { return history_.stores[place_]->value; }
+  // What the operation turned out to be.
+  void finish(EventKind kind, MemoryOrder order, uint64_t written);
+
+ private:
+  unsigned choose_place(const AtomicOperation& operation) const;
+  void note_read(MemoryOrder order);
+  void note_write(EventKind kind, MemoryOrder order, uint64_t value);
+
+  Sync& sync_;
+  StoreHistory& history_;
+  uint32_t tick_;
+  unsigned place_;
+};
+
+// Between a seq_cst fence's acquire and its release.
+void add_sequential_fence();
+
+}  // namespace heddle::rt
