@@ -185,7 +185,7 @@ void Generator::probe_states(size_t count) {
   std::vector<PrefixTree::StateId> states;
   std::vector<std::vector<Step>> calls;
   while (states.size() < count) {
-    const PrefixTree::StateId state = states.emplace_back(tree_.next());
+    const PrefixTree::StateId state = states.emplace_back(tree_.next(tree_queue_));
     const Scenario scenario = tree_.scenario(state);
     const bool first_visit = visited_.insert(state).second;
     if (first_visit) probed_.push_back(state);

@@ -34,6 +34,14 @@ struct Effort {
 
 using OperationPair = std::pair<uint32_t, uint32_t>;  // The lower first.
 
+// The states of an object and the calls to make in them, for a second search to share.
+struct StateSpace {
+  Random& random;
+  ValuePool& values;
+  PrefixTree& tree;
+  Composer& composer;
+};
+
 class Generator {
  public:
   // Tries the constructors. Throws Error if none works.
@@ -56,6 +64,7 @@ class Generator {
   // Reads a --scenario, and gives it observations, and constructors that work. Throws Error.
   Scenario read_scenario(const GivenScenario& given);
 
+  StateSpace states() { return {random_, values_, tree_, composer_}; }
   const Habits& habits() const { return habits_; }
   const PrefixTree& tree() const { return tree_; }
   const std::vector<bool>& covered() const { return covered_; }  // By SiteId.
@@ -95,6 +104,7 @@ class Generator {
   Random random_;
   ValuePool values_;
   PrefixTree tree_;
+  PrefixTree::Queue tree_queue_;
   DeepStates deep_;
   Habits habits_;
   Composer composer_;

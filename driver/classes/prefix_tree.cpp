@@ -188,7 +188,7 @@ void PrefixTree::add_root(Scenario start, uint32_t cost) {
   states_.push_back({state, static_cast<uint32_t>(roots_.size()), 0, {}});
   roots_.push_back(std::move(start));
   root_costs_.push_back(cost);
-  queue_.emplace(cost, state);
+  states_.back().cost = cost;
 }
 
 Scenario PrefixTree::scenario(StateId state) const {
@@ -206,9 +206,13 @@ Scenario PrefixTree::scenario(StateId state) const {
   return scenario;
 }
 
-PrefixTree::StateId PrefixTree::next() {
-  const auto [cost, state] = queue_.extract(queue_.begin()).value();
-  queue_.emplace(cost + kCostOfRevisit + states_[state].depth, state);
+PrefixTree::StateId PrefixTree::next(Queue& queue) const {
+  for (; queue.known_ < states_.size(); ++queue.known_) {
+    if (const std::optional<uint32_t> cost = states_[queue.known_].cost)
+      queue.by_cost_.emplace(*cost, queue.known_);
+  }
+  const auto [cost, state] = queue.by_cost_.extract(queue.by_cost_.begin()).value();
+  queue.by_cost_.emplace(cost + kCostOfRevisit + states_[state].depth, state);
   return state;
 }
 
@@ -241,6 +245,8 @@ std::optional<PrefixTree::StateId> PrefixTree::grow(StateId parent, const Probe&
       behaviour = derive_seed(behaviour, nested.operation);
     }
   });
+  if (const auto known = children_.find({parent, probe.fingerprint ^ callbacks}); known != children_.end())
+    return known->second;
   // A callback that the object has not kept leaves it in a known state.
   if (fingerprints_.contains(probe.fingerprint) ||
       !fingerprints_.insert(probe.fingerprint ^ callbacks).second)
@@ -248,7 +254,8 @@ std::optional<PrefixTree::StateId> PrefixTree::grow(StateId parent, const Probe&
   const auto state = static_cast<StateId>(states_.size());
   states_.push_back({parent, states_[parent].root, states_[parent].depth + 1, {probe.call}, 1, callbacks});
   const uint32_t cost = cost_of(state);
-  queue_.emplace(behaviours_.insert(behaviour).second ? cost / 4 : cost, state);
+  states_.back().cost = behaviours_.insert(behaviour).second ? cost / 4 : cost;
+  children_[{parent, probe.fingerprint ^ callbacks}] = state;
   return state;
 }
 

@@ -50,6 +50,13 @@ class PrefixTree {
  public:
   using StateId = uint32_t;
 
+  // The order in which one search visits the states.
+  class Queue {
+    friend PrefixTree;
+    std::set<std::pair<uint32_t, StateId>> by_cost_;
+    StateId known_ = 0;
+  };
+
   // Tries the constructors and keeps those that work. Throws Error if none does.
   PrefixTree(ClassUnderTest& subject, const ValuePool& values, Random& random);
 
@@ -63,8 +70,9 @@ class PrefixTree {
   bool starts_threads() const { return starts_threads_; }
 
   // The state that most deserves to be probed. It comes up again later.
-  StateId next();
-  // Adds the state that the probe reached, unless it is known or too deep.
+  StateId next(Queue& queue) const;
+  // Adds the state that the probe reached, unless it is known or too deep. A known one is returned again if
+  // it has this parent.
   std::optional<StateId> grow(StateId parent, const Probe& probe);
   // Adds the state after so many rounds. next() never offers it, and nothing grows from it.
   StateId add_deep(StateId parent, const Repeat& repeat, uint32_t rounds);
@@ -78,6 +86,7 @@ class PrefixTree {
     Repeat repeat;
     uint32_t rounds = 1;
     uint64_t callbacks = 0;  // A hash of the steps that its callbacks make, which no fingerprint sees.
+    std::optional<uint32_t> cost = {};  // None if it is deep.
   };
 
   void find_constructors(ClassUnderTest& subject, const ValuePool& values, Random& random);
@@ -93,7 +102,7 @@ class PrefixTree {
   std::unordered_set<uint64_t> fingerprints_;
   std::unordered_set<uint64_t> behaviours_;
   std::map<std::vector<uint32_t>, uint32_t> alike_;  // How many states have this root and these methods.
-  std::set<std::pair<uint32_t, StateId>> queue_;     // By cost.
+  std::map<std::pair<StateId, uint64_t>, StateId> children_;  // By parent and fingerprint.
 };
 
 }  // namespace heddle

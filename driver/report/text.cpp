@@ -264,7 +264,9 @@ std::string brief_text(const Finding& finding, const std::string& remark) {
 std::string verdict_text(const Report& report) {
   const Stats& stats = report.stats;
   std::string text = report.interrupted ? "interrupted; " : "";
-  if (report.command == "reproduce") {
+  if (report.details.contains("candidates_only")) {
+    text += report.findings.empty() ? "no candidate" : counted(report.findings.size(), "candidate");
+  } else if (report.command == "reproduce") {
     text += report.findings.empty() ? "not reproduced" : "reproduced";
   } else if (report.command == "minimize") {
     const auto minimized = report.details.find("minimized");

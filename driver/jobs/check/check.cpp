@@ -1,10 +1,11 @@
 #include "jobs/check/check.h"
 
 #include <algorithm>
-#include <optional>
+#include <functional>
 #include <utility>
 
 #include "classes/scenario_search.h"
+#include "classes/test_rounds.h"
 #include "classes/triage.h"
 #include "jobs/check/coverage.h"
 #include "jobs/check/evidence.h"
@@ -16,9 +17,6 @@
 namespace heddle {
 namespace {
 
-// Rounds in a row that build no test, after which none ever will.
-constexpr int kMostBarrenRounds = 500;
-
 class ClassCheck {
  public:
   // The search ends once the fraction `until` of the budget is spent.
@@ -28,6 +26,7 @@ class ClassCheck {
         budget_(subject.explorer().budget()),
         until_(until),
         generator_(subject, guidance),
+        rounds_(subject, generator_),
         coverage_(subject),
         evidence_(subject),
         triage_(subject, reporter) {}
@@ -50,41 +49,18 @@ class ClassCheck {
 
  private:
   void search_generated() {
-    for (int barren = 0;
-         barren < kMostBarrenRounds && !reporter_.should_stop() && budget_.fraction_spent() < until_;) {
-      const std::vector<Test> tests = generator_.next_round();
-      barren = tests.empty() ? barren + 1 : 0;
-      const auto results = subject_.explorer().map(tests.size(), [&](size_t index, Worker& worker) {
-        const Test& test = tests[index];
-        return (test.systematic ? examine_thoroughly : examine)(subject_, worker, test.scenario, test.plan);
-      });
-
-      for (size_t index = 0; index < tests.size(); ++index) {
-        if (const std::optional<Examination>& result = results[index]) merge(tests[index], *result);
-      }
-    }
+    while (!rounds_.is_barren() && !reporter_.should_stop() && budget_.fraction_spent() < until_)
+      rounds_.run(std::bind_front(&ClassCheck::merge, this));
   }
 
-  void merge(const Test& test, const Examination& result) {
-    budget_.count_tests();
-    coverage_.add(test.scenario, result);
-    evidence_.add(test.scenario, result);
-    const Response& response = result.response;
-    generator_.learn(test, response.covered, {response.executions, response.events, result.work});
-    if (test.systematic) generator_.learn_whether_finished(response.finished);
-    generator_.learn_refusals(test.scenario, response.outcomes);
-    subject_.learn_points(result.points);
-    subject_.learn_serial_runs(result.serial_runs);
+  void merge(const Scenario& scenario, const Examination& result, const std::vector<Symptom>& symptoms) {
+    coverage_.add(scenario, result);
+    evidence_.add(scenario, result);
     if (result.broke_invariant && !std::exchange(warned_of_invariant_, true)) {
       reporter_.warn(concat("the invariant is false even without concurrency, after '",
-                            describe(subject_.model(), test.scenario), "'"));
+                            describe(subject_.model(), scenario), "'"));
     }
-    // A lock in each object cannot guard a file that the test has let both of them use.
-    const bool may_share_files =
-        response.used_private_folder && count_objects(subject_.model(), test.scenario) > 1;
-    tests_sharing_files_ += may_share_files ? 1 : 0;
-    for (const Symptom& symptom : result.symptoms) {
-      if (may_share_files && !symptom.race) continue;
+    for (const Symptom& symptom : symptoms) {
       const bool has_finding = !reporter_.report().findings.empty();
       if (has_finding && (subject_.options().fail_fast || budget_.seconds_left() < -1)) return;
       triage_.take(symptom, concat("test ", budget_.stats().tests));
@@ -109,11 +85,7 @@ class ClassCheck {
   void summarise(const std::string& prefix) {
     Scope& scope = reporter_.report().scope;
     coverage_.summarise(generator_, prefix, scope);
-    if (tests_sharing_files_ > 0) {
-      scope.notes.push_back(concat("Only races were looked for where two objects could use the same file: ",
-                                   counted(tests_sharing_files_, "test"),
-                                   ". A --scenario is judged in full."));
-    }
+    rounds_.add_notes(scope);
   }
 
   ClassUnderTest& subject_;
@@ -121,10 +93,10 @@ class ClassCheck {
   Budget& budget_;
   double until_;
   Generator generator_;
+  TestRounds rounds_;
   Coverage coverage_;
   Evidence evidence_;
   Triage triage_;
-  uint64_t tests_sharing_files_ = 0;
   bool warned_of_invariant_ = false;
 };
 

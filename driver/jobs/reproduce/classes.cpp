@@ -24,10 +24,10 @@ std::vector<NamedClass> classes_in_stacks(const std::vector<CrashReport>& report
       unseen.emplace(type.parts.back(), std::pair(type, &summary));
   }
   std::vector<NamedClass> named;
-  const auto look_up = [&](FunctionName owner) {
+  const auto look_up = [&](FunctionName owner, bool drops_name) {
     if (owner.parts.empty()) return;
     // With line tables alone, a constructor or a destructor has only its own name.
-    if (owner.parts.size() > 1) owner.parts.pop_back();
+    if (drops_name && owner.parts.size() > 1) owner.parts.pop_back();
     if (owner.parts.back().starts_with('~')) owner.parts.back().erase(0, 1);
     owner.lambda = false;
     for (auto [entry, end] = unseen.equal_range(owner.parts.back()); entry != end;) {
@@ -39,8 +39,10 @@ std::vector<NamedClass> classes_in_stacks(const std::vector<CrashReport>& report
   };
   for (const CrashReport& report : reports) {
     for (const PastedStack& stack : report.stacks) {
-      for (auto frame = stack.frames.rbegin(); frame != stack.frames.rend(); ++frame)
-        look_up(frame->function);
+      for (auto frame = stack.frames.rbegin(); frame != stack.frames.rend(); ++frame) {
+        look_up(frame->function, true);
+        look_up(frame->function, false);
+      }
     }
   }
   return named;
@@ -79,6 +81,20 @@ std::vector<std::string> infer_classes(const std::vector<CrashReport>& reports,
     add(base->instance);
   add_plausible(true);
   add_named([](const ClassSummary& /*any*/) { return true; });
+  // The frames of a C API name neither its handle nor its module.
+  for (const ClassSummary& one : classes) {
+    if (!one.is_included) add(one.name);
+  }
+  return names;
+}
+
+std::vector<std::string> shared_classes(const std::vector<ClassSummary>& classes) {
+  std::vector<std::string> names;
+  for (const ClassSummary& one : classes) {
+    if (one.synchronises) names.push_back(one.name);
+  }
+  const auto first = std::ranges::find(classes, false, &ClassSummary::is_included);
+  if (names.empty() && first != classes.end()) names.push_back(first->name);
   return names;
 }
 

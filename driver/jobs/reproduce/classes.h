@@ -14,4 +14,7 @@ namespace heddle {
 std::vector<std::string> infer_classes(const std::vector<CrashReport>& reports,
                                        const std::vector<ClassSummary>& classes);
 
+// For a text without frames: those that synchronise, or else the header's first.
+std::vector<std::string> shared_classes(const std::vector<ClassSummary>& classes);
+
 }  // namespace heddle

@@ -10,6 +10,18 @@
 #include "support/text.h"
 
 namespace heddle {
+namespace {
+
+// Tools may name a constructor "Log" or "lib::Log", and a destructor "~Log".
+bool names_lifetime_function(const FunctionName& pasted, const FunctionName& known) {
+  const size_t count = known.parts.size();
+  if (count < 2 || llvm::StringRef(known.parts.back()).ltrim('~') != known.parts[count - 2]) return false;
+  FunctionName shorter = known;
+  shorter.parts.erase(shorter.parts.end() - 2);
+  return same_function(pasted, shorter);
+}
+
+}  // namespace
 
 CodeIndex::CodeIndex(const SiteTable& sites) : paths_(sites.size() + 1) {
   std::unordered_map<const char*, bool> is_users_file;  // By the table's own strings.
@@ -46,11 +58,15 @@ std::optional<uint32_t> CodeIndex::find(const PastedFrame& frame) const {
     const KnownFunction& known = functions_[index];
     const bool same_file = llvm::StringRef(file).equals_insensitive(known.file);
     const bool same_line = same_file && frame.line != 0 && known.lines.contains(frame.line);
-    const bool named = same_function(frame.function, known.name);
+    const bool is_lifetime = names_lifetime_function(frame.function, known.name);
+    const bool named = is_lifetime || same_function(frame.function, known.name);
+    // The line may be from another revision.
+    const bool near_line = same_file && frame.line != 0 && *known.lines.begin() <= frame.line &&
+                           frame.line <= *known.lines.rbegin();
     // A bare `read` in another file is the C library's. A frame without a name has only its line.
-    const bool sure =
-        frame.function.parts.size() > 1 || same_file || (file.empty() && frame.function == known.name);
-    if (frame.function.empty() ? !same_line : !named || !sure) continue;
+    const bool sure = frame.function.parts.size() > 1 || same_file ||
+                      (file.empty() && (is_lifetime || frame.function == known.name));
+    if (frame.function.empty() ? !near_line : !named || !sure) continue;
     const int score =
         1 + (same_file ? 1 : 0) + (same_line ? 2 : 0) + (frame.function.lambda == known.name.lambda ? 1 : 0);
     if (score <= best_score) continue;

@@ -31,16 +31,16 @@ constexpr uint64_t kTestsBeforePrunedOnes = 24;
 
 }  // namespace
 
-TestGenerator::TestGenerator(const Quest& quest, ClassUnderTest& subject, Pruning& pruning, bool ranks)
+TestGenerator::TestGenerator(const Quest& quest, ClassUnderTest& subject, StateSpace states, Pruning& pruning,
+                             bool ranks)
     : quest_(quest),
       subject_(subject),
       pruning_(pruning),
       ranks_(ranks),
-      random_(subject.plan(0).seed),
-      values_(subject.model()),
-      tree_(subject, values_, random_),
-      habits_(subject),
-      composer_(subject, values_, habits_, random_) {
+      random_(states.random),
+      values_(states.values),
+      tree_(states.tree),
+      composer_(states.composer) {
   for (PrefixTree::StateId root = 0; root < tree_.size(); ++root) level_.push_back(root);
 }
 
@@ -105,7 +105,7 @@ PrefixTree::StateId TestGenerator::next_state() {
     std::ranges::copy(std::exchange(next_level_rest_, {}), std::back_inserter(level_));
   }
   if (level_.empty() || (visits_.size() >= kStatesInStrictOrder && visits_.size() % 2 == 0))
-    return tree_.next();
+    return tree_.next(tree_queue_);
   const PrefixTree::StateId state = level_.front();
   level_.pop_front();
   return state;
@@ -178,8 +178,9 @@ void TestGenerator::digest(PrefixTree::StateId state, const std::vector<Sequenti
 }
 
 void TestGenerator::grow(PrefixTree::StateId state, const SequentialRun& run, bool interferes) {
+  // The generator of other shapes may have been there first.
   const std::optional<PrefixTree::StateId> child = tree_.grow(state, run.probe);
-  if (!child) return;
+  if (!child || arrivals_.contains(*child)) return;
   const Scenario before = tree_.scenario(state);
   const auto arrival = arrivals_.find(state);
   const bool is_root = arrival == arrivals_.end();

@@ -14,7 +14,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "classes/composer.h"
+#include "classes/generator.h"
 #include "jobs/reproduce/pruning.h"
 
 namespace heddle {
@@ -37,7 +37,7 @@ struct SequentialFailure {
 class TestGenerator {
  public:
   // Keeps references. The subject is the quest's.
-  TestGenerator(const Quest& quest, ClassUnderTest& subject, Pruning& pruning, bool ranks);
+  TestGenerator(const Quest& quest, ClassUnderTest& subject, StateSpace states, Pruning& pruning, bool ranks);
 
   // The most promising tests. First it visits as many states as the work so far allows. Empty if none came
   // up.
@@ -86,11 +86,11 @@ class TestGenerator {
   ClassUnderTest& subject_;
   Pruning& pruning_;
   bool ranks_;
-  Random random_;
-  ValuePool values_;
-  PrefixTree tree_;
-  Habits habits_;
-  Composer composer_;
+  Random& random_;
+  ValuePool& values_;
+  PrefixTree& tree_;
+  Composer& composer_;
+  PrefixTree::Queue tree_queue_;
 
   std::deque<PrefixTree::StateId> nearing_;  // Ahead of every level.
   std::deque<PrefixTree::StateId> level_;

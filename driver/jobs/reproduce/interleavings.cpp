@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/predict.h"
+#include "classes/test_rounds.h"
 
 namespace heddle {
 namespace {
@@ -57,7 +58,11 @@ class InterleavingExplorer {
     result_.finished |= examination.fails_serially;
     learned_ = std::move(examination.points);
     if (!by_solver) add_points(request_.plan.points, learned_);
+    const bool only_races = quest_.subject.recipe().options.scenarios.empty() &&
+                            may_share_files(quest_.subject.model(), scenario_, examination.response);
+    result_.shares_files |= only_races;
     for (Symptom& symptom : examination.symptoms) {
+      if (only_races && !symptom.race) continue;
       Likeness likeness = likeness_of(quest_, worker_, symptom);
       result_.sightings.push_back({std::move(symptom), std::move(likeness), by_solver});
     }

@@ -20,6 +20,7 @@ struct Sighting {
 struct Exploration {
   std::vector<Sighting> sightings;  // Every fault met, alike or not.
   std::vector<SiteIdentity> points;
+  bool shares_files = false;  // See may_share_files.
   uint64_t work = 0;
   uint64_t queries = 0;
   bool finished = false;  // There is no use in trying this test again.

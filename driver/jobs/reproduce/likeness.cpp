@@ -7,26 +7,6 @@
 namespace heddle {
 namespace {
 
-// One fault shows differently under different tools: what is a use after free here may be a wild pointer
-// under gdb, or an abort in the allocator.
-bool shows_as(FindingKind kind, FailureSign sign, bool in_library) {
-  const bool bad_memory = kind == FindingKind::Crash || kind == FindingKind::MemoryError;
-  const bool hangs = kind == FindingKind::Deadlock || kind == FindingKind::Livelock;
-  switch (sign) {
-    case FailureSign::Hang: return hangs;
-    case FailureSign::Race: return kind == FindingKind::DataRace;
-    case FailureSign::Exception: return kind == FindingKind::Exception;
-    case FailureSign::Assertion: return kind == FindingKind::Assertion;
-    case FailureSign::Crash:
-    case FailureSign::UndefinedBehavior:
-    case FailureSign::MemoryError: return bad_memory || (kind == FindingKind::Assertion && in_library);
-    case FailureSign::Abort:
-      return bad_memory || kind == FindingKind::Assertion || kind == FindingKind::Exception;
-    case FailureSign::Unknown: return kind <= FindingKind::Exit;
-  }
-  return false;
-}
-
 Likeness compare_paths(const Quest& quest, const TargetStack& pasted, const std::vector<SiteId>& stack) {
   Likeness likeness{Resemblance::None, quest.code.path_of(stack)};
   const Agreement agreement = pasted.compare(likeness.path, quest.code);
@@ -66,8 +46,7 @@ Likeness throw_likeness(const Quest& quest, const CallResult& result, const Trac
     if (event.kind == EventKind::CallBegin) inside = event.value == call;
     if (inside && event.kind == EventKind::Throw) stack = stack_of(event, trace);
   }
-  const std::string& type = quest.target.exception;
-  const bool same_type = result.text.find(type.substr(type.rfind(':') + 1)) != std::string::npos;
+  const bool same_type = names_exception(result.text, quest.target.exception);
   return at_most(failure_likeness(quest, FindingKind::Exception, stack),
                  same_type ? Resemblance::Same : Resemblance::SameFunction);
 }
@@ -105,6 +84,30 @@ Likeness race_likeness(const Quest& quest, const Race& race) {
 }
 
 }  // namespace
+
+// One fault shows differently under different tools: what is a use after free here may be a wild pointer
+// under gdb, or an abort in the allocator.
+bool shows_as(FindingKind kind, FailureSign sign, bool in_library) {
+  const bool bad_memory = kind == FindingKind::Crash || kind == FindingKind::MemoryError;
+  const bool hangs = kind == FindingKind::Deadlock || kind == FindingKind::Livelock;
+  switch (sign) {
+    case FailureSign::Hang: return hangs;
+    case FailureSign::Race: return kind == FindingKind::DataRace;
+    case FailureSign::Exception: return kind == FindingKind::Exception;
+    case FailureSign::Assertion: return kind == FindingKind::Assertion;
+    case FailureSign::Crash:
+    case FailureSign::UndefinedBehavior:
+    case FailureSign::MemoryError: return bad_memory || (kind == FindingKind::Assertion && in_library);
+    case FailureSign::Abort:
+      return bad_memory || kind == FindingKind::Assertion || kind == FindingKind::Exception;
+    case FailureSign::Unknown: return kind <= FindingKind::Exit;
+  }
+  return false;
+}
+
+bool names_exception(const std::string& text, const std::string& type) {
+  return text.find(type.substr(type.rfind(':') + 1)) != std::string::npos;
+}
 
 Likeness likeness_of(const Quest& quest, Worker& worker, const Symptom& symptom) {
   const FailureSign sign = quest.target.sign;

@@ -31,6 +31,11 @@ struct Quest {
   const FailureTarget& target;
 };
 
+// Whether another tool would show a failure of this kind so. `in_library` is where it stopped.
+bool shows_as(FindingKind kind, FailureSign sign, bool in_library);
+// Any text names an empty type.
+bool names_exception(const std::string& text, const std::string& type);
+
 // Replays the symptom with a trace if its outcome does not say enough. For tasks too.
 Likeness likeness_of(const Quest& quest, Worker& worker, const Symptom& symptom);
 

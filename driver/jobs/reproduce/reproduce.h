@@ -10,7 +10,7 @@
 namespace heddle {
 
 struct ReproduceOptions {
-  std::string header;
+  std::string header;  // Empty: inferred from the stack and the compile database.
   std::vector<std::string> sources;
   std::string stack;       // A file, or "-".
   std::string class_name;  // Empty: inferred from the stack.
@@ -18,7 +18,7 @@ struct ReproduceOptions {
   bool no_rank = false;
 };
 
-// Returns the exit status: 0 if it was reproduced, and 1 if not within the budget.
+// Returns the exit status: 0 if it was reproduced or there are candidates, and 1 if not within the budget.
 int reproduce(const ReproduceOptions& options, const Settings& settings);
 
 }  // namespace heddle

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <map>
-#include <memory>
 #include <set>
 
 #include "classes/confirm.h"
 #include "classes/fired_rules.h"
-#include "classes/generator.h"
 #include "classes/shrink.h"
+#include "classes/test_rounds.h"
 #include "explore/follow_up.h"
 #include "jobs/reproduce/generator.h"
 #include "jobs/reproduce/interleavings.h"
@@ -30,19 +29,32 @@ constexpr uint64_t kRoundsOfPatience = 32;
 
 class FailureSearch {
  public:
-  FailureSearch(const Quest& quest, ClassUnderTest& subject, Reporter& reporter,
+  FailureSearch(const Quest& quest, ClassUnderTest& subject, Generator& shapes, Reporter& reporter,
                 const std::vector<std::string>& pruning, bool ranks)
       : quest_(quest),
         subject_(subject),
         reporter_(reporter),
         pruning_(pruning),
-        generator_(quest, subject, pruning_, ranks) {}
+        shapes_(shapes),
+        rounds_of_shapes_(subject, shapes_),
+        generator_(quest, subject, shapes_.states(), pruning_, ranks) {
+    std::set<uint32_t> methods;
+    for (const TargetStack& stack : quest_.target.stacks)
+      methods.insert(stack.operations.begin(), stack.operations.end());
+    shapes_.focus_on(std::move(methods));
+  }
 
-  void run() {
+  void run(const std::function<bool()>& gives_way) {
+    const Budget& budget = subject_.explorer().budget();
+    const double halfway = (1 + budget.fraction_spent()) / 2;
+    bool has_asked = false;
     for (uint64_t waited = 0; !delivered_ && waited < kRoundsOfPatience && !reporter_.should_stop();) {
       explore_batch();
       if (wants_other_shapes()) explore_other_shapes();
       if (likely_ || resemblance_alone() >= Resemblance::Likely) ++waited;
+      if (!delivered_ && waited == 0 && budget.fraction_spent() >= halfway && !reporter_.should_stop() &&
+          !std::exchange(has_asked, true) && gives_way())
+        break;
     }
     if (!delivered_ && likely_ && resemblance_alone() != Resemblance::Same) deliver(*likely_, likely_test_);
     if (const std::optional<SequentialFailure>& alone = generator_.sequential_failure())
@@ -50,6 +62,7 @@ class FailureSearch {
     list_other_faults();
     if (!delivered_) say_how_close();
     write_counts();
+    rounds_of_shapes_.add_notes(reporter_.report().scope);
     add_fired_rules(subject_, "", reporter_.report().scope);
   }
 
@@ -81,7 +94,10 @@ class FailureSearch {
     for (size_t index = 0; index < tests.size(); ++index) {
       std::optional<Exploration>& result = results[index];
       if (!result) continue;
-      count(scenarios[index], result->points);
+      count(scenarios[index]);
+      explorer.budget().count_tests();
+      subject_.learn_points(result->points);
+      if (result->shares_files) rounds_of_shapes_.count_shared_files();
       queries_ += result->queries;
       steered_work_ += result->work;
       for (const Sighting& sighting : result->sightings) take(sighting);
@@ -98,44 +114,22 @@ class FailureSearch {
   // The paper's tests are two calls after a short prefix. Those of `check` also have callbacks that call
   // back, deep states, and constructors and destructors in threads.
   void explore_other_shapes() {
-    if (!shapes_) {
-      std::set<uint32_t> methods;
-      for (const TargetStack& stack : quest_.target.stacks)
-        methods.insert(stack.operations.begin(), stack.operations.end());
-      shapes_ = std::make_unique<Generator>(subject_, Guidance::Guided);
-      shapes_->focus_on(std::move(methods));
-    }
-    std::vector<Test> tests;
-    for (int round = 0; tests.empty() && round < kMostRoundsOfProbes && !reporter_.should_stop(); ++round)
-      tests = shapes_->next_round();
-    auto results = subject_.explorer().map(tests.size(), [&](size_t index, Worker& worker) {
-      return examine(subject_, worker, tests[index].scenario, tests[index].plan);
-    });
-    for (size_t index = 0; index < tests.size(); ++index) {
-      std::optional<Examination>& result = results[index];
-      if (!result) continue;
-      const Response& response = result->response;
-      count(tests[index].scenario, result->points);
-      other_work_ += result->work;
-      shapes_->learn(tests[index], response.covered, {response.executions, response.events, result->work});
-      shapes_->learn_refusals(tests[index].scenario, response.outcomes);
-      for (const Symptom& symptom : result->symptoms) {
+    const auto take_all = [&](const Scenario& scenario, const Examination& result,
+                              const std::vector<Symptom>& symptoms) {
+      count(scenario);
+      other_work_ += result.work;
+      for (const Symptom& symptom : symptoms) {
         if (!delivered_) take({symptom, likeness_of(quest_, subject_.explorer().worker(), symptom)});
       }
+    };
+    for (int round = 0; round < kMostRoundsOfProbes && !reporter_.should_stop(); ++round) {
+      if (rounds_of_shapes_.run(take_all)) return;
     }
   }
 
-  void count(const Scenario& scenario, const std::vector<SiteIdentity>& points) {
+  void count(const Scenario& scenario) {
     ++tests_;
-    subject_.explorer().budget().count_tests();
-    subject_.learn_points(points);
-    Scope& scope = reporter_.report().scope;
-    scope.threads = std::max(scope.threads, static_cast<uint32_t>(scenario.threads.size()));
-    for (const std::vector<Step>& thread : scenario.threads)
-      scope.calls = std::max(scope.calls, static_cast<uint32_t>(thread.size()));
-    for (const std::string& method : concurrent_methods(subject_.model(), scenario)) {
-      if (std::ranges::count(scope.methods, method) == 0) scope.methods.push_back(method);
-    }
+    add_to_scope(subject_.model(), scenario, reporter_.report().scope);
   }
 
   void take(const Sighting& sighting) {
@@ -261,8 +255,9 @@ class FailureSearch {
   ClassUnderTest& subject_;
   Reporter& reporter_;
   Pruning pruning_;
+  Generator& shapes_;
+  TestRounds rounds_of_shapes_;
   TestGenerator generator_;
-  std::unique_ptr<Generator> shapes_;
 
   uint64_t rounds_ = 0;
   uint64_t tests_ = 0;
@@ -279,9 +274,19 @@ class FailureSearch {
 
 }  // namespace
 
-void search_for_failure(const Quest& quest, ClassUnderTest& subject, Reporter& reporter,
-                        const std::vector<std::string>& pruning, bool ranks) {
-  FailureSearch(quest, subject, reporter, pruning, ranks).run();
+void search_for_failure(const Quest& quest, ClassUnderTest& subject, Generator& shapes, Reporter& reporter,
+                        const std::vector<std::string>& pruning, bool ranks,
+                        const std::function<bool()>& gives_way) {
+  FailureSearch(quest, subject, shapes, reporter, pruning, ranks).run(gives_way);
+}
+
+void add_to_scope(const ClassModel& model, const Scenario& scenario, Scope& scope) {
+  scope.threads = std::max(scope.threads, static_cast<uint32_t>(scenario.threads.size()));
+  for (const std::vector<Step>& thread : scenario.threads)
+    scope.calls = std::max(scope.calls, static_cast<uint32_t>(thread.size()));
+  for (const std::string& method : concurrent_methods(model, scenario)) {
+    if (std::ranges::count(scope.methods, method) == 0) scope.methods.push_back(method);
+  }
 }
 
 }  // namespace heddle

@@ -142,7 +142,7 @@ std::vector<std::pair<std::string, std::string>> describe(const FailureTarget& t
       {"class", model.name},
       {"crashing method", methods.empty() ? "not in the stack; any may be" : join(methods, ", ")},
       {"point of failure", join(points, "; ")},
-      {"failure", concat(describe(target.sign), target.exception.empty() ? "" : " " + target.exception)}};
+      {"failure", describe(target.sign, target.exception)}};
   if (target.other_access) {
     const std::string method = method_of(*target.other_access, model);
     lines.emplace_back("other access", code.describe(target.other_access->path[0]) +

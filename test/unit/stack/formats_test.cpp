@@ -17,6 +17,7 @@ struct Sample {
   FailureSign sign;
   bool has_lines = true;
   bool names_other_access = false;
+  bool may_wrap = true;  // Its frames have marks, by which their lines can be joined.
 };
 
 const Sample kSamples[] = {
@@ -38,6 +39,12 @@ const Sample kSamples[] = {
     {"macos", FailureSign::Crash},
     {"visual_studio", FailureSign::Crash},
     {"windbg", FailureSign::Crash},
+    {"android", FailureSign::Crash, false},
+    {"macos_ips", FailureSign::Crash},
+    {"spindump", FailureSign::Hang, true, false, false},
+    {"sample", FailureSign::Hang, true, false, false},
+    {"vs_code", FailureSign::Crash, true, false, false},
+    {"typed", FailureSign::Crash, true, false, false},
 };
 
 std::string text_of(const Sample& sample) {
@@ -120,6 +127,11 @@ const std::map<std::string, Damage>& damages() {
       {"mail of 72", [](auto& text) { return wrapped(text, 72, true); }},
       {"quoted mail",
        [](auto& text) { return each_line(wrapped(text, 76, true), [](auto line) { return "> " + line; }); }},
+      {"links",
+       [](auto& text) {
+         return replaced(replaced(text, "#1 ", "https://example.org/shop/app/issues/1 "), "#2 ",
+                         "[#2](https://example.org/shop/app/pull/2) ");
+       }},
       {"prose",
        [](auto& text) {
          return "Like #12 (maybe), about once a week!\n```text\n" + text + "```\nSee also #7 and thanks.\n";
@@ -145,7 +157,7 @@ void expect_the_failure(const std::string& text, const Sample& sample) {
   ASSERT_FALSE(reports.empty());
   const CrashReport& report = reports[0];
   EXPECT_EQ(describe(report.sign), describe(sample.sign));
-  EXPECT_EQ(report.stacks[0].role, StackRole::Failing);
+  EXPECT_EQ(report.stacks[0].role, sample.sign == FailureSign::Hang ? StackRole::Thread : StackRole::Failing);
   EXPECT_EQ(shop_frames(report.stacks[0]), sample.has_lines ? "Price.cents:12 Cart.sum:34 Cart.total:40 "
                                                             : "Price.cents:0 Cart.sum:0 Cart.total:0 ");
   if (!sample.names_other_access) return;
@@ -157,6 +169,8 @@ void expect_the_failure(const std::string& text, const Sample& sample) {
 TEST(StackFormats, EveryFormatIsReadCleanAndAsPasted) {
   for (const Sample& sample : kSamples) {
     for (const auto& [name, damage] : damages()) {
+      if (!sample.may_wrap && (name.starts_with("terminal") || name.find("mail") != std::string::npos))
+        continue;
       SCOPED_TRACE(std::string(sample.name) + ", " + name);
       expect_the_failure(damage(text_of(sample)), sample);
     }

@@ -93,6 +93,27 @@ TEST(CrashReports, AMessageAloneNamesAPlace) {
   }
 }
 
+TEST(CrashReports, ASummaryAloneNamesAPlace) {
+  const auto race =
+      read_crash_reports("SUMMARY: ThreadSanitizer: data race /src/pool.h:87:13 in lib::Pool::take(int)");
+  ASSERT_EQ(race.size(), 1U);
+  EXPECT_EQ(race[0].sign, FailureSign::Race);
+  EXPECT_EQ(race[0].stacks[0].frames[0],
+            (PastedFrame{parse_function_name("lib::Pool::take"), "/src/pool.h", 87}));
+  EXPECT_EQ(read_crash_reports("SUMMARY: AddressSanitizer: SEGV (/app+0x4f2) in take")[0].sign,
+            FailureSign::Crash);
+  EXPECT_TRUE(read_crash_reports("SUMMARY: AddressSanitizer: 8 byte(s) leaked in 1 allocation(s).").empty());
+}
+
+TEST(StatedFailures, NeedNoStack) {
+  EXPECT_EQ(read_stated_failure("so:\ndouble free or corruption (out)\nAborted").sign,
+            FailureSign::MemoryError);
+  EXPECT_EQ(read_stated_failure("It deadlocks at night.").sign, FailureSign::Hang);
+  EXPECT_EQ(read_stated_failure("terminate called after throwing an instance of 'Full'").exception, "Full");
+  EXPECT_EQ(read_stated_failure("trace:\n0x401e52\n0x401a00\n0x7f5a1b2e1299\n").line, 2U);
+  EXPECT_EQ(read_stated_failure("It went wrong at 0x10 on day 3.").line, 0U);
+}
+
 TEST(CrashReports, TwoFailuresStayApart) {
   const auto reports = read_crash_reports(
       "SIGSEGV\n#0 0x1 in a::f() a.h:1\n#1 0x2 in main m.cpp:2\nSIGABRT\n#0 0x1 in b::g() b.h:1\n");
@@ -103,6 +124,9 @@ TEST(CrashReports, TwoFailuresStayApart) {
 
 TEST(CrashReports, ProseHoldsNoStack) {
   EXPECT_TRUE(read_crash_reports("").empty());
+  EXPECT_TRUE(
+      read_crash_reports("I call lib::Pool::take often.\n  lib::Pool::give(x);\na.cpp:3:1: warning: b\n")
+          .empty());
   EXPECT_TRUE(read_crash_reports("Same as #12 I think!\nIt crashed at 0x10 on day 3.\n").empty());
 }
 

@@ -58,7 +58,8 @@ constexpr std::array<std::pair<StringRef, StringRef>, 8> kLoggerEscapes{{
 }};
 
 bool is_folded_stack(StringRef line) {
-  const bool windows_path = line.contains(":\\") && !line.contains(":\\\\") && !line.contains(":\\n");
+  const bool windows_path =
+      line.contains(":\\") && !line.contains(":\\\\") && !line.contains(":\\n") && !line.contains(":\\\"");
   return (line.count("\\n") >= 2 && !windows_path && !line.ltrim().starts_with("#")) ||
          line.count("#012") >= 2;
 }
@@ -79,6 +80,38 @@ bool drop_colour_code(StringRef& text) {
   return true;
 }
 
+// GitHub makes a link of "#12" if it has such an issue, and the link may be copied as its address.
+bool restore_frame_number(StringRef& text, std::string& clean) {
+  StringRef rest = text;
+  const bool is_markdown = rest.consume_front("[");
+  if (is_markdown) {
+    const size_t label = rest.take_front(128).find("](");
+    if (label == StringRef::npos) return false;
+    rest = rest.drop_front(label + 2);
+  }
+  if (!rest.starts_with("http://") && !rest.starts_with("https://")) return false;
+  const StringRef address =
+      rest.take_front(256).take_until([](char c) { return llvm::isSpace(c) || c == ')'; });
+  const auto [folder, number] = address.rsplit('/');
+  const StringRef kind = folder.rsplit('/').second;
+  if (number.empty() || !llvm::all_of(number, llvm::isDigit) ||
+      (kind != "issues" && kind != "pull" && kind != "discussions"))
+    return false;
+  clean += '#';
+  clean += number;
+  text = rest.drop_front(address.size());
+  if (is_markdown) text.consume_front(")");
+  return true;
+}
+
+// A link to a line of a file ends in "#L34".
+bool restore_line_number(StringRef& text, std::string& clean) {
+  if (text.size() < 3 || !text.starts_with("#L") || !llvm::isDigit(text[2])) return false;
+  clean += ':';
+  text = text.drop_front(2);
+  return true;
+}
+
 bool respell(StringRef& text, const auto& table, std::string& clean) {
   for (const auto& [pasted, meant] : table) {
     if (!text.consume_front(pasted)) continue;
@@ -91,7 +124,7 @@ bool respell(StringRef& text, const auto& table, std::string& clean) {
 void clean_line(StringRef line, std::string& clean) {
   static const std::array<bool, 256> special = [] {
     std::array<bool, 256> table{};
-    for (const unsigned char c : StringRef("\x1b^[\\&<#\r\xC2\xE2\xEF")) table[c] = true;
+    for (const unsigned char c : StringRef("\x1b^[\\&<#h\r\xC2\xE2\xEF")) table[c] = true;
     return table;
   }();
   const bool folded = is_folded_stack(line);
@@ -105,7 +138,14 @@ void clean_line(StringRef line, std::string& clean) {
       ++plain;
     clean.append(begin, plain - begin);
     line = line.drop_front(plain - begin);
-    if (line.empty() || drop_colour_code(line)) continue;
+    if (line.starts_with("h") && !line.starts_with("http")) {
+      clean += 'h';
+      line = line.drop_front();
+      continue;
+    }
+    if (line.empty() || drop_colour_code(line) || restore_frame_number(line, clean) ||
+        restore_line_number(line, clean))
+      continue;
     if (folded && respell(line, kLoggerEscapes, clean)) continue;
     if (line.front() != '[' && line.front() != '#' && respell(line, kRespellings, clean)) continue;
     clean += line.front() == '\r' ? '\n' : line.front();

@@ -11,7 +11,8 @@ namespace heddle {
 // The rest of a longer line is ignored. The longest names of real templates take a few kilobytes.
 inline constexpr size_t kLongestPastedLine = size_t{64} << 10;
 
-// Visits each line and its number, without colour codes, HTML entities, Markdown escapes or trailing blanks.
+// Visits each line and its number, without colour codes, HTML entities, Markdown escapes, links in
+// place of frame numbers, or trailing blanks.
 // A line that a logger made of many, with "\n" or "#012" between them, is split again.
 void for_each_clean_line(llvm::StringRef text, llvm::function_ref<void(llvm::StringRef, size_t)> visit);
 

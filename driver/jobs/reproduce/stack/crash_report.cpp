@@ -11,6 +11,7 @@
 #include "jobs/reproduce/stack/formats.h"
 #include "jobs/reproduce/stack/headline.h"
 #include "jobs/reproduce/stack/unwrap.h"
+#include "jobs/reproduce/stack/whole_reports.h"
 
 namespace heddle {
 namespace {
@@ -57,7 +58,7 @@ class ReportBuilder {
 
   // For a message that names a place, in case no stack follows it.
   void add_message(PastedFrame frame, StringRef text, size_t line) {
-    messages_.push_back({read_headline(text).sign, "", line, {{StackRole::Failing, {std::move(frame)}}}});
+    messages_.push_back({sign_in_words(text), "", line, {{StackRole::Failing, {std::move(frame)}}}});
   }
 
   // A shell or a signal handler names the failure after the stack.
@@ -70,9 +71,10 @@ class ReportBuilder {
     for (const auto& [index, sign] : below_) {
       if (reports_[index].sign == FailureSign::Unknown) reports_[index].sign = sign;
     }
-    std::ranges::move(messages_, std::back_inserter(reports_));
     return std::move(reports_);
   }
+
+  const std::vector<CrashReport>& messages() const { return messages_; }
 
  private:
   bool starts_report(const PastedStack& stack, const Headline& summary, int thread) const {
@@ -129,9 +131,9 @@ class ReportBuilder {
 class StackScanner {
  public:
   void read(StringRef line, size_t number) {
-    static constexpr std::array kFormats{
-        &kLldbFormat,       &kGdbFormat,          &kValgrindFormat, &kGlogFormat,
-        &kStacktraceFormat, &kVisualStudioFormat, &kMacosFormat,    &kBacktraceSymbolsFormat};
+    static constexpr std::array kFormats{&kAndroidFormat,      &kLldbFormat,  &kGdbFormat,
+                                         &kValgrindFormat,     &kGlogFormat,  &kStacktraceFormat,
+                                         &kVisualStudioFormat, &kMacosFormat, &kBacktraceSymbolsFormat};
     if (line.empty()) return;
     for (const StackFormat* format : kFormats) {
       const std::optional<FrameMark> mark = format->find(line);
@@ -148,6 +150,8 @@ class StackScanner {
     end_stack();
     return reports_.finish();
   }
+
+  const std::vector<CrashReport>& messages() const { return reports_.messages(); }
 
  private:
   bool continues_stack(const StackFormat& format, const FrameMark& mark) const {
@@ -222,12 +226,67 @@ class StackScanner {
   int number_ = kUnnumbered;
 };
 
+bool says_where(const CrashReport& report) {
+  const auto has_place = [](const PastedFrame& frame) {
+    return !frame.file.empty() || frame.function.is_users_member();
+  };
+  return std::ranges::any_of(
+      report.stacks, [&](const PastedStack& stack) { return std::ranges::any_of(stack.frames, has_place); });
+}
+
+std::vector<CrashReport> read_lists(std::string_view text) {
+  ListReader reader;
+  for_each_clean_line(text, [&](StringRef line, size_t number) { reader.read(line, number); });
+  std::vector<CrashReport> reports = reader.finish();
+  const StatedFailure stated = reports.empty() ? StatedFailure() : read_stated_failure(text);
+  for (CrashReport& report : reports) {
+    PastedStack& stack = report.stacks[0];
+    stack.waits = sign_of(stack) == FailureSign::Hang;
+    report.sign = stated.sign > FailureSign::Abort ? stated.sign : std::max(stated.sign, sign_of(stack));
+    report.exception = stated.exception;
+  }
+  // A sentence may name one frame of the list that follows it.
+  std::ranges::sort(reports, {}, [](const CrashReport& one) {
+    return std::pair(one.stacks[0].frames.size() == 1, one.line);
+  });
+  return reports;
+}
+
 }  // namespace
 
 std::vector<CrashReport> read_crash_reports(std::string_view text) {
   StackScanner scanner;
-  for_each_clean_line(text, [&](StringRef line, size_t number) { scanner.read(line, number); });
-  return scanner.finish();
+  IpsReader ips;
+  SampleReader samples;
+  for_each_clean_line(text, [&](StringRef line, size_t number) {
+    scanner.read(line, number);
+    ips.read(line, number);
+    samples.read(line, number);
+  });
+  std::vector<CrashReport> reports = scanner.finish();
+  const auto add = [&](std::vector<CrashReport> more) {
+    std::ranges::move(more, std::back_inserter(reports));
+  };
+  add(ips.finish());
+  add(samples.finish());
+  // A list has no marks, so a part of any other stack can look like one.
+  if (std::ranges::none_of(reports, says_where)) add(read_lists(text));
+  add(scanner.messages());
+  return reports;
+}
+
+StatedFailure read_stated_failure(std::string_view text) {
+  constexpr size_t kFewestAddresses = 3;
+  StatedFailure stated;
+  size_t addresses = 0;
+  for_each_clean_line(text, [&](StringRef line, size_t number) {
+    StringRef rest = line.substr(line.find("0x"));
+    addresses = consume_address(rest) ? addresses + 1 : line.empty() ? addresses : 0;
+    if (addresses == kFewestAddresses && stated.line == 0) stated.line = number + 1 - kFewestAddresses;
+    if (const FailureSign sign = sign_in_words(line); sign > stated.sign)
+      stated = {sign, read_headline(line).exception, number};
+  });
+  return stated;
 }
 
 }  // namespace heddle

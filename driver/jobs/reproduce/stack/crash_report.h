@@ -55,6 +55,16 @@ struct CrashReport {
 // Every report in the text, in order. Takes linear time, and accepts any bytes.
 std::vector<CrashReport> read_crash_reports(std::string_view text);
 
+// What a text says went wrong, with or without a stack.
+struct StatedFailure {
+  FailureSign sign = FailureSign::Unknown;
+  std::string exception;
+  size_t line = 0;  // 0 if it names no failure, and lists no addresses either.
+};
+
+StatedFailure read_stated_failure(std::string_view text);
+
 std::string_view describe(FailureSign sign);
+std::string describe(FailureSign sign, const std::string& exception);
 
 }  // namespace heddle

@@ -23,8 +23,13 @@ size_t module_end(StringRef text) {
 std::optional<FrameMark> find_windows_frame(StringRef line) {
   const size_t at = module_end(line);
   if (at == StringRef::npos) return std::nullopt;
+  // VS Code ends its lines with "(file:34)", and may leave the module out.
+  if (line.ends_with(")") && llvm::isDigit(line.drop_back().back()) &&
+      line.drop_back().rtrim("0123456789").ends_with(":"))
+    return std::nullopt;
   const StringRef module = line.take_front(at);
   const StringRef rest = line.drop_front(at);
+  if (module.ends_with(".apk")) return std::nullopt;  // Android names a library within it so.
   if (!module.ends_with_insensitive(".exe") && !module.ends_with_insensitive(".dll") &&
       !rest.contains("+0x") && !rest.contains("::")) {
     return std::nullopt;

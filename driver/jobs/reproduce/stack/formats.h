@@ -23,6 +23,7 @@ struct StackFormat {
   std::optional<PastedFrame> (*read)(llvm::StringRef body);
 };
 
+extern const StackFormat kAndroidFormat;
 extern const StackFormat kLldbFormat;
 extern const StackFormat kGdbFormat;  // And the sanitizers.
 extern const StackFormat kValgrindFormat;

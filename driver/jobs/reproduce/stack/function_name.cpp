@@ -150,6 +150,12 @@ class NameScanner {
 
 }  // namespace
 
+bool FunctionName::is_standard() const {
+  return !empty() && (parts[0] == "std" || parts[0].starts_with("__"));
+}
+
+bool FunctionName::is_users_member() const { return parts.size() > 1 && !is_standard(); }
+
 std::string FunctionName::text() const { return llvm::join(parts, "::") + (lambda ? "::(lambda)" : ""); }
 
 std::string FunctionName::scope() const {

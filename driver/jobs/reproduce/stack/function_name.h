@@ -14,6 +14,8 @@ struct FunctionName {
   std::string written_scope;       // "lib::Queue<int>", if that is a template.
 
   bool empty() const { return parts.empty(); }
+  bool is_standard() const;      // By its namespace or its underscores, it is the implementation's.
+  bool is_users_member() const;  // Of another class or namespace.
   std::string text() const;
   std::string scope() const;  // "lib::Queue"
   // written_scope without the spellings of one library or compiler. Empty unless it holds nothing but names,

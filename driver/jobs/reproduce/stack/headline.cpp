@@ -45,6 +45,7 @@ constexpr auto kSignPhrases = std::to_array<Phrase<FailureSign>>({
     {"sigsegv", FailureSign::Crash},
     {"segv on", FailureSign::Crash},
     {"segmentation fault", FailureSign::Crash},
+    {"segfault", FailureSign::Crash},
     {"sigbus", FailureSign::Crash},
     {"sigfpe", FailureSign::Crash},
     {"fpe on", FailureSign::Crash},
@@ -59,6 +60,35 @@ constexpr auto kSignPhrases = std::to_array<Phrase<FailureSign>>({
     {"pure virtual method called", FailureSign::Abort},
     {"lock-order-inversion", FailureSign::Hang},
 });
+
+// Beside a tool's own stack these could be a part of a name, or be about something else.
+constexpr auto kLoosePhrases = std::to_array<Phrase<FailureSign>>({
+    {"use after free", FailureSign::MemoryError},
+    {"malloc(): ", FailureSign::MemoryError},
+    {"munmap_chunk()", FailureSign::MemoryError},
+    {"corrupted size", FailureSign::MemoryError},
+    {"corrupted double-linked", FailureSign::MemoryError},
+    {"heap corruption", FailureSign::MemoryError},
+    {"data race", FailureSign::Race},
+    {"previous read of size", FailureSign::Race},
+    {"previous write of size", FailureSign::Race},
+    {"previous atomic ", FailureSign::Race},
+    {"undefined-behavior", FailureSign::UndefinedBehavior},
+    {"sanitizer: segv", FailureSign::Crash},
+    {"sanitizer: fpe", FailureSign::Crash},
+    {"bus error", FailureSign::Crash},
+    {"null pointer", FailureSign::Crash},
+    {"floating point exception", FailureSign::Crash},
+    {"sanitizer: abrt", FailureSign::Abort},
+    {"aborted", FailureSign::Abort},
+    {"abort trap", FailureSign::Abort},
+    {"terminate called", FailureSign::Abort},
+    {"deadlock", FailureSign::Hang},
+    {" hangs", FailureSign::Hang},
+    {" freezes", FailureSign::Hang},
+});
+
+constexpr size_t kLongestHeadline = 2048;
 
 constexpr auto kRolePhrases = std::to_array<Phrase<StackRole>>({
     {"freed by ", StackRole::OtherAccess},
@@ -145,7 +175,6 @@ void read_thread(StringRef line, Headline& headline) {
 }  // namespace
 
 Headline read_headline(StringRef line) {
-  constexpr size_t kLongestHeadline = 2048;
   const std::string lower = line.take_front(kLongestHeadline).lower();
   Headline headline;
   if (StringRef(lower).contains("summary: ")) return headline;  // Repeats the report that has just ended.
@@ -156,8 +185,24 @@ Headline read_headline(StringRef line) {
   return headline;
 }
 
+FailureSign sign_in_words(StringRef line) {
+  const std::string lower = line.take_front(kLongestHeadline).lower();
+  const std::optional<FailureSign> sign = first_meaning(lower, kSignPhrases);
+  return sign ? *sign : first_meaning(lower, kLoosePhrases).value_or(FailureSign::Unknown);
+}
+
 std::optional<PastedFrame> frame_in_message(StringRef line) {
   PastedFrame frame;
+  // "SUMMARY: ThreadSanitizer: data race log.cpp:34:5 in lib::Log::put(int)"
+  if (const StringRef summary = line.split("SUMMARY: ").second.split("Sanitizer: ").second;
+      !summary.empty()) {
+    const auto [place, function] = summary.split(" in ");
+    read_location(place, frame);
+    frame.function = parse_function_name(function);
+    if (sign_in_words(line) != FailureSign::Unknown && (!frame.file.empty() || !frame.function.empty()))
+      return frame;
+    return std::nullopt;
+  }
   if (const size_t at = line.find(": runtime error: "); at != StringRef::npos) {
     if (read_location(line.take_front(at), frame)) return frame;
   }
@@ -201,6 +246,10 @@ std::string_view describe(FailureSign sign) {
     case FailureSign::Assertion: return "failed assertion";
   }
   return "";
+}
+
+std::string describe(FailureSign sign, const std::string& exception) {
+  return std::string(describe(sign)) + (exception.empty() ? "" : " " + exception);
 }
 
 }  // namespace heddle

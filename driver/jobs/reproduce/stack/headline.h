@@ -22,7 +22,10 @@ struct Headline {
 
 Headline read_headline(llvm::StringRef line);
 
-// The place that a failed assertion or UBSan names in its message.
+// Also from a sanitizer's summary, and from the words that people use.
+FailureSign sign_in_words(llvm::StringRef line);
+
+// The place that a failed assertion, UBSan or a sanitizer's summary names.
 std::optional<PastedFrame> frame_in_message(llvm::StringRef line);
 
 // From the library functions at the top of the stack.

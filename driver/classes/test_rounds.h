@@ -1,0 +1,37 @@
+// Examines the generator's tests, a round at a time, and lets it and the class learn from them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "classes/generator.h"
+#include "report/report.h"
+
+namespace heddle {
+
+// A lock in each object cannot guard a file that the test has let both of them use, so only races count.
+bool may_share_files(const ClassModel& model, const Scenario& scenario, const Response& response);
+
+class TestRounds {
+ public:
+  // Given each test in order, with the symptoms that count.
+  using Take = std::function<void(const Scenario&, const Examination&, const std::vector<Symptom>&)>;
+
+  TestRounds(ClassUnderTest& subject, Generator& generator) : subject_(subject), generator_(generator) {}
+
+  // False if the round went into probes, and made no test.
+  bool run(const Take& take);
+  // So many rounds in a row have made no test that none ever will.
+  bool is_barren() const;
+  // For a test that was examined elsewhere.
+  void count_shared_files() { ++tests_sharing_files_; }
+  void add_notes(Scope& scope) const;
+
+ private:
+  ClassUnderTest& subject_;
+  Generator& generator_;
+  int barren_ = 0;
+  uint64_t tests_sharing_files_ = 0;
+};
+
+}  // namespace heddle
