@@ -226,6 +226,7 @@ TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
                                                  (model.has_reference || rules.has_timer));
     rules.calls.push_back({.approximate = promise.approximate || uncompared || (!compares && !is_invariant),
                            .may_fail = promise.may_fail,
+                           .is_const = operation.is_const,
                            .is_invariant = is_invariant,
                            .is_private_state = is_private_state && compares && !promise.approximate,
                            .result = operation.result});

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "classes/batches.h"
+#include "classes/effect.h"
 #include "classes/refusal.h"
 #include "classes/witness.h"
 
@@ -140,11 +141,16 @@ bool Judge::may_be_stale(const Outcome& outcome, uint32_t call) {
   if (outcome.weakness == Weakness::None || !rules_.enabled.has(Rule::StaleResult) || !has_ended(result) ||
       rules_.calls[call].approximate)
     return false;
-  const auto [entry, is_new] = effects_.try_emplace({call, result.text});
+  const auto [entry, is_new] = stale_results_.try_emplace({call, result.text});
+  if (!is_new) return entry->second;
   const Side side = specification(outcome);
-  if (is_new)
-    entry->second = effect_of(call, result, every_order(side), orders(without_call(layout_, call), side));
-  return entry->second == Effect::None;
+  const Effect effect = effect_of(call, result, every_order(side), orders(without_call(layout_, call), side));
+  // An attempt that sees a new head and an old tail gives up, although the queue was never empty.
+  const bool may_give_up =
+      effect == Effect::NeverGiven && !rules_.calls[call].is_const && result.status == CallStatus::Returned;
+  return entry->second =
+             effect == Effect::None ||
+             (may_give_up && is_refusal(rules_, call, result.text, plan_, runner_, Unclear::Success));
 }
 
 bool Judge::has_refused(const Outcome& outcome, uint32_t call) {
@@ -153,7 +159,7 @@ bool Judge::has_refused(const Outcome& outcome, uint32_t call) {
   if (!rules_.calls[call].may_fail || !overlaps_another(outcome, layout_, call)) return false;
   if (result.status != CallStatus::Returned) return result.status == CallStatus::Threw;
   const auto [entry, is_new] = refusals_.try_emplace({call, result.text});
-  if (is_new) entry->second = is_refusal(rules_, call, result.text, plan_, runner_);
+  if (is_new) entry->second = is_refusal(rules_, call, result.text, plan_, runner_, Unclear::Refusal);
   return entry->second;
 }
 

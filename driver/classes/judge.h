@@ -18,7 +18,6 @@
 #include <utility>
 #include <vector>
 
-#include "classes/effect.h"
 #include "classes/serial_orders.h"
 #include "classes/variation.h"
 #include "heddle/abi/protocol.h"
@@ -29,6 +28,7 @@ namespace heddle {
 struct CallRule {
   bool approximate = false;
   bool may_fail = false;
+  bool is_const = false;
   bool is_invariant = false;
   bool is_private_state = false;  // Approximate for the judge, but two versions must agree on it.
   bool may_show_more = false;     // A serial result may have further parts.
@@ -137,10 +137,10 @@ class Judge {
   std::optional<Experiments> experiments_;
   bool tried_addresses_ = false;
   bool may_block_ = true;
-  std::map<std::pair<uint32_t, std::string>, bool> refusals_;   // By the call and what it returned.
-  std::map<std::pair<uint32_t, std::string>, Effect> effects_;  // Likewise.
-  std::unique_ptr<Judge> judge_of_hangs_;                       // It compares no results.
-  std::map<std::string, std::unique_ptr<Judge>> split_judges_;  // By Split::name.
+  std::map<std::pair<uint32_t, std::string>, bool> refusals_;       // By the call and what it returned.
+  std::map<std::pair<uint32_t, std::string>, bool> stale_results_;  // Likewise.
+  std::unique_ptr<Judge> judge_of_hangs_;                           // It compares no results.
+  std::map<std::string, std::unique_ptr<Judge>> split_judges_;      // By Split::name.
   std::set<std::pair<Rule, uint32_t>> fired_;
   std::optional<bool> fails_serially_;
 };

@@ -36,22 +36,28 @@ Effect effect_in(const EncodedScenario& scenario, uint32_t call, const CallResul
   return effect_of(call, result, with, without);
 }
 
-}  // namespace
-
-bool is_refusal(const TestRules& rules, uint32_t call, const std::string& returned, Plan plan,
-                const Runner& runner) {
-  const Says says = reading_of(rules.calls[call].result, returned);
-  if (says != Says::Either) return says == Says::Failure;
-  plan = replay_of({std::move(plan), {}, {}}, {}).plan;
-  plan.disturb = false;
-  const CallResult result = {.status = CallStatus::Returned, .text = returned};
-  if (effect_in(rules.scenario, call, result, plan, runner) != Effect::Seen) return true;
-  // It may be both an item and the word for "empty", which a new object shows.
+// It may be both an item and the word for "empty", which a new object shows.
+bool is_answer_of_new_object(const TestRules& rules, uint32_t call, const CallResult& result,
+                             const Plan& plan, const Runner& runner) {
   EncodedScenario fresh = rules.scenario;
   fresh.prefix.resize(rules.objects);
   fresh.threads = {{calls_of(rules.scenario)[call]}};
   fresh.threads[0][0].after.clear();
   return effect_in(fresh, rules.objects, result, plan, runner) == Effect::None;
+}
+
+}  // namespace
+
+bool is_refusal(const TestRules& rules, uint32_t call, const std::string& returned, Plan plan,
+                const Runner& runner, Unclear unclear) {
+  const Says says = reading_of(rules.calls[call].result, returned);
+  if (says != Says::Either) return says == Says::Failure;
+  plan = replay_of({std::move(plan), {}, {}}, {}).plan;
+  plan.disturb = false;
+  const CallResult result = {.status = CallStatus::Returned, .text = returned};
+  return (unclear == Unclear::Refusal &&
+          effect_in(rules.scenario, call, result, plan, runner) != Effect::Seen) ||
+         is_answer_of_new_object(rules, call, result, plan, runner);
 }
 
 }  // namespace heddle

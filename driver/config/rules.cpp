@@ -59,7 +59,8 @@ constexpr RuleRow kRuleTable[] = {
     {Rule::CallingBack, Weakens, "calling-back", "A callback that calls a method which is not `const`",
      "no result is compared in a test where a callback calls it", ""},
     {Rule::StaleResult, Weakens, "stale-result", "An execution with a stale load",
-     "after a stale load, real time orders no calls, and one that changed nothing may have seen any state",
+     "after a stale load, real time orders no calls, and one that changed nothing may have seen any state or "
+     "given up",
      ""},
     {Rule::EarlyStore, Weakens, "early-store", "An execution with an early store",
      "after an early store, no result is compared", ""},

@@ -20,6 +20,7 @@ struct PastStore {
   uint64_t value;
   uint32_t step;
   uint32_t mark;  // How many seq_cst fences there had been when a seq_cst operation first wrote or read it.
+  uint32_t first_sequential;  // If it is marked: no such operation comes before this of the SequentialOrder.
   uint8_t observer_count;
   bool is_update;
 
@@ -29,7 +30,7 @@ struct PastStore {
     released.make_room();
     released.replace_roomy(clock, false);
     value = new_value;
-    mark = kUnmarked;
+    mark = first_sequential = kUnmarked;
     observer_count = 0;
   }
 

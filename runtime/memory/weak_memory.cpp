@@ -4,6 +4,7 @@
 
 #include "memory/fences.h"
 #include "memory/happens_before.h"
+#include "memory/sequential_order.h"
 #include "schedule/choices.h"
 #include "world/conflicts.h"
 #include "world/coverage.h"
@@ -31,16 +32,25 @@ class Floor {
            (store.mark < own_fence_->number || store.is_known_to(own_fence_->covered));
   }
 
-  // What bars a seq_cst operation besides.
-  bool is_sequentially_at(const PastStore& store) const {
-    return store.mark != PastStore::kUnmarked ||
-           (latest_fence_ != nullptr && store.is_known_to(latest_fence_->covered));
+  // Which bars a seq_cst operation besides.
+  bool is_before_any_fence(const PastStore& store) const {
+    return latest_fence_ != nullptr && store.is_known_to(latest_fence_->covered);
   }
 
  private:
   const Fence* own_fence_ = nullptr;
   const Fence* latest_fence_ = nullptr;
 };
+
+// Whether a seq_cst load may miss a store that this seq_cst operation has written or read. Unless its thread
+// has since read a store without acquiring it, another schedule gives the same.
+bool may_load_before(uint32_t operation) {
+  return self().unordered_read >= operation && sequential_order().has_room_before(operation, self().clock);
+}
+
+void note_unordered_read(const PastStore& store) {
+  if (!store.is_known_to(self().clock)) self().unordered_read = sequential_order().latest();
+}
 
 // Such a thread runs callbacks, and the library may order them after they have returned, where no hook is.
 bool has_library_thread() {
@@ -105,22 +115,30 @@ unsigned StoreChoice::choose_place(const AtomicOperation& operation) const {
   const Floor floor;
   uint8_t places[StoreHistory::kCapacity] = {0};
   uint32_t options = 1;
-  bool is_past_sequential = false;
+  const MemoryOrder load_order = operation.expected ? operation.failure : operation.order;
+  uint32_t first_missed = PastStore::kUnmarked;
+  bool allows_sequential_load = true;
+  bool allows_sequential_write = operation.intent != EventKind::AtomicLoad;
   for (unsigned place = 1; !floor.is_at(*history_.stores[place - 1]); ++place) {
     const PastStore& newer = *history_.stores[place - 1];
-    is_past_sequential = is_past_sequential || floor.is_sequentially_at(newer);
-    if (is_past_sequential && is_sequential(operation.order) &&
-        (!operation.expected || is_sequential(operation.failure)))
-      break;
+    if (floor.is_before_any_fence(newer)) allows_sequential_load = allows_sequential_write = false;
+    if (newer.first_sequential < first_missed) {
+      first_missed = newer.first_sequential;
+      allows_sequential_write = false;
+      allows_sequential_load = allows_sequential_load && may_load_before(first_missed);
+    }
+    const bool may_load = (operation.expected || operation.intent == EventKind::AtomicLoad) &&
+                          (allows_sequential_load || !is_sequential(load_order));
+    const bool may_write = operation.intent != EventKind::AtomicLoad &&
+                           (allows_sequential_write || !is_sequential(operation.order));
+    if (!may_load && !may_write) break;
     if (place == history_.count) {
       run.forgot_stores |= history_.is_partial;
       break;
     }
-    const bool fails = operation.expected && *operation.expected != history_.stores[place]->value;
-    const bool writes = operation.intent != EventKind::AtomicLoad && !fails;
+    const bool writes = operation.expected ? *operation.expected == history_.stores[place]->value : may_write;
     // Nothing comes between an update and the store that it read.
-    if (writes && (newer.is_update || place + 1 == StoreHistory::kCapacity)) continue;
-    if (!is_past_sequential || !is_sequential(fails ? operation.failure : operation.order))
+    if (writes ? may_write && !newer.is_update && place + 1 < StoreHistory::kCapacity : may_load)
       places[options++] = place;
   }
   if (options == 1) return 0;
@@ -142,15 +160,23 @@ void StoreChoice::finish(EventKind kind, MemoryOrder order, uint64_t written) {
   sync_.released.replace_roomy(history_.newest().released, false);
 }
 
+void StoreChoice::note_sequential_read(PastStore& store) {
+  store.first_sequential =
+      std::min(store.first_sequential, sequential_order().add_operation(self().id, tick_));
+  for (unsigned place = 0; place < place_; ++place)
+    store.first_sequential = std::min(store.first_sequential, history_.stores[place]->first_sequential - 1);
+  if (store.mark != PastStore::kUnmarked) return;
+  store.mark = mark_now();
+  touch_memory(Touch::Write, sync_.address, history_.size);
+}
+
 void StoreChoice::note_read(MemoryOrder order) {
   PastStore& store = *history_.stores[place_];
   Thread& thread = self();
   if (store.observer_count == 0 || store.observers[0] != thread.id)
     thread.seen_step = std::max(thread.seen_step, store.step);
-  if (is_sequential(order) && store.mark == PastStore::kUnmarked) {
-    store.mark = mark_now();
-    touch_memory(Touch::Write, sync_.address, history_.size);
-  }
+  if (is_sequential(order)) note_sequential_read(store);
+  note_unordered_read(store);
   // Whatever follows this load follows an earlier observer too, or else there is no older store to bar it
   // from.
   if (store.is_known_to(thread.clock) || (place_ + 1 == history_.count && !history_.is_partial)) return;
@@ -160,18 +186,22 @@ void StoreChoice::note_read(MemoryOrder order) {
 
 // An update need not be noted as an observer of what it read: it is the next store itself.
 void StoreChoice::note_write(EventKind kind, MemoryOrder order, uint64_t value) {
+  if (kind == EventKind::AtomicUpdate) note_unordered_read(*history_.stores[place_]);
   PastStore& store = history_.insert(place_);
   store.reset(value, sync_.released);
   store.add_observer(self().id, tick_);
   store.step = run.point_step;
   store.is_update = kind == EventKind::AtomicUpdate;
-  if (is_sequential(order)) store.mark = mark_now();
+  if (!is_sequential(order)) return;
+  store.mark = mark_now();
+  store.first_sequential = sequential_order().add_operation(self().id, tick_);
 }
 
 void add_sequential_fence() {
   if (run.fences == nullptr) run.fences = scratch.make<Fences>();
   if (std::exchange(run.fences->epoch, run.store_epoch) != run.store_epoch) run.fences->count = 0;
   run.fences->add(self());
+  sequential_order().add_fence();
   catch_up(self());
   touch(Touch::Write, &run.fences);
 }

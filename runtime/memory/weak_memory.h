@@ -2,8 +2,8 @@
 //
 // The model is RC11 (Lahav, Vafeiadis, Kang, Hur and Dreyer, PLDI 2017), with C++20's release sequences and
 // its rule for the seq_cst order. An operation may go back as far as its floor: the last store that something
-// before it has written or read. Departure: the seq_cst order is the order of execution, which misses a few
-// outcomes.
+// before it has written or read. Departure: the seq_cst order is nearly the order of execution
+// (see sequential_order.h), which misses a few outcomes.
 //
 // For x86 a thread also has one point in time up to which it sees every store, as in the dual semantics of
 // TSO (Abdulla, Atig, Bouajjani and Ngo, CONCUR 2016).
@@ -42,6 +42,7 @@ class StoreChoice {
 
  private:
   unsigned choose_place(const AtomicOperation& operation) const;
+  void note_sequential_read(PastStore& store);
   void note_read(MemoryOrder order);
   void note_write(EventKind kind, MemoryOrder order, uint64_t value);
 

@@ -125,8 +125,9 @@ struct alignas(64) Thread {
   int32_t call = -1;     // The scenario's call that it is making.
   uint32_t ordinal = 0;  // Among its parent's children, from 1.
   uint32_t children = 0;
-  uint32_t seen_step = 0;  // Under MemoryModel::X86 it sees every store up to this step.
-  VectorClock acquirable;  // What its relaxed loads have read from: an acquire fence takes it.
+  uint32_t unordered_read = 0;  // SequentialOrder::latest when it last read a store without acquiring it.
+  uint32_t seen_step = 0;       // Under MemoryModel::X86 it sees every store up to this step.
+  VectorClock acquirable;       // What its relaxed loads have read from: an acquire fence takes it.
 
   Sync* waits_on = nullptr;
   Thread* next_waiter = nullptr;

@@ -99,6 +99,7 @@ struct Execution {
 
   // For memory/weak_memory.
   struct Fences* fences = nullptr;
+  class SequentialOrder* sequential_order = nullptr;
   uint32_t store_epoch = 0;
   uint32_t threads_checked = 0;  // For a start in code without instrumentation.
   bool has_library_thread = false;

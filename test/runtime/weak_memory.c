@@ -1,7 +1,7 @@
 // Each fault needs a stale load or an early store, and has a twin with the orders that it lacks.
 // RUN: %heddle_cc -O1 %s -o %t && %verdicts
-// RUN: for name in buffering acq_rel_fences updates one_side passing failed_exchange crossing readers; do finds assertion $name; quiet $name --memory-model sc; done
-// RUN: for name in sequential fences assembly locked sync_builtin membarrier released kept_apart sequential_readers plain_reset slept polling; do quiet $name; done
+// RUN: for name in buffering acq_rel_fences updates one_side passing failed_exchange crossing readers overtaking; do finds assertion $name; quiet $name --memory-model sc; done
+// RUN: for name in sequential fences assembly locked sync_builtin membarrier released kept_apart sequential_readers plain_reset not_overtaking slept polling; do quiet $name; done
 //
 // Store buffers let only a load go ahead of a store.
 // RUN: for name in buffering acq_rel_fences one_side; do finds assertion $name --memory-model x86; done
@@ -74,6 +74,11 @@ void claim(void) {
 void sleep_then_consume(void) {
   if (LOAD(y)) usleep(1000), assert(LOAD(x));
 }
+// A relaxed load does not put the seq_cst load after it behind the seq_cst update.
+void announce(void) { atomic_fetch_add(&x, 1), atomic_store_explicit(&y, 1, order); }
+void look_back(void) {
+  if (atomic_load_explicit(&y, order)) assert(x);
+}
 void barrier_then_look(void) { sync_first(), saw_x = LOAD(x); }
 void poll_both(void) {
   while (!LOAD(y) || !LOAD(x)) {}
@@ -119,6 +124,8 @@ int main(int argc, char** argv) {
   CASE(passing) both(publish, consume);
   CASE(released) synchronises = 1, both(publish, consume);
   CASE(failed_exchange) both(publish, claim);
+  CASE(overtaking) both(announce, look_back);
+  CASE(not_overtaking) order = memory_order_seq_cst, both(announce, look_back);
   CASE(slept) both(publish, sleep_then_consume);
   CASE(hidden) both(set_x, barrier_then_look);
   CASE(polling) both(publish, poll_both);

@@ -200,7 +200,13 @@ std::vector<Form> container_forms(Context& context, QualType type, QualType elem
   const Form empty{spelling + "()", "{}", {}, kRare};
   const std::optional<Type> part = value_type(context, element, within(use));
   if (!part) return {empty};
-  if (name_of(type) == "array") return {{spelling + "{{$0}}", "{$0}", {*part}}};
+  if (name_of(type) == "array") {
+    const Form first{spelling + "{{$0}}", "{$0}", {*part}, kRare};
+    if (!element->isArithmeticType() || element.isConstQualified()) return {first};
+    // Only values that differ in every element show a copy that is torn.
+    return {{concat("[&] { ", spelling, " all; all.fill($0); return all; }()"), "filled($0)", {*part}},
+            first};
+  }
   std::vector<Form> forms;
   for (size_t count = 1; count <= 3; ++count) {
     std::string code = spelling + "{$*}";

@@ -119,7 +119,7 @@ TEST_F(LitmusTests, EveryExecutionIsOneThatTheStandardAllows) {
   EXPECT_GE(checked, 5000U);
 }
 
-// A few are missed, since the seq_cst order is that of execution.
+// A few are missed, since the seq_cst order is nearly that of execution.
 TEST_F(LitmusTests, TheX86ModelGivesWhatStoreBuffersGive) {
   unsigned complete = 0;
   unsigned weaker = 0;
