@@ -167,6 +167,13 @@ void Generator::learn_refusals(const Scenario& scenario, const std::vector<Outco
   }
 }
 
+std::optional<Test> Generator::adopt(Scenario scenario, uint64_t most_executions) {
+  if (probed_.empty()) probe_states(1);
+  if (!subject_.contract().allows(scenario)) return std::nullopt;
+  Plan plan = plan_for(scenario, most_executions);
+  return Test{std::move(scenario), std::move(plan)};
+}
+
 Scenario Generator::read_scenario(const GivenScenario& given) {
   auto [scenario, has_suffix] =
       parse_scenario(subject_.model(), given.text, tree_.first_constructor(), given.origin);

@@ -64,6 +64,9 @@ class Generator {
   // Reads a --scenario, and gives it observations, and constructors that work. Throws Error.
   Scenario read_scenario(const GivenScenario& given);
 
+  // A test of an earlier search. None if the contract forbids it now.
+  std::optional<Test> adopt(Scenario scenario, uint64_t most_executions);
+
   StateSpace states() { return {random_, values_, tree_, composer_}; }
   const Habits& habits() const { return habits_; }
   const PrefixTree& tree() const { return tree_; }

@@ -7,6 +7,7 @@
 #include "classes/protocol.h"
 #include "scenario/text.h"
 #include "support/error.h"
+#include "support/remedy.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -31,7 +32,7 @@ constexpr uint32_t kCostOfSecondObject = 4;
 std::string why_it_failed(const Probe& probe) {
   if (probe.result.status == CallStatus::Threw) return probe.result.text;
   if (probe.ending == Ending::Blocked) return "never returns";
-  return probe.message.empty() ? "its arguments could not be built" : probe.message;
+  return probe.message.empty() ? "it gave no object, or its arguments could not be built" : probe.message;
 }
 
 // After the two plainest, since the class has code that only these reach.
@@ -176,7 +177,8 @@ void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& val
     }
   }
   if (constructors_.empty()) {
-    throw Error(
+    throw RemediableError(
+        Remedy{"construct", "ARGS"},
         concat("no object of ", subject.model().name, " could be constructed and destroyed:", failures,
                "\nGive arguments that work with --construct 'ARGS'.",
                std::ranges::any_of(tried, &Probe::refused) ? " --allow-folder DIR opens a folder." : ""));

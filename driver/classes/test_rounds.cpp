@@ -10,8 +10,8 @@ bool may_share_files(const ClassModel& model, const Scenario& scenario, const Re
   return response.used_private_folder && count_objects(model, scenario) > 1;
 }
 
-bool TestRounds::run(const Take& take) {
-  const std::vector<Test> tests = generator_.next_round();
+bool TestRounds::run(std::vector<Test> tests, const Take& take) {
+  for (Test& test : tests) test.plan.thread_coverage = notes_threads_;
   barren_ = tests.empty() ? barren_ + 1 : 0;
   const auto results = subject_.explorer().map(tests.size(), [&](size_t index, Worker& worker) {
     const Test& test = tests[index];

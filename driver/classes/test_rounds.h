@@ -20,7 +20,10 @@ class TestRounds {
   TestRounds(ClassUnderTest& subject, Generator& generator) : subject_(subject), generator_(generator) {}
 
   // False if the round went into probes, and made no test.
-  bool run(const Take& take);
+  bool run(const Take& take) { return run(generator_.next_round(), take); }
+  bool run(std::vector<Test> tests, const Take& take);
+  // From now on, responses say what ran in which thread.
+  void note_threads() { notes_threads_ = true; }
   // So many rounds in a row have made no test that none ever will.
   bool is_barren() const;
   // For a test that was examined elsewhere.
@@ -31,6 +34,7 @@ class TestRounds {
   ClassUnderTest& subject_;
   Generator& generator_;
   int barren_ = 0;
+  bool notes_threads_ = false;
   uint64_t tests_sharing_files_ = 0;
 };
 

@@ -21,7 +21,7 @@ Command diff_command() {
            required(text_option("class", "NAME", "As written in C++", options->class_name)),
            required(text_option("old", "X", "A directory or a git revision", options->old_version)),
            text_option("new", "X", "Likewise (default: the working tree)", options->new_version),
-           switch_option("allow-fixes", "A fault that only the old version has does not make the status 1",
+           switch_option("allow-fixes", "A fix, or a mere new order of results, does not make the status 1",
                          options->allow_fixes),
            switch_option("allow-untested", "Changed code that was not tested does not make the status 2",
                          options->allow_untested),

@@ -12,16 +12,6 @@ std::string bare_class_name(std::string name) {
   return name.starts_with("::") ? name.substr(2) : name;
 }
 
-// "Queue" names lib::Queue<int> too.
-bool names_class(const std::string& table_name, const std::string& class_name) {
-  const std::string pattern = bare_class_name(table_name);
-  const std::string name = bare_class_name(class_name);
-  const std::string untemplated = name.substr(0, name.find('<'));
-  return glob_matches(pattern, name) || glob_matches(pattern, untemplated) ||
-         glob_matches("*::" + pattern, untemplated) ||
-         (pattern.find('<') != std::string::npos && name.ends_with("::" + pattern));
-}
-
 void apply_layer(const std::vector<Assignment>& assignments, ClassOptions& options) {
   const OptionTable table = class_option_table(options);
   // These select, so a later layer replaces them. The other lists add up.
@@ -37,6 +27,15 @@ void apply_layer(const std::vector<Assignment>& assignments, ClassOptions& optio
 }
 
 }  // namespace
+
+bool names_class(const std::string& table_name, const std::string& class_name) {
+  const std::string pattern = bare_class_name(table_name);
+  const std::string name = bare_class_name(class_name);
+  const std::string untemplated = name.substr(0, name.find('<'));
+  return glob_matches(pattern, name) || glob_matches(pattern, untemplated) ||
+         glob_matches("*::" + pattern, untemplated) ||
+         (pattern.find('<') != std::string::npos && name.ends_with("::" + pattern));
+}
 
 ClassOptions Settings::class_options(const std::string& class_name) const {
   ClassOptions options;

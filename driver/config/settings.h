@@ -19,6 +19,9 @@ struct ClassTable {
   std::vector<Assignment> assignments;
 };
 
+// The pattern is a glob. "Queue" names lib::Queue<int> too.
+bool names_class(const std::string& table_name, const std::string& class_name);
+
 struct Settings {
   SearchOptions search;
   std::vector<std::string> rest;  // What follows "--".

@@ -54,6 +54,7 @@ class Budget {
   void end_follow_up();
 
   void count_tests(uint64_t tests = 1) { tests_ += tests; }
+  void count_building(double seconds) { build_seconds_ += seconds; }  // That of another process.
   // Workers call this.
   void count_executions(uint64_t executions, uint64_t steps, uint64_t forgot_stores = 0);
   Stats stats() const;

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <mutex>
 
 #include "compiler/flags.h"
-#include "compiler/installation.h"
 #include "frontend/constants.h"
 #include "frontend/harness_source.h"
 #include "frontend/project_flags.h"
 #include "frontend/pruning.h"
+#include "llvm/ADT/STLExtras.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -68,9 +67,7 @@ Words Build::harness_flags(const Words& own) const {
 }
 
 Words Build::in_process_command(const Words& own) const {
-  return Words{installation().clang_cxx.string(),
-               "-resource-dir=" + installation().clang_resource_dir.string()} +
-         preprocessor_flags() + kCommonFlags + own + kQuietFlags;
+  return clang_in_process() + preprocessor_flags() + kCommonFlags + own + kQuietFlags;
 }
 
 Words Build::reader_command() const {
@@ -79,12 +76,8 @@ Words Build::reader_command() const {
 }
 
 void Build::start_lookups(const std::string& source, const Words& own) {
-  lookups_.push_back(std::async(std::launch::async, [command = in_process_command(own) + Words{source}] {
-    // One at a time, beside the compilers: a database may give hundreds of sources.
-    static std::mutex turn;
-    const std::lock_guard lock(turn);
-    return interrupted() ? Lookups() : preprocessor_lookups(command);
-  }));
+  lookups_.push_back(
+      std::async(std::launch::async, preprocessor_lookups, in_process_command(own) + Words{source}));
 }
 
 Dependencies Build::dependencies() const {
@@ -92,7 +85,6 @@ Dependencies Build::dependencies() const {
   for (const std::shared_future<Lookups>& pending : lookups_) {
     const Lookups& lookups = pending.get();
     all.searched.insert(lookups.missing.begin(), lookups.missing.end());
-    // Among them are the headers of a source that was compiled in vain.
     all.searched.insert(lookups.read.begin(), lookups.read.end());
   }
   if (interrupted()) throw Error("interrupted while building the harness");
@@ -100,7 +92,7 @@ Dependencies Build::dependencies() const {
 }
 
 std::set<std::string> Build::gcc_only_places() const {
-  std::set<std::string> places;
+  std::set<std::string> places = gcc_only_in_units_;
   for (const std::shared_future<Lookups>& pending : lookups_)
     places.insert(pending.get().gcc_only.begin(), pending.get().gcc_only.end());
   return places;
@@ -108,20 +100,24 @@ std::set<std::string> Build::gcc_only_places() const {
 
 Build::Unit Build::start_unit(const std::string& source, const Words& flags) {
   tried_sources_.insert(source);
-  const std::string object = entry_.path(concat("source", ++units_started_, ".o"));
-  const UserFlags all(subject_.flags + flags);
-  const Words own = all.for_source(source);
-  start_lookups(source, own);
-  const Words command = harness_flags(own) + Words{"-c", source, "-o", object, "-MD", "-MF", object + ".d"};
-  return {source, flags, object, std::async(std::launch::async, run_clang, command, object + ".log")};
+  // A source of the database has flags of its own. Without the header's, all classes share its object.
+  const Words given(subject_.flags.begin() + std::ssize(database_flags_), subject_.flags.end());
+  const bool is_listed =
+      database_ && database_->find(source) != nullptr && !llvm::is_contained(subject_.sources, source);
+  const UserFlags all(is_listed ? flags + given : subject_.flags + flags);
+  const Words own = all.for_source(source) + Words{source};
+  return {source, flags,
+          std::async(std::launch::async, compile_object, harness_flags(own), in_process_command(own))};
 }
 
 void Build::finish_unit(Unit& unit) {
   supply_headers(unit);
-  const ClangResult& result = unit.compiled.get();
+  const auto& [result, path, dependencies, gcc_only] = unit.compiled.get();
   if (!result.succeeded)
     throw Error(concat(display_path(unit.source), " does not compile:\n", first_errors(result.output)));
-  read_dependencies(unit.object + ".d", dependencies_.files);
+  gcc_only_in_units_.insert(gcc_only.begin(), gcc_only.end());
+  dependencies_.files.insert(dependencies.files.begin(), dependencies.files.end());
+  dependencies_.searched.insert(dependencies.searched.begin(), dependencies.searched.end());
 }
 
 void Build::describe_includes() {
@@ -172,13 +168,14 @@ void Build::compile_thunks() {
                                                                           entry_.path("harness.o")};
   // Otherwise a field that a failed call leaves unset would differ from one execution to the next.
   if (reading_.shows_fields) command.emplace_back("-ftrivial-auto-var-init=zero");
-  for (std::string previous;;) {
+  // Two guesses at one template may have the same text.
+  for (std::pair<std::string, size_t> previous;;) {
     require_callable(reading_.model);
     const HarnessSource source = harness_source(reading_.model, subject_.reference_class);
-    if (source.text == previous)
+    const std::pair current(source.text, reading_.model.operations.size());
+    if (std::exchange(previous, current) == current)
       throw Error(concat("the harness for ", reading_.model.name, " does not compile:\n",
                          first_errors(read_file(file + ".log"))));
-    previous = source.text;
     write_file(file, source.text);
     const ClangResult result = run_clang(command, file + ".log");
     if (result.succeeded) return;

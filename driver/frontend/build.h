@@ -14,6 +14,7 @@
 #include "frontend/compile_database.h"
 #include "frontend/frontend.h"
 #include "frontend/lookups.h"
+#include "frontend/objects.h"
 #include "frontend/reader.h"
 
 namespace heddle {
@@ -36,8 +37,7 @@ class Build {
   struct Unit {
     std::string source;
     Words flags;  // Its own, from the compile database.
-    std::string object;
-    std::shared_future<ClangResult> compiled;
+    std::shared_future<CompiledObject> compiled;
     std::string note = {};  // What it took to compile it.
   };
 
@@ -97,6 +97,7 @@ class Build {
 
   // In linking.cpp.
   Linked link();
+  bool take_needed_units(std::vector<Unit> candidates, const std::set<std::string>& symbols);
   bool add_project_sources(const std::set<std::string>& symbols);
   void drop_undefined(const Linked& linked);
   void drop_uninstrumented(const Linked& linked);
@@ -114,7 +115,7 @@ class Build {
   std::vector<Unit> units_;
   std::vector<Unit> spare_units_;  // From the compile database, but not needed so far.
   std::set<std::string> tried_sources_;
-  size_t units_started_ = 0;
+  std::set<std::string> gcc_only_in_units_;
   Dependencies dependencies_;
   std::vector<std::shared_future<Lookups>> lookups_;
 };

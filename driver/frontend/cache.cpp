@@ -1,5 +1,9 @@
 #include "frontend/cache.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
@@ -25,6 +29,8 @@ namespace fs = std::filesystem;
 constexpr const char* kManifest = "manifest";
 constexpr size_t kMaxEntries = 200;
 constexpr std::chrono::hours kInUse{24};  // An entry that was used since then may still be running.
+constexpr size_t kMaxVersionsOfUnit = 3;
+constexpr std::chrono::days kUnitsKept{14};
 
 struct Manifest {
   std::vector<std::string> files;
@@ -35,15 +41,6 @@ struct Manifest {
 
   void fields(auto& visit) { visit(files, hashes, searched, stamps, result); }
 };
-
-fs::path cache_root() {
-  const char* chosen = std::getenv("HEDDLE_CACHE_DIR");
-  if (chosen != nullptr && *chosen != '\0') return fs::path(absolute_path(chosen)) / "harnesses";
-  llvm::SmallString<128> folder;
-  if (!llvm::sys::path::cache_directory(folder))
-    throw Error("there is no home folder for the cache: set HEDDLE_CACHE_DIR");
-  return fs::path(folder.str().str()) / "heddle" / "harnesses";
-}
 
 // 0 if it cannot be read.
 uint64_t content_hash(const std::string& path) {
@@ -92,19 +89,42 @@ std::optional<Manifest> read_manifest(const fs::path& entry) {
   return bytes && wire::decode(*bytes, manifest) ? std::optional(manifest) : std::nullopt;
 }
 
-void remove_old_entries(const fs::path& root) {
+// The versions of one unit have a folder to themselves, so that finding one lists few entries.
+fs::path root_of(const std::string& request, CacheKind kind) {
+  return kind == CacheKind::Harness ? cache_folder("harnesses")
+                                    : cache_folder("units") / entry_prefix(request);
+}
+
+void remove_old_units() {
+  std::error_code error;
+  for (const fs::path& unit : entries_of(cache_folder("units"))) {
+    const fs::file_time_type used = fs::last_write_time(unit, error);
+    if (!error && fs::file_time_type::clock::now() - used > kUnitsKept) fs::remove_all(unit, error);
+  }
+}
+
+void remove_old_entries(const fs::path& root, size_t most) {
   std::error_code error;
   std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
   for (const fs::path& entry : entries_of(root))
     newest_first.emplace(fs::last_write_time(entry, error), entry);
   size_t rank = 0;
   for (const auto& [used, entry] : newest_first) {
-    const bool wanted = ++rank <= kMaxEntries && fs::exists(entry / kManifest, error);
+    const bool wanted = ++rank <= most && fs::exists(entry / kManifest, error);
     if (!wanted && fs::file_time_type::clock::now() - used > kInUse) fs::remove_all(entry, error);
   }
 }
 
 }  // namespace
+
+fs::path cache_folder(const std::string& name) {
+  const char* chosen = std::getenv("HEDDLE_CACHE_DIR");
+  if (chosen != nullptr && *chosen != '\0') return fs::path(absolute_path(chosen)) / name;
+  llvm::SmallString<128> folder;
+  if (!llvm::sys::path::cache_directory(folder))
+    throw Error("there is no home folder for the cache: set HEDDLE_CACHE_DIR");
+  return fs::path(folder.str().str()) / "heddle" / name;
+}
 
 void write_cached(const std::string& path, std::string_view bytes) {
   write_file(path, concat(checksum(bytes), '\n', bytes));
@@ -117,10 +137,11 @@ std::optional<std::string> read_cached(const std::string& path) {
   return sum == checksum(bytes) ? std::optional(bytes.str()) : std::nullopt;
 }
 
-std::optional<std::string> CacheEntry::find(const std::string& request) {
+std::optional<std::string> CacheEntry::find(const std::string& request, CacheKind kind) {
+  const fs::path root = root_of(request, kind);
   const std::string prefix = entry_prefix(request);
   std::map<std::string, uint64_t> hashes;
-  for (const fs::path& entry : entries_of(cache_root())) {
+  for (const fs::path& entry : entries_of(root)) {
     std::optional<Manifest> manifest =
         entry.filename().string().starts_with(prefix) ? read_manifest(entry) : std::nullopt;
     if (!manifest) continue;
@@ -131,15 +152,18 @@ std::optional<std::string> CacheEntry::find(const std::string& request) {
         !std::ranges::equal(manifest->searched, manifest->stamps, {}, file_stamp))
       continue;
     std::error_code error;
-    fs::last_write_time(entry, fs::file_time_type::clock::now(), error);
+    for (const fs::path& used : {entry, root})
+      fs::last_write_time(used, fs::file_time_type::clock::now(), error);
     return std::move(manifest->result);
   }
   return std::nullopt;
 }
 
-CacheEntry::CacheEntry(const std::string& request) : started_(fs::file_time_type::clock::now()) {
-  const fs::path root = cache_root();
-  remove_old_entries(root);
+CacheEntry::CacheEntry(const std::string& request, CacheKind kind)
+    : started_(fs::file_time_type::clock::now()) {
+  const fs::path root = root_of(request, kind);
+  remove_old_entries(root, kind == CacheKind::Harness ? kMaxEntries : kMaxVersionsOfUnit);
+  if (kind == CacheKind::Harness) remove_old_units();
   folder_ = root / (entry_prefix(request) + unique_name());
   std::error_code error = llvm::sys::fs::create_directories(root.string());
   if (!error) error = llvm::sys::fs::create_directory(folder_.string(), /*IgnoreExisting=*/false);
@@ -175,6 +199,22 @@ void CacheEntry::store(const std::string& result, const Dependencies& dependenci
       std::ranges::any_of(manifest.searched, changed_during_build))
     return;
   write_cached(path(kManifest), wire::encode(manifest));
+}
+
+// Without a lock the unit is only built twice. If the cache cannot be written, the entry will say so.
+UnitLock::UnitLock(const std::string& request) {
+  const fs::path root = root_of(request, CacheKind::Unit);
+  std::error_code error;
+  fs::create_directories(root, error);
+  folder_ = open(root.c_str(), O_RDONLY | O_CLOEXEC);
+  if (folder_ >= 0) flock(folder_, LOCK_EX);
+}
+
+UnitLock::~UnitLock() {
+  if (folder_ < 0) return;
+  // A compiler that is just starting may hold a copy of the descriptor.
+  flock(folder_, LOCK_UN);
+  close(folder_);
 }
 
 }  // namespace heddle

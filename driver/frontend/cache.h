@@ -13,6 +13,9 @@ namespace heddle {
 void write_cached(const std::string& path, std::string_view bytes);
 std::optional<std::string> read_cached(const std::string& path);
 
+// A folder of the cache. It may not exist yet.
+std::filesystem::path cache_folder(const std::string& name);
+
 // What a build's result depends on.
 struct Dependencies {
   std::set<std::string> files;  // Its inputs, and the outputs that the result names. Compared by content.
@@ -21,14 +24,18 @@ struct Dependencies {
   std::set<std::string> searched;
 };
 
+// Harnesses are few and large. Units, which are the objects and the indexes of single sources, are many.
+enum class CacheKind : uint8_t { Harness, Unit };
+
 // One build has a folder of its own, which counts once its manifest is in it. So runs need no lock, and a
 // damaged or unfinished entry is just not found.
 class CacheEntry {
  public:
   // What was stored under `request` by this Heddle, from files that have not changed since.
-  static std::optional<std::string> find(const std::string& request);
+  static std::optional<std::string> find(const std::string& request, CacheKind kind = CacheKind::Harness);
 
-  explicit CacheEntry(const std::string& request);  // Also clears out what has long been unused.
+  // Also clears out what has long been unused.
+  explicit CacheEntry(const std::string& request, CacheKind kind = CacheKind::Harness);
   CacheEntry(const CacheEntry&) = delete;
   CacheEntry& operator=(const CacheEntry&) = delete;
   ~CacheEntry();  // Removes the folder, unless store was called.
@@ -41,6 +48,18 @@ class CacheEntry {
   std::filesystem::path folder_;
   std::filesystem::file_time_type started_;
   bool stored_ = false;
+};
+
+// While it lives, other threads and processes wait for the same unit, so that it is built once.
+class UnitLock {
+ public:
+  explicit UnitLock(const std::string& request);
+  UnitLock(const UnitLock&) = delete;
+  UnitLock& operator=(const UnitLock&) = delete;
+  ~UnitLock();
+
+ private:
+  int folder_;
 };
 
 }  // namespace heddle

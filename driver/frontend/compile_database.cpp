@@ -8,7 +8,9 @@
 #include "frontend/lookups.h"
 #include "frontend/project_flags.h"
 #include "frontend/source_text.h"
+#include "frontend/symbol_hints.h"
 #include "frontend/symbols.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "scenario/spelling.h"
 #include "support/error.h"
@@ -44,6 +46,14 @@ Words defining_names(const std::string& symbol) {
   const Words names = split(plain, ':');
   const size_t count = std::min<size_t>(names.size(), full.find(" for ") == std::string::npos ? 2 : 1);
   return {names.end() - static_cast<ptrdiff_t>(count), names.end()};
+}
+
+// A definition starts at the margin, and a call does not.
+bool seems_to_define(const std::string& text, const Words& names) {
+  return std::ranges::any_of(lines_of(text), [&](std::string_view line) {
+    return !names.empty() && !line.empty() && llvm::isAlpha(line.front()) && !line.ends_with(");") &&
+           line.find(names.back()) != std::string::npos;
+  });
 }
 
 }  // namespace
@@ -133,7 +143,28 @@ std::vector<std::string> CompileDatabase::includes_up_to(const std::string& head
   return {};
 }
 
-std::vector<ProjectSource> CompileDatabase::sources_defining(const std::set<std::string>& symbols) const {
+std::vector<ProjectSource> CompileDatabase::sources_beside(const std::string& header) const {
+  const std::filesystem::path path(header);
+  std::vector<ProjectSource> including;
+  std::ranges::copy_if(sources_, std::back_inserter(including), [&](const ProjectSource& source) {
+    return source_text(source.path).find(path.filename().string()) != std::string::npos;
+  });
+  const auto is_namesake = [&](const ProjectSource& source) {
+    return std::filesystem::path(source.path).stem().string().starts_with(path.stem().string());
+  };
+  if (std::ranges::any_of(including, is_namesake)) std::erase_if(including, std::not_fn(is_namesake));
+  return including;
+}
+
+std::vector<ProjectSource> CompileDatabase::sources_defining(const std::set<std::string>& symbols,
+                                                             Likelihood likelihood) const {
+  if (likelihood == Likelihood::Indexed) {
+    const std::set<std::string> paths = hinted_sources(file_, symbols);
+    std::vector<ProjectSource> hinted;
+    std::ranges::copy_if(sources_, std::back_inserter(hinted),
+                         [&](const ProjectSource& source) { return paths.contains(source.path); });
+    return hinted;
+  }
   std::set<Words> names;
   for (const std::string& symbol : symbols) names.insert(defining_names(symbol));
   std::vector<ProjectSource> found;
@@ -144,7 +175,8 @@ std::vector<ProjectSource> CompileDatabase::sources_defining(const std::set<std:
     const std::set<std::string> defined = current ? defined_symbols(source.object) : std::set<std::string>();
     const std::string text = defined.empty() ? source_text(source.path) : "";
     const auto in_text = [&](const Words& all) {
-      return std::ranges::all_of(all, [&](const std::string& name) { return mentions(text, name); });
+      return std::ranges::all_of(all, [&](const std::string& name) { return mentions(text, name); }) &&
+             (likelihood == Likelihood::Mentions || seems_to_define(text, all));
     };
     if (std::ranges::any_of(symbols, [&](const std::string& symbol) { return defined.contains(symbol); }) ||
         std::ranges::any_of(names, in_text)) {

@@ -14,6 +14,13 @@ struct ProjectSource {
   std::vector<std::string> left_out = {};
 };
 
+// What suggests that a source defines a symbol.
+enum class Likelihood : uint8_t {
+  Indexed,   // It did when the project was last scanned.
+  Defines,   // The project's own object of it does, or it has a line that looks like the definition.
+  Mentions,  // It has the symbol's names.
+};
+
 class CompileDatabase {
  public:
   explicit CompileDatabase(const std::string& build_directory);  // Or the file itself. Throws Error.
@@ -38,8 +45,10 @@ class CompileDatabase {
   // of system headers.
   std::vector<std::string> includes_up_to(const std::string& header) const;
 
-  // The sources that may define one of these symbols: by their objects, and else by their text.
-  std::vector<ProjectSource> sources_defining(const std::set<std::string>& symbols) const;
+  std::vector<ProjectSource> sources_defining(const std::set<std::string>& symbols,
+                                              Likelihood likelihood) const;
+  // Those that name the header, and look as if they defined some of it.
+  std::vector<ProjectSource> sources_beside(const std::string& header) const;
 
  private:
   std::string file_;

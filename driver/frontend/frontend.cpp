@@ -76,36 +76,26 @@ Harness build_harness(const Subject& subject) {
 
 std::vector<std::string> emit_harness_ir(const Harness& harness) {
   const UserFlags flags(harness.flags);
-  std::vector<std::string> files;
-  std::vector<std::future<void>> jobs;
+  std::vector<std::future<std::string>> jobs;
   for (const std::string& source : Words{harness.source} + harness.sources) {
-    const std::string& file =
-        files.emplace_back(concat(parent_folder(harness.program), "/unit", files.size(), ".bc"));
-    if (std::filesystem::exists(file)) continue;
-    // Clang writes its output under another name first, so another run never sees half of it.
     const Words command = preprocessor_flags() + flags.for_source(source) +
                           (source == harness.source ? harness.header_flags : Words()) +
-                          Words{"-O0",
-                                "-gline-tables-only",
-                                "-w",
-                                "-Wno-everything",
-                                "-Qunused-arguments",
-                                "-Xclang",
-                                "-disable-llvm-passes",
-                                "-D__LINE__=0",
-                                "-D__FILE__=\"\"",
-                                "-emit-llvm",
-                                "-c",
-                                source,
-                                "-o",
-                                file};
-    jobs.push_back(std::async(std::launch::async, [command, file, source] {
-      const ClangResult result = run_clang(command, file + ".log");
-      if (!result.succeeded)
-        throw Error(concat(display_path(source), " does not compile:\n", first_errors(result.output)));
+                          split(
+                              "-O0 -gline-tables-only -w -Wno-everything -Qunused-arguments -Xclang "
+                              "-disable-llvm-passes -D__LINE__=0 -D__FILE__=\"\"",
+                              ' ') +
+                          Words{source};
+    jobs.push_back(std::async(std::launch::async, [command, source] {
+      const CompiledObject object =
+          compile_object(command + Words{"-emit-llvm"}, clang_in_process() + command);
+      if (!object.result.succeeded)
+        throw Error(concat(display_path(source), " does not compile:\n", first_errors(object.result.output)));
+      return object.path;
     }));
   }
-  for (std::future<void>& job : jobs) job.get();
+  std::vector<std::string> files;
+  std::ranges::transform(jobs, std::back_inserter(files),
+                         [](std::future<std::string>& job) { return job.get(); });
   return files;
 }
 

@@ -12,6 +12,7 @@
 #include "frontend/harness_source.h"
 #include "frontend/pruning.h"
 #include "frontend/symbols.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Demangle/Demangle.h"
@@ -59,7 +60,7 @@ Words run_paths(const Words& flags) {
 
 std::vector<std::string> Build::objects() const {
   Words objects = {entry_.path("harness.o")};
-  for (const Unit& unit : units_) objects.push_back(unit.object);
+  for (const Unit& unit : units_) objects.push_back(unit.compiled.get().path);
   return objects;
 }
 
@@ -92,6 +93,7 @@ Build::Linked Build::link() {
 
   Linked linked{run_clang(command, program + ".log"), {}, {}};
   std::set<std::string> seen_by_pass;
+  const Words own_objects = objects();
   for (const llvm::StringRef line : lines_of(linked.result.output)) {
     if (line.contains("error: undefined ") && line.contains("symbol: "))
       linked.undefined.insert(line.rsplit(' ').second.str());
@@ -99,7 +101,7 @@ Build::Linked Build::link() {
     if (symbol.empty() || place.ends_with("lazy")) continue;
     llvm::StringRef file = place.rsplit(':').first;
     if (file.ends_with(")")) file = file.rsplit('(').first;  // A member of an archive.
-    if (file.starts_with(entry_.path("")) || is_instrumented(file.str())) {
+    if (llvm::is_contained(own_objects, file) || is_instrumented(file.str())) {
       seen_by_pass.insert(symbol.str());
     } else {
       linked.in_libraries[symbol.str()] = file_name(file.str());
@@ -111,29 +113,40 @@ Build::Linked Build::link() {
   return linked;
 }
 
-bool Build::add_project_sources(const std::set<std::string>& symbols) {
-  if (!database_ || symbols.empty()) return false;
-  std::vector<Unit> candidates;
-  for (const ProjectSource& source : database_->sources_defining(symbols)) {
-    if (!tried_sources_.contains(source.path)) candidates.push_back(start_unit(source.path, source.flags));
-  }
-  // One that was compiled in vain before may be needed now.
-  candidates.insert(candidates.end(), spare_units_.begin(), spare_units_.end());
-  spare_units_.clear();
+bool Build::take_needed_units(std::vector<Unit> candidates, const std::set<std::string>& symbols) {
   std::set<std::string> wanted = symbols;
   for (Unit& unit : candidates) {
     supply_headers(unit);
-    if (!unit.compiled.get().succeeded) {
-      reading_.warnings.push_back(concat(display_path(unit.source), " does not compile with Clang:\n",
-                                         first_errors(unit.compiled.get().output)));
+    const auto& [result, path, dependencies, gcc_only] = unit.compiled.get();
+    const std::set<std::string> defined = result.succeeded ? defined_symbols(path) : std::set<std::string>();
+    if (std::erase_if(wanted, [&](const std::string& symbol) { return defined.contains(symbol); }) > 0) {
+      units_.push_back(std::move(unit));
       continue;
     }
-    const std::set<std::string> defined = defined_symbols(unit.object);
-    const bool needed =
-        std::erase_if(wanted, [&](const std::string& symbol) { return defined.contains(symbol); }) > 0;
-    (needed ? units_ : spare_units_).push_back(unit);
+    for (const std::set<std::string>* files : {&dependencies.files, &dependencies.searched})
+      dependencies_.searched.insert(files->begin(), files->end());
+    if (result.succeeded) {
+      spare_units_.push_back(std::move(unit));
+    } else {
+      reading_.warnings.push_back(
+          concat(display_path(unit.source), " does not compile with Clang:\n", first_errors(result.output)));
+    }
   }
   return wanted.size() < symbols.size();
+}
+
+bool Build::add_project_sources(const std::set<std::string>& symbols) {
+  if (!database_ || symbols.empty()) return false;
+  // One that was compiled in vain before may be needed now.
+  if (take_needed_units(std::exchange(spare_units_, {}), symbols)) return true;
+  for (const Likelihood likelihood : {Likelihood::Indexed, Likelihood::Defines, Likelihood::Mentions}) {
+    std::vector<Unit> candidates;
+    for (const ProjectSource& source : database_->sources_defining(symbols, likelihood)) {
+      if (!tried_sources_.contains(source.path)) candidates.push_back(start_unit(source.path, source.flags));
+    }
+    if (take_needed_units(std::move(candidates), symbols)) return true;
+  }
+  return false;
 }
 
 void Build::drop_undefined(const Linked& linked) {
@@ -153,7 +166,8 @@ void Build::drop_undefined(const Linked& linked) {
     throw Error(concat(
         "nothing defines ", llvm::demangle(symbol),
         others == 0 ? "" : concat(" and ", counted(others, "other symbol")), ", which ", reading_.model.name,
-        " needs.\nName the sources after the header, give -p BUILD-DIR, or add the library after --."));
+        " needs.\nName the sources after the header, give -p BUILD-DIR, or add the library after --.",
+        reading_.warnings.empty() ? "" : "\n", join(reading_.warnings, "\n")));
   };
   if (reached.empty()) fail(*linked.undefined.begin());
   for (const auto& [thunk, symbol] : reached) {
@@ -229,6 +243,7 @@ void Build::compile_and_link() {
 void Build::note_link_dependencies() {
   std::set<std::string> inputs;
   read_dependencies(entry_.path("harness.d"), inputs);
+  for (const std::string& object : objects()) inputs.erase(object);
   for (const std::string& file : inputs) {
     if (!file.starts_with(entry_.path("")))
       (is_own_input(file) ? dependencies_.files : dependencies_.searched).insert(file);

@@ -263,8 +263,8 @@ ProjectTexts Build::project_texts() {
 void Build::supply_headers(Unit& unit) {
   Words supplied;
   const Words flags = unit.flags;
-  while (!unit.compiled.get().succeeded &&
-         add_new(supplied, missing_standard_headers(unit.compiled.get().output))) {
+  while (!unit.compiled.get().result.succeeded &&
+         add_new(supplied, missing_standard_headers(unit.compiled.get().result.output))) {
     Words more = flags;
     for (const std::string& header : supplied) more.push_back("-include" + header);
     unit = start_unit(unit.source, more);

@@ -8,6 +8,7 @@
 #include "scenario/spelling.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/remedy.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -194,13 +195,17 @@ bool lacks_constructor(const ClassModel& model) {
 
 void require_callable(const ClassModel& model) {
   if (lacks_constructor(model)) {
-    throw Error(concat("cannot construct a ", model.name, ":", reasons_of(model, true),
-                       "\nGive the arguments with --construct 'ARGS', or add the source that is missing."));
+    throw RemediableError(
+        Remedy{"construct", "ARGS"},
+        concat("cannot construct a ", model.name, ":", reasons_of(model, true),
+               "\nGive the arguments with --construct 'ARGS', or add the source that is missing."));
   }
   if (!model.methods().empty()) return;
   const std::string reasons = reasons_of(model, false);
-  throw Error(concat("no method of ", model.name,
-                     reasons.empty() ? " is left by --method and --exclude" : " can be called:", reasons));
+  throw RemediableError(
+      Remedy{"argument", "PARAMETER=EXPRESSION"},
+      concat("no method of ", model.name,
+             reasons.empty() ? " is left by --method and --exclude" : " can be called:", reasons));
 }
 
 }  // namespace heddle

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compiler/installation.h"
+#include "report/class_text.h"
 #include "report/formats.h"
 #include "report/interleaving.h"
 #include "report/json_parts.h"
@@ -38,6 +39,8 @@ class PageData {
     without_tests.scope.tests.clear();  // They have a table.
     out_.member("scope", scope_sentences(without_tests));
     write_tests(out_, report_.scope.tests);
+    write_classes(out_, report_.scope.classes.value_or(std::vector<ClassNote>()));
+    out_.member("class_counts", report_.scope.classes ? class_counts(*report_.scope.classes) : "");
     write_coverage(out_, report_.scope.coverage);
     for (const auto& [file, lines] : report_.scope.coverage) {
       if (llvm::any_of(lines, [](const auto& line) { return line.second != LineState::NotRun; }))
@@ -53,7 +56,7 @@ class PageData {
  private:
   void write_finding(const Finding& finding) {
     out_.member("id", finding.id);
-    out_.member("title", title_of(finding));
+    out_.member("title", title_with_class(finding));
     out_.member("excuse", finding.excuse);
     out_.member("count", finding.count);
     out_.member("related_race", finding.related_race);

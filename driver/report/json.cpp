@@ -77,6 +77,7 @@ void write_scope(JsonWriter& out, const Scope& scope) {
     out.member("methods", rule.methods);
   });
   if (!scope.tests.empty()) write_tests(out, scope.tests);
+  if (scope.classes) write_classes(out, *scope.classes);
   if (!scope.coverage.empty()) write_coverage(out, scope.coverage);
   out.member("notes", scope.notes);
   write_details(out, scope.details);

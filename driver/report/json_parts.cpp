@@ -53,6 +53,23 @@ void write_tests(JsonWriter& out, const std::vector<TestNote>& tests) {
   });
 }
 
+void write_classes(JsonWriter& out, const std::vector<ClassNote>& classes) {
+  out.objects("classes", classes, [&](const ClassNote& one) {
+    out.member("name", one.name);
+    out.member("header", one.header);
+    out.member("evidence", one.evidence);
+    out.member("state", kClassStateNames[static_cast<size_t>(one.state)]);
+    out.optional_member("reason", one.reason);
+    out.optional_member("remedy", one.remedy);
+    out.optional_member("through", one.through);
+    out.member("methods", one.methods);
+    out.member("tested_methods", one.tested_methods);
+    out.member("executions", one.executions);
+    out.member("findings", one.findings);
+    out.member("notes", one.notes);
+  });
+}
+
 void write_coverage(JsonWriter& out, const LineCoverage& coverage) {
   out.attributeArray("coverage", [&] {
     for (const auto& [file, lines] : coverage) {

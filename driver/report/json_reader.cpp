@@ -199,6 +199,26 @@ Finding read_finding(const json::Value& value) {
   return finding;
 }
 
+ClassNote read_class_note(const json::Value& value) {
+  Members members(value);
+  ClassNote note;
+  std::string state;
+  members.read("name", note.name);
+  members.read("header", note.header);
+  members.read("evidence", note.evidence);
+  members.read("state", state);
+  note.state = static_cast<ClassState>(parse_word(state, kClassStateNames));
+  members.read("reason", note.reason);
+  members.read("remedy", note.remedy);
+  members.read("through", note.through);
+  members.read("methods", note.methods);
+  members.read("tested_methods", note.tested_methods);
+  members.read("executions", note.executions);
+  members.read("findings", note.findings);
+  members.read("notes", note.notes);
+  return note;
+}
+
 Scope read_scope(const json::Value& value) {
   Members members(value);
   Scope scope;
@@ -236,6 +256,10 @@ Scope read_scope(const json::Value& value) {
     given.read("concurrent_lines", test.concurrent_lines);
     given.read("shared_lines", test.shared_lines);
   });
+  if (members.find("classes") != nullptr) {
+    std::vector<ClassNote>& classes = scope.classes.emplace();
+    members.each("classes", [&](const json::Value& element) { classes.push_back(read_class_note(element)); });
+  }
   members.each("coverage", [&](const json::Value& element) { read_file_coverage(element, scope.coverage); });
   scope.details = members.rest();
   return scope;

@@ -3,6 +3,7 @@
 #include <ctime>
 #include <set>
 
+#include "report/class_text.h"
 #include "report/formats.h"
 #include "report/text.h"
 #include "support/text.h"
@@ -77,17 +78,29 @@ class TestCases {
   size_t skipped_ = 0;
 };
 
-void add_test(const TestNote& test, const std::vector<Finding>& findings, TestCases& cases) {
+// False if none of the findings has one of the ids.
+bool add_failures(const std::string& name, const std::vector<std::string>& ids,
+                  const std::vector<Finding>& findings, TestCases& cases) {
   std::vector<std::string> texts;
   const Finding* first = nullptr;
   for (const Finding& finding : findings) {
-    if (std::ranges::count(test.findings, finding.id) == 0) continue;
+    if (std::ranges::count(ids, finding.id) == 0) continue;
     if (first == nullptr) first = &finding;
     texts.push_back(join(finding_text(finding), "\n"));
   }
   if (first != nullptr)
-    return cases.add_problem(test.name, "failure", name_of(first->kind), title_of(*first),
-                             join(texts, "\n\n"));
+    cases.add_problem(name, "failure", name_of(first->kind), title_of(*first), join(texts, "\n\n"));
+  return first != nullptr;
+}
+
+void add_class(const ClassNote& note, const std::vector<Finding>& findings, TestCases& cases) {
+  if (add_failures(note.name, note.findings, findings, cases)) return;
+  note.state == ClassState::Untested ? cases.add_skipped(note.name, class_sentence(note))
+                                     : cases.add(note.name);
+}
+
+void add_test(const TestNote& test, const std::vector<Finding>& findings, TestCases& cases) {
+  if (add_failures(test.name, test.findings, findings, cases)) return;
   if (test.state == TestState::Searched) return cases.add(test.name);
   cases.add_skipped(test.name, test.state == TestState::NoThreads ? "it starts no thread" : test.reason);
 }
@@ -99,8 +112,11 @@ std::string format_junit(const Report& report) {
   const std::string error = report.error.empty() && report.interrupted ? "interrupted" : report.error;
   TestCases cases(suite);
   for (const TestNote& test : report.scope.tests) add_test(test, report.findings, cases);
+  for (const ClassNote& note : report.scope.classes.value_or(std::vector<ClassNote>()))
+    add_class(note, report.findings, cases);
   for (const Finding& finding : report.findings) {
-    if (finding.details.contains("test_case")) continue;
+    if (finding.details.contains("test_case") || (report.scope.classes && finding.details.contains("class")))
+      continue;
     cases.add_problem(finding.id, "failure", name_of(finding.kind), title_of(finding),
                       join(finding_text(finding), "\n"));
   }

@@ -19,6 +19,22 @@ MemoryModel covered_memory_model(const Report& report) {
   return is_whole ? MemoryModel::Cxx : MemoryModel::Sequential;
 }
 
+void add_coverage(LineCoverage& total, const LineCoverage& coverage) {
+  for (const auto& [file, lines] : coverage) {
+    std::map<uint32_t, LineState>& known = total[file];
+    for (const auto& [line, state] : lines) known[line] = std::max(known[line], state);
+  }
+}
+
+void merge_notes(ClassNote& known, ClassNote other) {
+  if (std::tie(other.state, known.tested_methods) < std::tie(known.state, other.tested_methods))
+    std::swap(known, other);
+  known.executions += other.executions;
+  for (const std::string& id : other.findings) {
+    if (std::ranges::count(known.findings, id) == 0) known.findings.push_back(id);
+  }
+}
+
 std::vector<const Finding*> by_severity(const Report& report) {
   // A race ranks as the worst of the findings under it.
   std::map<std::string, std::pair<FindingKind, const Finding*>> ranks;
@@ -32,8 +48,8 @@ std::vector<const Finding*> by_severity(const Report& report) {
   }
   std::ranges::sort(order, {}, [&](const Finding* finding) {
     const bool follows = follows_race(*finding);
-    return std::tuple(ranks.at(follows ? finding->related_race : finding->id), follows, finding->kind,
-                      finding);
+    const auto& rank = ranks.at(follows ? finding->related_race : finding->id);
+    return std::tuple(rank.second->details.contains(kRanksLower), rank, follows, finding->kind, finding);
   });
   return order;
 }

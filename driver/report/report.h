@@ -39,6 +39,26 @@ struct TestNote {
   uint64_t shared_lines = 0;               // Those of them that it ran in more than one thread.
 };
 
+enum class ClassState : uint8_t { Tested, PartlyTested, Untested };
+inline const std::vector<std::string> kClassStateNames = {"tested", "partly-tested", "untested"};
+inline const std::vector<std::string> kClassStateWords = {"tested", "partly tested", "untested"};
+
+// One candidate of a scan.
+struct ClassNote {
+  std::string name;
+  std::string header;
+  std::string evidence;  // Why it seems meant to be shared: "it locks".
+  ClassState state = ClassState::Untested;
+  std::string reason = {};   // Why it was not tested in full.
+  std::string remedy = {};   // A line for heddle.toml.
+  std::string through = {};  // The class whose tests ran it, if it is a helper.
+  uint64_t methods = 0;
+  uint64_t tested_methods = 0;
+  uint64_t executions = 0;
+  std::vector<std::string> findings = {};  // Ids.
+  std::vector<std::string> notes = {};     // The summary of its own search.
+};
+
 // How a line that accesses memory ran while more than one thread was alive. The best comes last.
 enum class LineState : uint8_t { NotRun, OneThread, SeveralThreads };
 inline const std::vector<std::string> kLineStateNames = {"not_run", "one_thread", "several_threads"};
@@ -58,10 +78,17 @@ struct Scope {
   std::vector<TestNote> tests;
   LineCoverage coverage = {};
   MemoryModel memory_model = MemoryModel::Sequential;
+  std::optional<std::vector<ClassNote>> classes = {};  // Of a scan.
 };
 
 // Adds its methods to those of the same rule, if the scope has that.
 void add_rule(Scope& scope, const RuleNote& rule);
+void add_coverage(LineCoverage& total, const LineCoverage& coverage);
+// Of two searches of one class, the one that got further speaks for it.
+void merge_notes(ClassNote& known, ClassNote other);
+
+// A finding's detail that puts it after the others.
+inline constexpr const char* kRanksLower = "ranks_lower";
 
 struct Report {
   std::string command;

@@ -138,7 +138,7 @@ std::string Reporter::finding_id(const std::string& sketch_id) const {
 
 bool Reporter::wants_passing() const {
   // The reports of shards are there to be merged, perhaps into a page.
-  return !options_.html.empty() || (options_.shards > 1 && !options_.json.empty());
+  return keeps_passing_ || !options_.html.empty() || (options_.shards > 1 && !options_.json.empty());
 }
 
 bool Reporter::should_stop() const {
@@ -317,7 +317,7 @@ void Reporter::finish() {
   const Scope& scope = report_.scope;
   const bool has_scope = report_.stats.executions > 0 &&
                          !(scope.methods.empty() && scope.skipped.empty() && scope.notes.empty());
-  if (report_.error.empty() || !report_.findings.empty() || has_scope)
+  if (report_.error.empty() || !report_.findings.empty() || has_scope || scope.classes)
     console_->print(summary_text(report_), Console::Style::Summary);
   write_reports(report_, options_);
 }

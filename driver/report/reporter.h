@@ -51,6 +51,7 @@ class Reporter {
   bool ignores(FindingKind kind) const { return options_.ignores(kind); }
   // Whether Finding::passing would be shown.
   bool wants_passing() const;
+  void keep_passing() { keeps_passing_ = true; }  // For a report that goes into another.
   // The budget is spent, or --fail-fast has its finding.
   bool should_stop() const;
 
@@ -97,6 +98,7 @@ class Reporter {
   std::set<std::string> warnings_;
   std::string trees_;
   bool every_event_ = false;
+  bool keeps_passing_ = false;
 };
 
 }  // namespace heddle

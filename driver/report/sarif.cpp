@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compiler/installation.h"
+#include "report/class_text.h"
 #include "report/formats.h"
 #include "report/json_writer.h"
 #include "report/text.h"
@@ -115,9 +116,9 @@ void write_result(JsonWriter& out, const Finding& finding, const Report& report)
   Frame location = main_location(stacks, finding, report);
   location.line = std::max<uint32_t>(location.line, 1);
   out.member("ruleId", name_of(finding.kind));
-  out.member("level", "error");
+  out.member("level", finding.details.contains(kRanksLower) ? "warning" : "error");
   write_message(out, "message",
-                concat(title_of(finding),
+                concat(title_with_class(finding),
                        finding.schedule_path.empty() ? "." : ". Replay it with: " + replay_line(finding)));
   out.objects("locations", std::array{location}, [&](const Frame& frame) { write_location(out, frame); });
   out.attributeObject("partialFingerprints", [&] { out.member("heddleId/v1", finding.id); });
@@ -149,10 +150,15 @@ void write_run(JsonWriter& out, const Report& report) {
   });
   out.objects("invocations", std::array{report.error}, [&](const std::string& error) {
     out.member("executionSuccessful", error.empty() && !report.interrupted);
-    if (error.empty()) return;
-    out.objects("toolExecutionNotifications", std::array{error}, [&](const std::string& text) {
-      out.member("level", "error");
-      write_message(out, "message", text);
+    std::vector<std::pair<const char*, std::string>> notifications;
+    if (!error.empty()) notifications.emplace_back("error", error);
+    for (const ClassNote& one : report.scope.classes.value_or(std::vector<ClassNote>())) {
+      if (one.state != ClassState::Tested) notifications.emplace_back("warning", class_sentence(one));
+    }
+    if (notifications.empty()) return;
+    out.objects("toolExecutionNotifications", notifications, [&](const auto& notification) {
+      out.member("level", notification.first);
+      write_message(out, "message", notification.second);
     });
   });
   out.objects("results", report.findings,

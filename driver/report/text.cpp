@@ -9,6 +9,7 @@
 
 #include "explore/names.h"
 #include "explore/stored_flags.h"
+#include "report/class_text.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -33,7 +34,7 @@ void add_wrapped(Lines& lines, std::string_view text, std::string_view indent = 
 }
 
 std::string title_line(const Finding& finding, const std::string& when) {
-  if (when.empty()) return fit("heddle: " + title_of(finding), kPageWidth);
+  if (when.empty()) return fit("heddle: " + title_with_class(finding), kPageWidth);
   const size_t column = kPageWidth - width_of(when) - 2;
   std::string line = fit("heddle: " + title_of(finding), column - 2);
   pad_to(line, column);
@@ -141,7 +142,7 @@ std::string listed_finding(const Finding& finding, size_t indent, size_t id_widt
   const std::string remark =
       finding.excuse.empty() ? with_commas(finding.count) + "×" : "(" + finding.excuse + ")";
   const size_t column = kPageWidth - std::min<size_t>(width_of(remark), 36);
-  line += fit(title_of(finding), column - std::min(column, width_of(line) + 2));
+  line += fit(title_with_class(finding), column - std::min(column, width_of(line) + 2));
   pad_to(line, column);
   return fit(line + remark, kPageWidth);
 }
@@ -161,12 +162,14 @@ Lines findings_list(const Report& report) {
   return lines;
 }
 
-void add_rule_sentences(const std::vector<RuleNote>& rules, std::vector<std::string>& sentences) {
+void add_rule_sentences(const Scope& scope, std::vector<std::string>& sentences) {
+  const std::vector<RuleNote>& rules = scope.rules;
   std::vector<std::string> guesses;
   for (const RuleNote& rule : rules) {
     if (rule.weakens) {
-      sentences.push_back(
-          concat("Rule ", rule.name, " (", join(rule.methods, ", "), "): ", rule.effect, '.'));
+      sentences.push_back(concat("Rule ", rule.name, " (",
+                                 scope.classes ? some_of(rule.methods) : join(rule.methods, ", "),
+                                 "): ", rule.effect, '.'));
     } else {
       guesses.push_back(rule.name);
     }
@@ -258,7 +261,7 @@ Lines finding_text(const Finding& finding, const std::string& when) {
 
 std::string brief_text(const Finding& finding, const std::string& remark) {
   const std::string tail = fit(" (" + remark + ")", kPageWidth / 2);
-  return fit("heddle: " + title_of(finding), kPageWidth - width_of(tail)) + tail;
+  return fit("heddle: " + title_with_class(finding), kPageWidth - width_of(tail)) + tail;
 }
 
 std::string verdict_text(const Report& report) {
@@ -297,7 +300,7 @@ std::vector<std::string> scope_sentences(const Report& report) {
     sentences.push_back(concat("Did not call ", llvm::join(methods, ", "), ": ", reason.str()));
   std::ranges::move(test_sentences(scope.tests), std::back_inserter(sentences));
   sentences.insert(sentences.end(), scope.notes.begin(), scope.notes.end());
-  add_rule_sentences(scope.rules, sentences);
+  add_rule_sentences(scope, sentences);
   if (report.suppressed > 0)
     sentences.push_back(concat("Suppressed: ", counted(report.suppressed, "finding"), '.'));
   if (report.diverged == false || report.command == "minimize" || report.stats.executions == 0)
@@ -318,7 +321,9 @@ std::vector<std::string> scope_sentences(const Report& report) {
 Lines summary_text(const Report& report) {
   Lines lines = wrap("heddle: " + verdict_text(report), "");
   std::ranges::move(findings_list(report), std::back_inserter(lines));
+  if (report.scope.classes) llvm::append_range(lines, class_lines(*report.scope.classes));
   for (const std::string& sentence : scope_sentences(report)) add_wrapped(lines, sentence);
+  if (report.scope.classes) lines.push_back("heddle: " + class_counts(*report.scope.classes));
   return lines;
 }
 

@@ -82,6 +82,18 @@ void ThreadCoverage::add(const ThreadCoverage& other) {
   ignored_accesses_ |= other.ignored_accesses_;
 }
 
+void ThreadCoverage::add_test(const std::vector<SiteThread>& sites) {
+  ThreadCoverage test(sites_);
+  for (const auto& [site, thread] : sites) add_thread(test.threads_, site, thread);
+  add(test);
+}
+
+LineCoverage ThreadCoverage::lines() const {
+  Scope scope;
+  describe_functions_and_lines(scope);
+  return std::move(scope.coverage);
+}
+
 void ThreadCoverage::describe_gaps(Scope& scope) const {
   if (!unseen_.empty()) {
     const std::vector<std::string> names(unseen_.begin(), unseen_.end());

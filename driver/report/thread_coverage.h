@@ -19,6 +19,7 @@ class ThreadCoverage {
   // The answer to a request with Plan::thread_coverage.
   void add(const Response& response);
   void add(const ThreadCoverage& other);
+  void add_test(const std::vector<SiteThread>& sites);  // All of one further test.
 
   // Those that ran while there was more than one thread, each with its thread as in SiteThread.
   const std::map<SiteId, uint32_t>& sites() const { return threads_; }
@@ -27,6 +28,7 @@ class ThreadCoverage {
   bool has_gaps() const { return ignored_accesses_ || !unseen_.empty(); }
   void describe_gaps(Scope& scope) const;
   void describe_functions_and_lines(Scope& scope) const;
+  LineCoverage lines() const;
   void count_lines(TestNote& test) const;
 
  private:

@@ -102,6 +102,8 @@ Type length_type(Context& context, QualType type);
 
 // The ways to build an object of a class, each as a prvalue. An abstract class is built as a stand-in.
 std::vector<Form> object_forms(Context& context, QualType type, const Use& use);
+// For a constructor that takes the handle of another part of a C API.
+std::vector<Form> opaque_pointer_forms(Context& context, QualType pointee, const Use& use);
 std::optional<Form> interface_stand_in(Context& context, QualType type, const Use& use);
 // The first is the plain one, if there are any.
 std::vector<Form> callback_stand_ins(Context& context, QualType result, const Use& use);

@@ -6,6 +6,7 @@
 #include "frontend/ast/context.h"
 #include "scenario/spelling.h"
 #include "support/error.h"
+#include "support/remedy.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -197,11 +198,17 @@ class LifetimeReader {
   void read_factories() {
     std::erase_if(callees_, [&](const Callee& callee) { return is_static(callee) && read_factory(callee); });
     if (!constructors_.empty() || is_api_) return;
-    for (clang::NamedDecl* function : free_functions(context_)) {
-      if (!llvm::isa<clang::FunctionDecl>(function) ||
-          !has_word(function->getNameAsString(), "new make create open build"))
-        continue;
-      for (const Callee& callee : callees_of(context_, *function)) read_factory(callee);
+    // An interface has no other way to be made, so its factory may have any name.
+    for (const bool by_name : {true, false}) {
+      for (clang::NamedDecl* function : free_functions(context_)) {
+        const auto* plain = llvm::dyn_cast<clang::FunctionDecl>(function);
+        if (plain == nullptr ||
+            (by_name ? !has_word(function->getNameAsString(), "new make create open build")
+                     : takes_subject(context_, *plain)))
+          continue;
+        for (const Callee& callee : callees_of(context_, *function)) read_factory(callee);
+      }
+      if (!constructors_.empty() || context_.record == nullptr || !context_.record->isAbstract()) return;
     }
   }
 
@@ -242,11 +249,12 @@ class LifetimeReader {
       context_.model().is_stand_in = true;
     }
     if (operation.code.empty()) {
-      throw Error(concat("cannot construct a ", context_.model().name,
-                         failures_.empty() ? ": it has no public constructor or factory" : ":",
-                         join(failures_, ""),
-                         "\nGive the arguments with --construct 'ARGS', or an expression for a parameter "
-                         "with --argument 'NAME=EXPRESSION'."));
+      throw RemediableError(
+          Remedy{"construct", "ARGS"},
+          concat("cannot construct a ", context_.model().name,
+                 failures_.empty() ? ": it has no public constructor or factory" : ":", join(failures_, ""),
+                 "\nGive the arguments with --construct 'ARGS', or an expression for a parameter "
+                 "with --argument 'NAME=EXPRESSION'."));
     }
     constructors_.push_back(operation);
   }

@@ -220,11 +220,50 @@ std::optional<Form> with_functions(Context& context, QualType type, Form form, c
                   concat(form.display, "{", join(fields, ", "), "}"), std::move(form.parts));
 }
 
+// The same options, but such that what they open is created if it is missing.
+std::optional<Form> with_creation(Context& context, QualType type, Form form) {
+  std::string assignments;
+  std::vector<std::string> fields;
+  for (const clang::FieldDecl* field : context.types.record(type)->fields()) {
+    const std::string name = field->getNameAsString();
+    if (field->getAccess() != clang::AS_public || !field->getType()->isBooleanType() ||
+        field->getType().isConstQualified() || !context.fires(Rule::CreateOption, name))
+      continue;
+    assignments += concat("made.", name, " = true; ");
+    fields.push_back(concat('.', name, " = true"));
+  }
+  if (fields.empty()) return std::nullopt;
+  form.code = concat("[&] { auto made = ", form.code, "; ", assignments, "return made; }()");
+  form.display = concat(form.display, "{", join(fields, ", "), "}");
+  return form;
+}
+
 }  // namespace
+
+std::vector<Form> opaque_pointer_forms(Context& context, QualType pointee, const Use& use) {
+  std::vector<Form> forms;
+  for (clang::NamedDecl* declaration :
+       use.in_constructor ? free_functions(context) : std::vector<clang::NamedDecl*>()) {
+    const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+    if (function == nullptr || !function->getReturnType()->isPointerType() ||
+        !context.types.same(function->getReturnType()->getPointeeType(), pointee) ||
+        context.types.same(pointee, context.self) ||
+        !context.fires(Rule::OpaqueMaker, function->getNameAsString()))
+      continue;
+    for (const Callee& callee : callees_of(context, *declaration))
+      add_call_forms(context, callee, {function->getQualifiedNameAsString(), callee.name, {}}, use, forms);
+  }
+  return forms;
+}
 
 std::vector<Form> object_forms(Context& context, QualType type, const Use& use) {
   std::vector<Form> forms = constructed_forms(context, type, use);
-  if (use.in_constructor || !context.types.is_movable(type)) return forms;
+  if (forms.empty() || !context.types.is_movable(type)) return forms;
+  if (use.in_constructor) {
+    if (std::optional<Form> creating = with_creation(context, type, forms.front()))
+      forms.insert(forms.begin(), *creating);
+    return forms;
+  }
   for (size_t index = 0, count = forms.size(); index < count; ++index) {
     std::optional<Form> filled = with_functions(context, type, forms[index], use);
     if (!filled) break;

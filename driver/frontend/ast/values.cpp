@@ -124,6 +124,8 @@ std::vector<Form> pointer_forms(Context& context, QualType type, const Use& use)
       form.code = concat("static_cast<", spelling, ">(", form.code, ")");
       form.display = "new " + form.display;
     }
+  } else if (pointee->isRecordType() && context.types.record(pointee) == nullptr) {
+    forms = opaque_pointer_forms(context, pointee, use);
   }
   if (!forms.empty() && context.fires(Rule::Setter, use.function))
     forms.push_back(null_form(context, spelling, use));

@@ -1,2 +1,2 @@
-heddle_library(jobs_check heddle_classes)
+heddle_library(jobs_check heddle_classes heddle_project)
 set_target_properties(heddle_jobs_check PROPERTIES UNITY_BUILD ON)

@@ -1,104 +1,12 @@
 #include "jobs/check/check.h"
 
-#include <algorithm>
-#include <functional>
-#include <utility>
-
-#include "classes/scenario_search.h"
-#include "classes/test_rounds.h"
-#include "classes/triage.h"
-#include "jobs/check/coverage.h"
-#include "jobs/check/evidence.h"
-#include "scenario/text.h"
+#include "jobs/check/class_check.h"
+#include "project/candidates.h"
 #include "support/error.h"
-#include "support/interrupt.h"
 #include "support/text.h"
 
 namespace heddle {
 namespace {
-
-class ClassCheck {
- public:
-  // The search ends once the fraction `until` of the budget is spent.
-  ClassCheck(ClassUnderTest& subject, Guidance guidance, Reporter& reporter, double until)
-      : subject_(subject),
-        reporter_(reporter),
-        budget_(subject.explorer().budget()),
-        until_(until),
-        generator_(subject, guidance),
-        rounds_(subject, generator_),
-        coverage_(subject),
-        evidence_(subject),
-        triage_(subject, reporter) {}
-
-  // The names in the summary start with `prefix`.
-  void run(const std::string& prefix) {
-    const size_t known = reporter_.report().findings.size();
-    try {
-      subject_.recipe().options.scenarios.empty() ? search_generated() : search_given();
-    } catch (const Stopped&) {
-      summarise(prefix);
-      throw;
-    }
-    summarise(prefix);
-    if (reporter_.report().findings.size() != known || interrupted()) return;
-    coverage_.require_tested(generator_);
-    // That the threads of a given test keep apart may be just what it is meant to show.
-    if (subject_.recipe().options.scenarios.empty()) evidence_.require();
-  }
-
- private:
-  void search_generated() {
-    while (!rounds_.is_barren() && !reporter_.should_stop() && budget_.fraction_spent() < until_)
-      rounds_.run(std::bind_front(&ClassCheck::merge, this));
-  }
-
-  void merge(const Scenario& scenario, const Examination& result, const std::vector<Symptom>& symptoms) {
-    coverage_.add(scenario, result);
-    evidence_.add(scenario, result);
-    if (result.broke_invariant && !std::exchange(warned_of_invariant_, true)) {
-      reporter_.warn(concat("the invariant is false even without concurrency, after '",
-                            describe(subject_.model(), scenario), "'"));
-    }
-    for (const Symptom& symptom : symptoms) {
-      const bool has_finding = !reporter_.report().findings.empty();
-      if (has_finding && (subject_.options().fail_fast || budget_.seconds_left() < -1)) return;
-      triage_.take(symptom, concat("test ", budget_.stats().tests));
-    }
-  }
-
-  void search_given() {
-    std::vector<Scenario> scenarios;
-    for (const GivenScenario& given : subject_.recipe().options.scenarios)
-      scenarios.push_back(generator_.read_scenario(given));
-    bool exhaustive = true;
-    for (size_t index = 0; index < scenarios.size(); ++index) {
-      const double spent = budget_.fraction_spent();
-      const double until = spent + ((until_ - spent) / static_cast<double>(scenarios.size() - index));
-      budget_.count_tests();
-      coverage_.add(scenarios[index]);
-      exhaustive &= search_scenario(subject_, scenarios[index], triage_, reporter_, until);
-    }
-    reporter_.report().exhaustive = exhaustive;
-  }
-
-  void summarise(const std::string& prefix) {
-    Scope& scope = reporter_.report().scope;
-    coverage_.summarise(generator_, prefix, scope);
-    rounds_.add_notes(scope);
-  }
-
-  ClassUnderTest& subject_;
-  Reporter& reporter_;
-  Budget& budget_;
-  double until_;
-  Generator generator_;
-  TestRounds rounds_;
-  Coverage coverage_;
-  Evidence evidence_;
-  Triage triage_;
-  bool warned_of_invariant_ = false;
-};
 
 class CheckJob {
  public:
@@ -124,20 +32,31 @@ class CheckJob {
 
   std::vector<std::string> synchronising_classes() {
     const Budget::Building building(budget_);
+    const ClassRecipe recipe = recipe_for("");
+    const std::vector<ClassSummary> classes = list_classes(subject_of(recipe));
+    const std::set<std::string> shared =
+        shared_in_header(recipe.header, recipe.sources, recipe.clang_flags, recipe.options.build_dir);
     std::vector<std::string> names;
+    std::vector<std::string> by_members;
     std::vector<std::string> others;
     std::string module;
-    for (const ClassSummary& summary : list_classes(subject_of(recipe_for("")))) {
-      if (summary.is_module) {
+    for (const ClassSummary& summary : classes) {
+      if (summary.is_included) continue;
+      if (shared.contains(summary.name.substr(0, summary.name.find('<')))) {
+        names.push_back(summary.name);
+      } else if (summary.is_module) {
         module = summary.name;
-      } else if (!summary.is_included) {
-        (summary.synchronises ? names : others).push_back(summary.name);
+      } else {
+        (summary.synchronises ? by_members : others).push_back(summary.name);
       }
     }
     if (!names.empty()) return names;
+    // Their code may be in a library, or they may have forgotten to lock altogether.
+    if (!by_members.empty()) return by_members;
     if (others.empty() && !module.empty()) return {module};
-    throw Error(concat("no class in ", options_.header, " holds a mutex or an atomic; name one with --class",
-                       others.empty() ? "" : ": ", join(others, ", "),
+    throw Error(concat("no class in ", options_.header,
+                       " locks, waits or uses atomics; name one with --class", others.empty() ? "" : ": ",
+                       join(others, ", "),
                        module.empty() ? "" : concat("; or ", module, " for its free functions")));
   }
 
@@ -146,7 +65,7 @@ class CheckJob {
     ClassUnderTest subject(recipe_for(name), settings_.search, budget_);
     for (const std::string& warning : subject.warnings()) reporter_.warn(warning);
     reporter_.set_activity(name);
-    ClassCheck(subject, options_.guidance, reporter_, until).run(prefix);
+    heddle::check_class(subject, {options_.guidance, prefix, until, until}, reporter_);
   }
 
   // Each gets an equal share of what is left. One that cannot be tested does not keep the others from it.

@@ -12,7 +12,7 @@ namespace heddle {
 struct CheckOptions {
   std::string header;
   std::vector<std::string> sources;
-  std::string class_name;  // Empty: every class of the header that holds a mutex or an atomic.
+  std::string class_name;  // Empty: every class of the header that is meant to be shared.
   Guidance guidance = Guidance::Guided;
 };
 

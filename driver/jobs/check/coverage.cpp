@@ -7,6 +7,7 @@
 #include "classes/fired_rules.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/remedy.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -90,8 +91,9 @@ void Coverage::require_tested(const Generator& generator) const {
     const std::string& name = model.operations[method].name;
     const Habit& habit = generator.habits().of(method);
     if (habit.uncontrolled) {
-      throw Error(concat("the scheduler cannot control ", name, ": ", habit.trouble,
-                         "\nTest the rest of the class with --exclude ", shell_quote(name)));
+      throw RemediableError(Remedy{"exclude", name},
+                            concat("the scheduler cannot control ", name, ": ", habit.trouble,
+                                   "\nTest the rest of the class with --exclude ", shell_quote(name)));
     }
     const std::string objection = generator.habits().objection(method);
     if (!objection.empty()) objections += concat("\n  ", name, ": ", objection);
@@ -137,9 +139,10 @@ void Coverage::require_methods(const Generator& generator) const {
   if (options.require_all_methods && !untested.empty())
     throw Error(concat("--require-all-methods: of ", model.name, ", no test called ", some_of(untested)));
   if (!any_change && !untested_changes.empty() && options.scenarios.empty()) {
-    throw Error(concat(model.name,
-                       " is untested: no method that was called changes it, and these were not called: ",
-                       some_of(untested_changes)));
+    throw RemediableError(
+        Remedy{"argument", "PARAMETER=EXPRESSION"},
+        concat(model.name, " is untested: no method that was called changes it, and these were not called: ",
+               some_of(untested_changes)));
   }
 }
 

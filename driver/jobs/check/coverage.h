@@ -20,6 +20,7 @@ class Coverage {
   void add(const Scenario& scenario);
 
   uint64_t tests() const { return tests_; }
+  size_t pairs() const { return pairs_.size(); }  // Of methods that ran together.
   // Throws Error if "nothing found" would say more than the search has shown.
   void require_tested(const Generator& generator) const;
   // Adds to what `scope` has. Its names start with `prefix`.

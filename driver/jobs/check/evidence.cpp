@@ -7,6 +7,7 @@
 #include "explore/follow_up.h"
 #include "scenario/text.h"
 #include "support/error.h"
+#include "support/remedy.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -99,7 +100,8 @@ void Evidence::require_end(const CutOff& test) const {
 
 void Evidence::require() const {
   if (!has_sharing()) {
-    throw Error(
+    throw RemediableError(
+        Remedy{"construct", "ARGS"},
         concat(subject_.model().name,
                " is untested: no two threads ever used the same object, lock or file. If each call gets an "
                "object of its own, give one with --construct"));

@@ -98,6 +98,7 @@ void add_search(const Versions& versions, Version version, Worker& worker, const
   behaviours.events += examination.response.events;
   behaviours.work += examination.work;
   behaviours.points = std::move(examination.points);
+  std::ranges::copy(examination.response.site_threads, std::back_inserter(behaviours.site_threads));
   std::ranges::copy(examination.response.covered, std::back_inserter(behaviours.covered));
 }
 

@@ -35,6 +35,7 @@ struct Behaviours {
   uint64_t work = 0;
   std::vector<SiteIdentity> points;
   std::vector<SiteId> covered;
+  std::vector<SiteThread> site_threads;
 
   bool has_fault() const { return !seen.empty() && seen.begin()->first.sort != Sort::Results; }
 };

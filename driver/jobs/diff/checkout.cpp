@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/Program.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -13,32 +11,13 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/git.h"
 #include "support/text.h"
 
 namespace heddle {
 namespace {
 
 namespace fs = std::filesystem;
-
-// What git prints, or none if it fails. With `index`, it uses that file in place of the user's.
-std::optional<std::string> git(std::vector<std::string> words, const std::string& index = "") {
-  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName("git");
-  if (!program) throw Error("git is needed to read a revision, and is not on the PATH");
-  const std::string output = fs::temp_directory_path() / ("heddle-git-" + unique_name());
-  write_file(output, "");
-  const llvm::FileRemover remover(output);
-
-  words.insert(words.begin(), *program);
-  const std::string index_variable = "GIT_INDEX_FILE=" + index;
-  std::vector<llvm::StringRef> environment;
-  if (!index.empty()) environment.emplace_back(index_variable);
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!llvm::StringRef(*variable).starts_with("GIT_INDEX_FILE=")) environment.emplace_back(*variable);
-  }
-  const std::vector<llvm::StringRef> arguments(words.begin(), words.end());
-  if (llvm::sys::ExecuteAndWait(*program, arguments, environment, {"", output, ""}) != 0) return std::nullopt;
-  return std::string(trim(read_file(output)));
-}
 
 // Of the repository whose top is `top`. False if git fails.
 bool write_files(const std::string& top, const std::string& tree, const std::string& folder,
@@ -92,12 +71,18 @@ Checkout check_out(const std::string& version, const std::string& scratch) {
     return {absolute_path(version), absolute_path(version), absolute_path("."), absolute_path(".")};
   const std::optional<std::string> top = git({"rev-parse", "--show-toplevel"});
   if (!top) throw Error(concat("'", version, "' is not a directory, and there is no git repository here"));
-  const auto tree = git({"rev-parse", "--verify", "--quiet", "--end-of-options", version + "^{tree}"});
-  if (!tree)
-    throw Error(concat("'", version, "' is neither a directory nor a revision of this git repository"));
-  const std::string root = absolute_path(tree->substr(0, 12), scratch);
-  if (!fs::is_directory(root, error)) write_tree(*top, *tree, root);
+  const std::string root = write_revision(*top, version, scratch);
   return {absolute_path(fs::relative(".", *top, error).string(), root), root, absolute_path("."), *top};
+}
+
+std::string write_revision(const std::string& top, const std::string& revision, const std::string& scratch) {
+  const auto tree =
+      git({"-C", top, "rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{tree}"});
+  if (!tree)
+    throw Error(concat("'", revision, "' is neither a directory nor a revision of this git repository"));
+  std::string root = absolute_path(tree->substr(0, 12), scratch);
+  if (std::error_code error; !fs::is_directory(root, error)) write_tree(top, *tree, root);
+  return root;
 }
 
 std::optional<std::string> counterpart(const Both<Checkout>& checkouts, Version version,

@@ -20,6 +20,9 @@ struct Checkout {
 // submodules; neither the user's files nor their index are touched. Throws Error.
 Checkout check_out(const std::string& version, const std::string& scratch);
 
+// Likewise for a revision of the repository at `top`. Returns the folder.
+std::string write_revision(const std::string& top, const std::string& revision, const std::string& scratch);
+
 // Where `version` would keep what the working tree or the other version has at `path`; it may lack it. None
 // if the path belongs to neither.
 std::optional<std::string> counterpart(const Both<Checkout>& checkouts, Version version,

@@ -132,6 +132,7 @@ Behaviours Comparison::explore(Version version, Worker& worker, const ComparedTe
   plan.executions = test.plan.executions;
   plan.events = test.plan.events;
   plan.coverage = test.plan.coverage;
+  plan.thread_coverage = options_.notes_lines && version == Version::New;
   return explore_behaviours(versions_, version, worker, test.scenarios[version], std::move(plan));
 }
 
@@ -186,10 +187,11 @@ void Comparison::check(std::vector<ComparedTest*> tests) {
 void Comparison::take_sequential(const ComparedTest& test, const SequentialDifference& difference) {
   const std::string& signature = signature_at(test, difference);
   differing_.insert(signature);
-  if (reporter_.ignores(FindingKind::SequentialDifference) || has_enough() || known_id(signature, {}, 1))
-    return;
+  const std::string key = concat(signature, difference.fails[Version::Old] ? " old" : "",
+                                 difference.fails[Version::New] ? " new" : "");
+  if (reporter_.ignores(FindingKind::SequentialDifference) || has_enough() || known_id(key, {}, 1)) return;
   Finding finding = describe_sequential_difference(versions_, test.scenarios[Version::New], difference);
-  known_[signature].push_back({{}, finding.id});
+  known_[key].push_back({{}, finding.id});
   show(std::move(finding));
 }
 
@@ -278,8 +280,13 @@ bool Comparison::count_towards(const std::string& id, uint64_t count) {
 
 void Comparison::show(Finding finding) {
   finding.found_in = concat("test ", versions_[Version::New].explorer().budget().stats().tests);
-  if (options_.allow_fixes && is_fix(finding)) {
+  const Change change = change_of(finding);
+  const bool is_allowed =
+      finding.kind == FindingKind::SequentialDifference ? options_.allow_changes : options_.allow_fixes;
+  if (change == Change::Fix && options_.allow_fixes) {
     reporter_.add_other(std::move(finding), "fixed in the new version");
+  } else if (change == Change::Other && is_allowed) {
+    reporter_.add_other(std::move(finding), "a change, but no new fault");
   } else {
     reporter_.add(std::move(finding));
   }

@@ -22,7 +22,9 @@ namespace heddle {
 
 struct ComparisonOptions {
   bool filter = true;
-  bool allow_fixes = false;
+  bool allow_fixes = false;    // And other results of concurrent calls that are no fault.
+  bool allow_changes = false;  // Other results of serial calls too.
+  bool notes_lines = false;    // For Scope::coverage.
 };
 
 struct ComparedTest {

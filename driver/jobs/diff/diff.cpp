@@ -61,10 +61,8 @@ bool announce(const Versions& versions, Reporter& reporter) {
 
 void compare_versions(Versions& versions, const WrittenCode& code, const DiffOptions& options,
                       Reporter& reporter) {
-  const ApiChange& change = versions.change();
   const bool differ = announce(versions, reporter);
-  const bool needs_search =
-      change.affects_all || !change.changed[Version::New].empty() || !change.unmatched[Version::New].empty();
+  const bool needs_search = versions.change().needs_search();
   const ComparisonOptions comparison = {.filter = !options.no_filter, .allow_fixes = options.allow_fixes};
   const Tested tested = needs_search ? DiffSearch(versions, comparison, reporter).run() : Tested();
   if (versions[Version::New].options().fail_fast && !reporter.report().findings.empty()) return;

@@ -64,6 +64,7 @@ Origins stored_origins(const Schedule& schedule) {
     const std::string working = path_or("working", folder);
     origins.checkouts[version] = {folder, path_or(name + "_root", folder), working,
                                   path_or(name + "_working_root", working)};
+    origins.headers[version] = path_or(name + "_header", "");
   }
   return origins;
 }
@@ -76,6 +77,7 @@ void store_origins(const Origins& origins, Schedule& schedule) {
     const std::string name = name_of(version);
     schedule.paths[name] = checkout.folder;
     if (checkout.root != checkout.folder) schedule.paths[name + "_root"] = checkout.root;
+    if (!origins.headers[version].empty()) schedule.paths[name + "_header"] = origins.headers[version];
     if (origins.database.empty()) continue;
     schedule.paths["working"] = checkout.working_folder;
     schedule.paths[name + "_working_root"] = checkout.working_root;
@@ -97,6 +99,7 @@ std::unique_ptr<Replayable> open_diff_replay(const Schedule& schedule, const Sea
   Both<ClassRecipe> recipes;
   for (const Version version : kVersions) {
     recipes[version] = move_recipe(*schedule.recipe, checkouts[side].root, checkouts[version].root);
+    if (!origins.headers[version].empty()) recipes[version].header = origins.headers[version];
     if (!origins.database.empty())
       recipes[version].options.build_dir = database_in(checkouts, version, origins.database);
   }

@@ -28,11 +28,13 @@ DiffSearch::DiffSearch(Versions& versions, ComparisonOptions options, Reporter& 
     : versions_(versions),
       reporter_(reporter),
       comparison_(versions,
-                  {.filter = options.filter && scenarios().empty(), .allow_fixes = options.allow_fixes},
+                  {options.filter && scenarios().empty(), options.allow_fixes, options.allow_changes,
+                   options.notes_lines},
                   reporter),
       alone_(versions, reporter),
       coverage_(versions[Version::New]),
       random_(versions[Version::New].plan(0).seed) {
+  if (options.notes_lines) threads_.emplace(versions[Version::New].sites());
   const ApiChange& change = versions.change();
   if (Operations focus = change.unmatched[Version::New]; !focus.empty()) {
     // An added method may be the only one to show what a changed one does.
@@ -68,6 +70,7 @@ Tested DiffSearch::run() {
   }
   const Generator& first = *sources_.front().generator;
   coverage_.summarise_methods(first, "", reporter_.report().scope);
+  if (threads_) reporter_.report().scope.coverage = threads_->lines();
   comparison_.finish();
   alone_.finish();
   for (const uint32_t method : versions_[Version::New].model().methods()) {
@@ -163,6 +166,7 @@ bool DiffSearch::run_round(const Source& source, std::vector<Test> round) {
       generator->learn_refusals(test.scenarios[version], outcomes);
     for (const Version side : kVersions)
       tested_.sites[side].insert(test.behaviours[side].covered.begin(), test.behaviours[side].covered.end());
+    if (threads_) threads_->add_test(test.behaviours[Version::New].site_threads);
     if (test.compared) count_as_tested(test.scenarios[Version::New]);
     if (test.differs_serially && version == Version::New) differing.push_back(std::move(generated[index]));
   }
@@ -172,7 +176,8 @@ bool DiffSearch::run_round(const Source& source, std::vector<Test> round) {
   return !tests.empty() || !unmatched.empty();
 }
 
-void DiffSearch::check_alone(const std::vector<Test>& tests, Generator& generator) {
+void DiffSearch::check_alone(std::vector<Test> tests, Generator& generator) {
+  for (Test& test : tests) test.plan.thread_coverage = threads_.has_value();
   const std::vector<std::optional<Examination>> results = alone_.check(tests);
   for (size_t index = 0; index < tests.size(); ++index) {
     const std::optional<Examination>& result = results[index];
@@ -180,6 +185,7 @@ void DiffSearch::check_alone(const std::vector<Test>& tests, Generator& generato
     const Response& response = result->response;
     generator.learn(tests[index], response.covered, {response.executions, response.events, result->work});
     generator.learn_refusals(tests[index].scenario, response.outcomes);
+    if (threads_) threads_->add_test(response.site_threads);
     if (was_judged(*result)) count_as_tested(tests[index].scenario);
   }
 }

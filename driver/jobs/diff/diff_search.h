@@ -10,6 +10,7 @@
 #include "jobs/diff/comparison.h"
 #include "jobs/diff/new_version_check.h"
 #include "jobs/diff/untested_changes.h"
+#include "report/thread_coverage.h"
 
 namespace heddle {
 
@@ -33,7 +34,7 @@ class DiffSearch {
   void search_given();
   std::vector<Test> tests_of_uncalled();
   bool run_round(const Source& source, std::vector<Test> round);
-  void check_alone(const std::vector<Test>& tests, Generator& generator);
+  void check_alone(std::vector<Test> tests, Generator& generator);
   void count_as_tested(const Scenario& scenario);
 
   Versions& versions_;
@@ -44,6 +45,7 @@ class DiffSearch {
   Random random_;
   std::vector<Source> sources_;  // The first is the new version's, and calls all its methods.
   Tested tested_;
+  std::optional<ThreadCoverage> threads_;
 };
 
 }  // namespace heddle

@@ -114,6 +114,36 @@ bool has_fault_of_its_own(Versions& versions, const Difference& difference) {
   return has_one;
 }
 
+std::string verdict_of(Change change) {
+  return change == Change::Regression ? "regression" : change == Change::Fix ? "fix" : "change";
+}
+
+std::string impression_of(Change change) {
+  return change == Change::Other ? "" : concat(" This looks like a ", verdict_of(change), ".");
+}
+
+// Every call has returned what it should, and the callbacks ran as in some order of the calls. That comes
+// with calling them outside a lock, which is how a deadlock is mended.
+bool is_order_of_callbacks(ClassUnderTest& subject, const Symptom& symptom) {
+  if (symptom.verdict.ruling != Ruling::WrongResults) return false;
+  const std::vector<Step> calls = all_calls(subject.model(), symptom.scenario);
+  TestRules any_order = rules_of(subject, symptom.scenario);
+  TestRules without_callbacks = any_order;
+  any_order.quiescent = true;
+  for (size_t index = 0; index < calls.size(); ++index)
+    without_callbacks.calls[index].approximate |=
+        subject.model().operations[calls[index].operation].kind == OperationKind::Callbacks;
+  const auto is_fine = [&](const TestRules& rules) {
+    return Judge(rules, symptom.replay.plan, runner_on(subject.explorer().spare_worker()))
+               .judge(symptom.outcome)
+               .ruling == Ruling::Fine;
+  };
+  bool is_order = false;
+  follow_up(subject.explorer().budget(), Stage::Confirming,
+            [&] { is_order = is_fine(without_callbacks) && is_fine(any_order); });
+  return is_order;
+}
+
 std::optional<Finding> describe_difference(Versions& versions, const Difference& difference) {
   const auto& [side, behaviour, symptom, theirs] = difference;
   ClassUnderTest& subject = versions[side];
@@ -122,11 +152,11 @@ std::optional<Finding> describe_difference(Versions& versions, const Difference&
                                        ? confirm_symptom(subject, subject.explorer().spare_worker(), symptom)
                                        : describe_results(subject, symptom);
   if (!finding) return std::nullopt;
-  const std::string verdict = !is_fault                                    ? "change"
-                              : side == Version::New                       ? "regression"
-                              : has_fault_of_its_own(versions, difference) ? "change"
-                                                                           : "fix";
-  finding->details["verdict"] = verdict;
+  const Change change = !is_fault || is_order_of_callbacks(subject, symptom) ? Change::Other
+                        : side == Version::New                               ? Change::Regression
+                        : has_fault_of_its_own(versions, difference)         ? Change::Other
+                                                                             : Change::Fix;
+  finding->details["verdict"] = verdict_of(change);
   finding->details["other_side_exhaustive"] = theirs.exhaustive;
   if (is_fault) finding->details["fault"] = name_of(finding->kind);
   // An explanation that opens with the message would say it twice.
@@ -135,9 +165,7 @@ std::optional<Finding> describe_difference(Versions& versions, const Difference&
   }
   finding->message = concat("only in the ", name_of(side),
                             " version: ", is_fault ? name_of(finding->kind) + ": " : "", finding->message);
-  finding->explanation.push_back(
-      concat(bound_of(theirs, other_than(side)),
-             verdict == "change" ? "" : concat(" This looks like a ", verdict, ".")));
+  finding->explanation.push_back(concat(bound_of(theirs, other_than(side)), impression_of(change)));
   if (is_fault) {
     set_fault(*finding, as_difference(finding->fault, side));
   } else {
@@ -172,8 +200,15 @@ Finding sequential_finding(Versions& versions, const Scenario& scenario,
   Finding finding = describe_request(subject, FindingKind::SequentialDifference, message,
                                      serial_request(subject, scenario, {difference.order}), {operation.name});
   finding.id = make_id(finding.kind, {operation.qualified_name});
-  finding.explanation.emplace_back(
-      "No two calls overlap here. Tests that show this are not searched for concurrent differences.");
+  const auto& [old_fails, new_fails] = difference.fails.values;
+  const Change change = new_fails == old_fails ? Change::Other : new_fails ? Change::Regression : Change::Fix;
+  finding.details["verdict"] = verdict_of(change);
+  // A fix must not stand for a regression of the same method.
+  if (change != Change::Other)
+    finding.id = make_id(finding.kind, {operation.qualified_name, verdict_of(change)});
+  finding.explanation.push_back(
+      concat("No two calls overlap here. Tests that show this are not searched for concurrent differences.",
+             impression_of(change)));
   attach_scenario(finding, subject, scenario);
   attach_versions(finding, versions, Version::New);
   return finding;
@@ -254,8 +289,9 @@ Finding describe_sequential_difference(Versions& versions, Scenario scenario,
   scenario = shrink_scenario(versions[Version::New], scenario, [&](const Scenario& smaller) {
     const std::optional<Both<Scenario>> both = versions.for_both(Version::New, smaller);
     std::optional<SequentialDifference> still = both ? differs_serially(versions, *both) : std::nullopt;
-    if (still) difference = *still;
-    return still.has_value();
+    if (!still || still->fails.values != difference.fails.values) return false;
+    difference = *still;
+    return true;
   });
   return sequential_finding(versions, scenario, difference);
 }
@@ -269,9 +305,12 @@ std::optional<Finding> confirm_sequential_difference(Versions& versions, const S
   return sequential_finding(versions, scenario, *difference);
 }
 
-bool is_fix(const Finding& finding) {
+Change change_of(const Finding& finding) {
   const auto verdict = finding.details.find("verdict");
-  return verdict != finding.details.end() && verdict->second == Detail(std::string("fix"));
+  for (const Change change : {Change::Fix, Change::Other}) {
+    if (verdict != finding.details.end() && verdict->second == Detail(verdict_of(change))) return change;
+  }
+  return Change::Regression;
 }
 
 }  // namespace heddle

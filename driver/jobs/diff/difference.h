@@ -35,7 +35,8 @@ Finding describe_sequential_difference(Versions& versions, Scenario scenario,
                                        SequentialDifference difference);
 std::optional<Finding> confirm_sequential_difference(Versions& versions, const Scenario& scenario);
 
-// Whether the finding is a fault that only the old version has.
-bool is_fix(const Finding& finding);
+// A fault that only the new version has, one that only the old has, or neither.
+enum class Change : uint8_t { Regression, Fix, Other };
+Change change_of(const Finding& finding);
 
 }  // namespace heddle

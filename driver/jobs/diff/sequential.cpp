@@ -99,8 +99,12 @@ std::optional<SequentialDifference> first_difference(const Both<const SerialRuns
                                std::ranges::any_of(runs.values, [&](const SerialRuns* of) {
                                  return std::ranges::binary_search(of->clock_dependent, call);
                                });
-      for (const Version version : kVersions)
-        difference.results[version] = certain_fate(runs[version]->outcomes[order], call, approximate);
+      for (const Version version : kVersions) {
+        const std::vector<Outcome>& outcomes = runs[version]->outcomes[order];
+        difference.results[version] = certain_fate(outcomes, call, approximate);
+        difference.fails[version] = !outcomes.empty() && (outcomes.front().calls[call].was_stuck ||
+                                                          !has_ended(outcomes.front().calls[call]));
+      }
       const auto& [older, newer] = difference.results.values;
       if (older.empty() || newer.empty() || (older == newer && older == "blocks")) break;
       if (older != newer) return difference;

@@ -29,6 +29,7 @@ struct SequentialDifference {
   SerialOrder order;
   uint32_t call = 0;  // The first that differs.
   Both<std::string> results;
+  Both<bool> fails = {};  // The call blocks or crashes.
 };
 
 enum class PrivateState : uint8_t { LeftOut, Compared };

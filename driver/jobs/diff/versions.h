@@ -22,6 +22,9 @@ struct ApiChange {
   Both<Operations> unmatched;  // Those that were removed, and those that were added.
   bool affects_all = false;    // What sets the state up has changed, so any method may behave differently.
 
+  bool needs_search() const {
+    return affects_all || !changed[Version::New].empty() || !unmatched[Version::New].empty();
+  }
   bool includes(Version version, uint32_t operation) const {
     return changed[version].contains(operation) || unmatched[version].contains(operation);
   }
@@ -30,7 +33,8 @@ struct ApiChange {
 // Where both versions come from.
 struct Origins {
   Both<Checkout> checkouts;
-  std::string database;  // As -p names it.
+  std::string database;            // As -p names it.
+  Both<std::string> headers = {};  // Only if it has been renamed.
 };
 
 class Versions {

@@ -28,6 +28,14 @@ void add_missing(std::vector<std::string>& list, const std::vector<std::string>&
   }
 }
 
+void add_classes(const std::vector<ClassNote>& added, std::vector<ClassNote>& classes) {
+  for (ClassNote note : added) {
+    const auto known = std::ranges::find_if(
+        classes, [&](const ClassNote& one) { return one.name == note.name && one.header == note.header; });
+    known == classes.end() ? classes.push_back(std::move(note)) : merge_notes(*known, std::move(note));
+  }
+}
+
 // A report that was copied here from another machine may have its files beside it.
 void relocate(std::string& file, const std::string& report_path) {
   if (file.empty() || std::filesystem::exists(file)) return;
@@ -156,10 +164,8 @@ class Merger {
       known.concurrent_lines = std::max(known.concurrent_lines, test.concurrent_lines);
       known.shared_lines = std::max(known.shared_lines, test.shared_lines);
     }
-    for (const auto& [file, lines] : scope.coverage) {
-      for (const auto& [line, state] : lines)
-        total.coverage[file][line] = std::max(total.coverage[file][line], state);
-    }
+    add_coverage(total.coverage, scope.coverage);
+    if (scope.classes) add_classes(*scope.classes, total.classes ? *total.classes : total.classes.emplace());
     for (const SkipNote& skipped : scope.skipped) {
       if (std::ranges::count(total.skipped, skipped.method, &SkipNote::method) == 0)
         total.skipped.push_back(skipped);

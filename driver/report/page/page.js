@@ -115,7 +115,7 @@ function start() {
   for (const [id, key] of Object.entries({ fault: "f", all: "a", compare: "v", copy: "r" })) byId(id).addEventListener("click", COMMANDS[key]);
   document.addEventListener("keydown", onKey);
   window.addEventListener("resize", () => page.layOut());
-  page.show(report.tests.length > 0 || report.findings.length === 0 ? OVERVIEW : 0);
+  page.show(report.tests.length + report.classes.length > 0 || report.findings.length === 0 ? OVERVIEW : 0);
 }
 
 start();

@@ -1,0 +1,1 @@
+heddle_library(jobs_scan heddle_jobs_check heddle_jobs_diff heddle_project)
