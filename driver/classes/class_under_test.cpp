@@ -37,6 +37,7 @@ Subject subject_of(const ClassRecipe& recipe) {
   subject.reference_class = options.reference;
   subject.includes = options.includes;
   subject.reads_private_members = options.reads_private_members;
+  subject.instantiates_as_project = options.instantiates_as_project;
   for (const ArgumentExpression& argument : options.arguments) {
     auto known = std::ranges::find(subject.arguments, argument.target, &ArgumentExpressions::target);
     if (known == subject.arguments.end()) known = subject.arguments.insert(known, {argument.target, {}});
@@ -52,6 +53,7 @@ ClassUnderTest::ClassUnderTest(ClassRecipe recipe, const SearchOptions& options,
       contract_(harness_.model, recipe_.options),
       explorer_({.path = harness_.program, .is_confined = true, .allowed_folders = options.allowed_folders},
                 options, budget) {
+  if (chose_arguments(recipe_.class_name, model())) recipe_.class_name = model().name;
   Plan roomy = plan(0);
   roomy.event_limit *= kLimitStep;
   roomy.memory_limit = std::min(explorer_.plan(0).memory_limit, kSearchMemoryLimit * kLimitStep);

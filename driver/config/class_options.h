@@ -51,6 +51,8 @@ struct ClassOptions {
   std::vector<std::string> no_rules;  // Names of config/rules.h, or globs.
   bool require_all_methods = false;
   bool reads_private_members = false;  // No option: heddle diff sets it.
+  // No option: the class must stay the same while its users change, for a replay and for heddle diff.
+  bool instantiates_as_project = true;
 };
 
 OptionTable class_option_table(ClassOptions& options);

@@ -238,6 +238,7 @@ class ScheduleReader {
       if (std::filesystem::exists(absolute_path(header, folder), error))
         header = absolute_path(header, folder);
     }
+    recipe.options.instantiates_as_project = false;
     LoadedFlags flags = load_flags(recipe.clang_flags, folder);
     recipe.clang_flags = std::move(flags.accepted);
     recipe.refused_flags = std::move(flags.refused);

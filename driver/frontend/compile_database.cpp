@@ -121,8 +121,7 @@ std::set<std::string> CompileDatabase::headers() const {
   return files;
 }
 
-std::vector<std::string> CompileDatabase::includes_up_to(const std::string& header) const {
-  std::vector<ProjectSource> sources = sources_;
+std::vector<std::string> includes_up_to(const std::string& header, std::vector<ProjectSource> sources) {
   const auto own = std::ranges::find(sources, std::filesystem::path(header).stem(), [](const auto& source) {
     return std::filesystem::path(source.path).stem();
   });
@@ -132,6 +131,7 @@ std::vector<std::string> CompileDatabase::includes_up_to(const std::string& head
     Words before;
     for (const IncludeLine& line : includes_in(source_text(source.path))) {
       const std::string path = find_include(line, source.path, source.flags);
+      if (path == header && before.empty()) break;
       if (path == header) return before;
       // One under a condition may be for another system, unless it is Autoconf's.
       if (line.conditions > 0 && (path.empty() || !path.ends_with("config.h"))) continue;

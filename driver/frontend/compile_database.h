@@ -41,9 +41,6 @@ class CompileDatabase {
   const ProjectSource* find(const std::string& path) const;  // Null if it is not listed.
   // The project's own, as far as the text of its sources shows.
   std::set<std::string> headers() const;
-  // What a source includes before the header, and the file through which it includes that. Paths, and names
-  // of system headers.
-  std::vector<std::string> includes_up_to(const std::string& header) const;
 
   std::vector<ProjectSource> sources_defining(const std::set<std::string>& symbols,
                                               Likelihood likelihood) const;
@@ -55,5 +52,9 @@ class CompileDatabase {
   std::set<std::string> inputs_;
   std::vector<ProjectSource> sources_;
 };
+
+// What one of these files includes before the header, and the file through which it includes that. Paths, and
+// names of system headers.
+std::vector<std::string> includes_up_to(const std::string& header, std::vector<ProjectSource> sources);
 
 }  // namespace heddle

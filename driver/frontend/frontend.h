@@ -33,10 +33,11 @@ struct Subject {
   std::vector<std::string> includes;  // More headers, for the three above.
   std::vector<std::string> no_rules;  // --no-rule
   bool reads_private_members = false;
+  bool instantiates_as_project = true;
 
   void fields(auto& visit) {
     visit(header, sources, class_name, flags, build_directory, constructs, methods, excludes, arguments,
-          invariant, reference_class, includes, no_rules, reads_private_members);
+          invariant, reference_class, includes, no_rules, reads_private_members, instantiates_as_project);
   }
 };
 
@@ -59,6 +60,11 @@ struct Harness {
 
   void fields(auto& visit) { visit(model, program, warnings, notes, flags, sources, source, header_flags); }
 };
+
+// Whether the class is a template that was named without its arguments.
+inline bool chose_arguments(const std::string& given, const ClassModel& model) {
+  return model.name.ends_with('>') && !given.ends_with('>');
+}
 
 // Throws Error, with Clang's diagnostics where they are the cause, if no method can be called.
 Harness build_harness(const Subject& subject);

@@ -36,6 +36,28 @@ std::string header_text(const std::string& header, const Words& flags) {
           : find_include({header}, "", flags + Words{"-I/usr/local/include", "-I/usr/include"}));
 }
 
+// Without a database, the named sources and the headers beside and above the header show how it is included.
+std::vector<ProjectSource> neighbours_of(const Subject& subject) {
+  constexpr size_t kMostHeaders = 300;
+  if (!subject.header.starts_with('/')) return {};
+  const std::filesystem::path header(subject.header);
+  Words flags = subject.flags;
+  for (std::filesystem::path root = header.parent_path(); root.has_relative_path(); root = root.parent_path())
+    flags.push_back("-I" + root.string());
+  Words files = subject.sources;
+  for (const std::filesystem::path& folder : {header.parent_path(), header.parent_path().parent_path()}) {
+    std::set<std::string> own;
+    std::error_code error;
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder, error)) {
+      if (file.extension() == header.extension() && file != header) own.insert(file);
+    }
+    if (own.size() <= kMostHeaders) files.insert(files.end(), own.begin(), own.end());
+  }
+  std::vector<ProjectSource> neighbours;
+  for (const std::string& file : files) neighbours.push_back({file, "", flags});
+  return neighbours;
+}
+
 }  // namespace
 
 std::string include_of(const std::string& header) {
@@ -181,8 +203,9 @@ bool Build::meet_need(const std::string& errors) {
   }
   if (add_new(needs_.standard_headers, missing_standard_headers(errors))) return true;
   if (translate_c() || compile_bodies_as_c()) return true;
-  if (database_ && !std::exchange(needs_.asked_project, true)) {
-    needs_.project_headers = database_->includes_up_to(subject_.header);
+  if (!std::exchange(needs_.asked_project, true)) {
+    needs_.project_headers =
+        includes_up_to(subject_.header, database_ ? database_->sources() : neighbours_of(subject_));
     if (!needs_.project_headers.empty()) {
       needs_.was_read_as_c = false;
       return true;
@@ -246,6 +269,7 @@ void Build::read_subject() {
 }
 
 ProjectTexts Build::project_texts() {
+  if (!subject_.instantiates_as_project) return nullptr;
   return [this](std::string_view name) {
     Words sources = subject_.sources;
     for (const ProjectSource& source : database_ ? database_->sources() : std::vector<ProjectSource>())
@@ -275,7 +299,7 @@ void Build::supply_headers(Unit& unit) {
 std::vector<std::string> Build::notes() const {
   Words notes;
   const std::string header = file_name(subject_.header);
-  if (reading_.model.name.ends_with('>') && !subject_.class_name.ends_with('>'))
+  if (chose_arguments(subject_.class_name, reading_.model))
     notes.push_back(concat("Tested as ", reading_.model.name, '.'));
   if (!needs_.macro.empty())
     notes.push_back(

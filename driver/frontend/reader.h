@@ -25,7 +25,8 @@ struct Reading {
   std::vector<std::string> warnings;
 };
 
-// The arguments that the project's sources give to the template of this name, as in "<int, 4>".
+// The arguments that the project's sources give to the template of this name, as in "<int, 4>". If it is
+// null, a template gets arguments by their use alone.
 using ProjectTexts = std::function<std::vector<std::string>(std::string_view name)>;
 
 // `command` is a Clang command that includes the header, and `probe` a file to write and add to it. Throws

@@ -77,24 +77,28 @@ class CHeaderReader {
     return absolute_path(sources_.getFilename(sources_.getExpansionLoc(location)).str());
   }
 
-  // False if a macro has written it.
+  // Where a macro has written it, in the macro's definition. False if it comes from several.
   bool blank_out(clang::SourceRange range, char first, char last) {
-    if (!range.getBegin().isFileID() || !range.getEnd().isFileID() ||
-        !sources_.isWrittenInSameFile(range.getBegin(), range.getEnd()))
-      return false;
+    if (sources_.getFileID(range.getBegin()) != sources_.getFileID(range.getEnd())) return false;
+    range = {sources_.getSpellingLoc(range.getBegin()), sources_.getSpellingLoc(range.getEnd())};
+    if (!sources_.getFileEntryRefForID(sources_.getFileID(range.getBegin()))) return false;
     const auto [file, begin] = sources_.getDecomposedLoc(range.getBegin());
-    const size_t end = sources_.getFileOffset(range.getEnd());
+    const size_t end =
+        sources_.getBufferData(file).find_first_not_of("\\\r\n", sources_.getFileOffset(range.getEnd()));
     std::string& text =
         result_.declarations.try_emplace(path_of(range.getBegin()), sources_.getBufferData(file).str())
             .first->second;
     // A directive stays, since its #if or #endif may lie outside.
-    const std::string part = text.substr(begin, end + 1 - begin);
+    const std::string part = sources_.getBufferData(file).slice(begin, end + 1).str();
     for (const RawToken& token : raw_tokens(part)) {
       if (token.in_directive) continue;
       const auto start = text.begin() + begin + (token.text.data() - part.data());
-      std::replace_if(start, start + std::ssize(token.text), [](char c) { return c != '\n'; }, ' ');
+      std::replace_if(
+          start, start + std::ssize(token.text), [](char c) { return c != '\n' && c != '\r' && c != '\\'; },
+          ' ');
     }
-    text[begin] = first;
+    // A token starts with the line continuation before it.
+    text[begin + part.find_first_not_of("\\\r\n")] = first;
     text[end] = last;
     return true;
   }

@@ -208,6 +208,7 @@ void instantiate_as_project(const std::vector<std::string*>& names, const std::s
                             const std::vector<std::string>& command, const std::string& probe,
                             const ProjectTexts& project) {
   constexpr size_t kMostInstances = 16;
+  if (!project) return;
   const std::string header_text = source_text(header);
   std::string source;
   std::vector<std::vector<std::string>> aliases(names.size());

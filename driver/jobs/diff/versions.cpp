@@ -54,6 +54,7 @@ Versions::Versions(Both<ClassRecipe> recipes, Origins origins, const SearchOptio
   Both<ClassModel> models;
   for_each_version([&](Version version) {
     recipes[version].options.reads_private_members = true;
+    recipes[version].options.instantiates_as_project = false;
     const Harness harness = build_version(recipes[version], version);
     models[version] = harness.model;
     code_[version] = hash_code(harness);

@@ -66,9 +66,11 @@ std::optional<uint32_t> CodeIndex::find(const PastedFrame& frame) const {
     // A bare `read` in another file is the C library's. A frame without a name has only its line.
     const bool sure = frame.function.parts.size() > 1 || same_file ||
                       (file.empty() && (is_lifetime || frame.function == known.name));
-    if (frame.function.empty() ? !near_line : !named || !sure) continue;
-    const int score =
-        1 + (same_file ? 1 : 0) + (same_line ? 2 : 0) + (frame.function.lambda == known.name.lambda ? 1 : 0);
+    // The one word beside a place may be prose, or the function may have been renamed.
+    const bool placed = frame.function.empty() ? near_line : frame.function.parts.size() == 1 && same_line;
+    if (!(named && sure) && !placed) continue;
+    const int score = 1 + (named && sure ? 8 : 0) + (same_file ? 1 : 0) + (same_line ? 2 : 0) +
+                      (frame.function.lambda == known.name.lambda ? 1 : 0);
     if (score <= best_score) continue;
     best = index;
     best_score = score;

@@ -19,7 +19,7 @@ Likeness compare_paths(const Quest& quest, const TargetStack& pasted, const std:
   const bool further_in = likeness.path[0].function != pasted.path[0].function;
   if (agreement.doubtful_lines == 0 && !(further_in && likeness.other_lines)) {
     likeness.resemblance = further_in && pasted.path[0].line == 0 ? Resemblance::Likely : Resemblance::Same;
-  } else if (!further_in && (quest.target.drifted || agreement.same_lines == 0)) {
+  } else if (!further_in) {
     likeness.resemblance = Resemblance::Likely;
   }
   return likeness;

@@ -3,7 +3,6 @@
 // Qt Creator   1  lib::Log::put   log.cpp   34   0x55d0a1b2c3d4
 // people       It crashes in `put` at log.cpp:34.
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <utility>
@@ -52,10 +51,17 @@ bool is_call(StringRef word) {
 
 // Also "log.cpp, line 34", and the two in columns.
 bool read_loose_location(StringRef line, PastedFrame& frame) {
-  static const llvm::Regex kApart("(\\.[ch][a-z+]*)`?(,? +line +|\t+| +)([0-9]+)([^0-9a-zA-Z]|$)");
-  return read_location(line, frame) ||
-         (llvm::any_of(line, llvm::isDigit) && (line.contains(".h") || line.contains(".c")) &&
-          kApart.match(line) && read_location(kApart.sub("\\1:\\3\\4", line), frame));
+  if (read_location(line, frame)) return true;
+  for (size_t dot = line.find('.'); dot != StringRef::npos; dot = line.find('.', dot + 1)) {
+    const StringRef extension = line.drop_front(dot + 1).take_while(llvm::isAlpha);
+    StringRef rest = line.drop_front(dot + 1 + extension.size()).ltrim("`\", \t");
+    rest.consume_front_insensitive("line");
+    const std::optional<int> number = extension.empty() ? std::nullopt : consume_number(rest);
+    if (number && (rest.empty() || !llvm::isAlpha(rest[0])) &&
+        read_location((line.take_front(dot + 1) + extension + ":" + llvm::Twine(*number)).str(), frame))
+      return true;
+  }
+  return false;
 }
 
 StringRef function_beside(const std::vector<StringRef>& words) {
@@ -87,7 +93,8 @@ std::optional<PastedFrame> read_list_frame(StringRef line, bool in_list) {
   }
   // Without a place, only a line that holds nothing else counts.
   std::erase_if(words, [](StringRef word) {
-    return word == "at" || word == "const" || word.starts_with("0x") || llvm::none_of(word, llvm::isAlpha);
+    return word == "at" || word == "const" || word == "Line" || word.starts_with("0x") ||
+           llvm::none_of(word, llvm::isAlpha);
   });
   if (words.size() != 1 || line.find_first_of(";{=") != StringRef::npos ||
       !(is_qualified(words[0]) || (in_list && is_identifier(name_in(words[0])))))
