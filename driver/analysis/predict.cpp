@@ -159,6 +159,7 @@ void merge_response(Response& total, Response part) {
   total.covered.insert(total.covered.end(), part.covered.begin(), part.covered.end());
   std::ranges::sort(total.covered);
   total.covered.erase(std::ranges::unique(total.covered).begin(), total.covered.end());
+  total.used_real_kernel |= part.used_real_kernel;
   if (total.isolated_by.empty()) total.isolated_by = part.isolated_by;
   total.executions += part.executions;
   total.steps += part.steps;

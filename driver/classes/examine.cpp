@@ -158,6 +158,7 @@ void run_and_judge(const ClassUnderTest& subject, const Scenario& scenario, Test
   for (int rerun = 0;; ++rerun) {
     result.response = runner(request);
     const Response& response = result.response;
+    note_kernel(request.plan, response);
     for (const Outcome& outcome : response.outcomes)
       rules.owns_threads |= shows_own_threads(scenario, outcome);
     const auto judge = [&] { judge_response(subject, scenario, request, rules, runner, result); };

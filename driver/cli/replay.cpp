@@ -29,6 +29,8 @@ Command replay_command() {
                                 options->strict),
                   switch_option("events", "Print every event", options->every_event),
                   path_option("perfetto", "FILE", "Write the trace as JSON for Perfetto", options->perfetto),
+                  path_option("keep-files", "DIR", "Leave the files that it wrote in this new folder",
+                              options->kept_files),
                   switch_option("gdb", "Run it in gdb, on kernel threads, and stop at the failure",
                                 debugging->gdb),
                   switch_option("launch", "Print the command by which another debugger starts it",

@@ -66,7 +66,7 @@ OptionTable search_option_table(SearchOptions& options) {
                     options.watchdogs),
       switch_option("trust-sleeps", "Let the other threads finish their work before a sleep ends",
                     options.trust_sleeps),
-      switch_option("isolate", "Fork for every execution", options.isolate),
+      switch_option("isolate", "Fork for every execution, and use the real kernel", options.isolate),
       switch_option("from-start", "Make every execution in full, without snapshots", options.from_start),
       number_option("memory", "Megabytes for the whole search (default: up to half of the machine's)",
                     options.memory_megabytes, 1),

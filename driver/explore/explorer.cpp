@@ -148,6 +148,7 @@ ExecutionPtr Explorer::trace(Request request) const {
     execution->sites = std::make_shared<SiteTable>(std::move(response.site_tables));
   }
   if (response.outcomes.empty()) throw Error(display_path(program_.path) + " made no execution");
+  note_kernel(request.plan, response);
   execution->outcome = std::move(response.outcomes.front());
   execution->request = replay_of(std::move(request), execution->outcome.choices);
   execution->races = std::move(response.races);

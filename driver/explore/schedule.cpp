@@ -22,8 +22,8 @@ constexpr std::string_view kScheduleMark = "heddle-schedule";
 using Strings = std::vector<std::string>;
 
 const Strings& choice_names() {
-  static const Strings names = {"thread",           "waiter", "time-out",  "spurious-wake",
-                                "spurious-failure", "reuse",  "processor", "older-store"};
+  static const Strings names = {"thread", "waiter",    "time-out",    "spurious-wake", "spurious-failure",
+                                "reuse",  "processor", "older-store", "short-transfer"};
   return names;
 }
 
@@ -131,6 +131,7 @@ OptionTable execution_keys(Plan& plan) {
           switch_option("obstruction-free", "", plan.obstruction_free),
           switch_option("allow-misuse", "", plan.allow_misuse),
           switch_option("isolate", "", plan.isolate),
+          switch_option("simulate-kernel", "", plan.simulate_kernel),
           numbers_option(
               "points", plan.points, [](const std::string& text) { return parse_hex(text, UINT64_MAX); },
               [](SiteIdentity point) { return hex(point, 16); }),
@@ -183,6 +184,7 @@ class ScheduleReader {
     Schedule schedule;
     schedule.format = read_format();
     read_table("finding", finding_keys(schedule));
+    schedule.plan.simulate_kernel = false;
     read_table("execution", execution_keys(schedule.plan));
     std::ranges::sort(schedule.plan.points);
     schedule.plan.strategy = StrategyKind::Replay;

@@ -53,6 +53,7 @@ Response Worker::run(Request request) {
     const bool gets_more = lacks_memory && share.ask_for_more();
     if (share.has_grown()) end();
     if (gets_more) continue;
+    response.used_real_kernel |= request.plan.isolate;
     if (budget_ != nullptr)
       budget_->count_executions(response.executions, response.steps, response.forgot_stores);
     return response;

@@ -23,6 +23,11 @@ enum class Overtime : uint8_t { Refused, Allowed };
 
 class WorkerProcess;
 
+// Makes the plan fit the response's choices, if the worker has had to give up the simulated kernel.
+inline void note_kernel(Plan& plan, const Response& response) {
+  plan.simulate_kernel &= !response.used_real_kernel;
+}
+
 class Worker {
  public:
   // The process starts with the first request. Without a budget, executions are not counted.

@@ -102,6 +102,9 @@ std::string access_label(const RaceAccess& access, const Place& place, const Exe
 
 std::string raced_variable(const Execution& execution, const Race& race, const Place& later,
                            const Place& earlier) {
+  // Its number may differ from schedule to schedule.
+  if (std::ranges::count(execution.trace.kernel_objects, race.address, &Symbol::address) > 0)
+    return "a descriptor";
   if (!later.object.empty()) return later.object;
   if (!earlier.object.empty()) return earlier.object;
   const auto global = std::ranges::find(execution.trace.globals, race.address, &Symbol::address);

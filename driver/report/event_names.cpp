@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 #include "explore/names.h"
 #include "heddle/abi/hooks.h"
@@ -49,6 +50,18 @@ std::string verb(std::string word, const std::string& rest) {
   return std::string(trim(word + rest));
 }
 
+std::string call_text(const SystemCall& call) {
+  std::vector<std::string> arguments = call.objects;
+  if (call.counts_bytes && call.result >= 0) arguments.push_back(counted(call.result, "byte"));
+  const char* error = call.result < 0 ? strerrorname_np(static_cast<int>(-call.result)) : nullptr;
+  return concat(call.name, '(', join(arguments, ", "), ')', error != nullptr ? concat(" → ", error) : "");
+}
+
+const Symbol* kernel_object_at(const Trace& trace, uint64_t address) {
+  const auto object = std::ranges::find(trace.kernel_objects, address, &Symbol::address);
+  return object != trace.kernel_objects.end() ? &*object : nullptr;
+}
+
 }  // namespace
 
 bool is_library_detail(const Event& event, const Place& place) {
@@ -81,6 +94,7 @@ std::string EventNames::thread(ThreadId id) const {
 }
 
 std::string EventNames::object(const Event& event) const {
+  if (const Symbol* object = kernel_object_at(execution_.trace, event.address)) return object->name;
   const Place& where = place(event);
   // Several atomics may wait on one address of the library's.
   if (is_synchronisation(event.kind) && !is_atomic_call(where))
@@ -110,6 +124,8 @@ std::string EventNames::earlier_name(const Event& access) const {
 std::string EventNames::access_text(const Event& event) const {
   const Place& where = place(event);
   std::string name = object(event);
+  if (kernel_object_at(execution_.trace, event.address) != nullptr)
+    return verb(is_write(event.kind) ? "close" : "use", name);
 
   // Inside the library, the address is some part of the object and its value would mislead.
   if (is_library_detail(event, where)) {
@@ -204,7 +220,9 @@ std::string EventNames::text(const Event& event) const {
         return verb("end of", site.object.empty() ? short_address(event.address) : std::string(site.object));
       return verb("free", concat(short_address(event.address), " (", counted(event.value, "byte"), ")"));
     case EventKind::Throw: return "throw";
-    case EventKind::SystemCall: return concat("system call ", event.value);
+    case EventKind::SystemCall:
+      return event.previous == 0 ? concat("system call ", event.value)
+                                 : call_text(execution_.trace.system_calls[event.previous - 1]);
     case EventKind::Compare:
       return concat("compare ", format_value(event.address, 8), " with ", format_value(event.value, 8));
     case EventKind::CallBegin: return concat("call ", event.value);
@@ -219,6 +237,8 @@ std::string EventNames::stuck_text(ThreadId id) const {
   const std::string holder = report.holder == kNoThread ? "" : thread(report.holder);
   if (report.waits_in == EventKind::Join) return "waits to join " + holder;
   if (report.waits_in == EventKind::Sleep) return "sleeps";
+  if (const Symbol* object = kernel_object_at(execution_.trace, report.waits_for))
+    return "waits on " + object->name;
   const Place where = place_of(report.stack, *execution_.sites);
   std::string name = is_atomic_call(where) ? where.object : sync_names().awaited_by(id);
   if (report.waits_in == EventKind::Wait) return name.empty() ? "waits for ever" : "waits on " + name;

@@ -128,9 +128,10 @@ class Selection {
   bool matters(const Event& event) const {
     if (is_call(event.kind)) return !call_text(finding_, execution_, event).empty() && !is_hidden_call(event);
     if (event.kind == EventKind::Throw) return finding_.kind == FindingKind::Exception;
-    const bool always = event.kind == EventKind::Wait || event.kind == EventKind::Wake ||
-                        event.kind == EventKind::Notify || event.kind == EventKind::TimeOut ||
-                        event.kind == EventKind::Fence || names_.ends_early(event);
+    const bool always =
+        event.kind == EventKind::Wait || event.kind == EventKind::Wake || event.kind == EventKind::Notify ||
+        event.kind == EventKind::TimeOut || event.kind == EventKind::Fence ||
+        (event.kind == EventKind::SystemCall && event.previous != 0) || names_.ends_early(event);
     const uint64_t index = index_in(execution_.trace, event);
     if (!always && !is_shared_[index]) return false;
     if (expectation_ && index >= expectation_->message_start) return false;

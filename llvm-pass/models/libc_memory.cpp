@@ -49,6 +49,22 @@ LibraryModels libc_memory_models() {
       {"snprintf __fprintf_chk", [](LibraryCall& call) { reads_printed(call, 2); }},
       {"__sprintf_chk", [](LibraryCall& call) { reads_printed(call, 3); }},
       {"__snprintf_chk", [](LibraryCall& call) { reads_printed(call, 4); }},
+      // A stream has a lock of its own, but closing it frees it.
+      {"fflush fgetc getc fprintf vfprintf __fprintf_chk fscanf __isoc99_fscanf __isoc23_fscanf fseek fseeko "
+       "fseeko64 ftell ftello ftello64 rewind feof ferror fileno",
+       [](LibraryCall& call) { call.reads(call.argument(0), call.bytes(1)); }},
+      {"fputs fputc putc ungetc", [](LibraryCall& call) { call.reads(call.argument(1), call.bytes(1)); }},
+      {"fgets getline", [](LibraryCall& call) { call.reads(call.argument(2), call.bytes(1)); }},
+      {"fread fwrite getdelim", [](LibraryCall& call) { call.reads(call.argument(3), call.bytes(1)); }},
+      {"fclose pclose", [](LibraryCall& call) { call.writes(call.argument(0), call.bytes(1)); }},
+      {"fwrite fwrite_unlocked",
+       [](LibraryCall& call) { call.reads(call.argument(0), call.elements(1, 2)); }},
+      // Only the start, since they may fill less than they are given.
+      {"fread fread_unlocked fgets fgets_unlocked",
+       [](LibraryCall& call) {
+         call.returns();
+         call.writes(call.if_result(call.argument(0)), call.bytes(1));
+       }},
       {"strtok_r", [](LibraryCall& call) { call.writes(call.argument(2), call.bytes(sizeof(char*))); }},
       {"strsep", [](LibraryCall& call) { call.writes(call.argument(0), call.bytes(sizeof(char*))); }},
       {"bcopy swab",

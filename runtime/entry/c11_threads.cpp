@@ -34,8 +34,9 @@ HEDDLE_INTERCEPT(int, thrd_join, pthread_t thread, int* result) {
 HEDDLE_INTERCEPT(int, thrd_detach, pthread_t thread) { return c11_result(pthread_detach(thread)); }
 HEDDLE_INTERCEPT(void, thrd_exit, int result) { pthread_exit(pointer_to<void>(result)); }
 HEDDLE_INTERCEPT(void, thrd_yield, void) { sched_yield(); }
-HEDDLE_INTERCEPT(int, thrd_sleep, const timespec* duration, timespec* /*remaining*/) {
-  return sleep_on_clock(CLOCK_REALTIME, 0, duration) == 0 ? 0 : -2;
+HEDDLE_INTERCEPT(int, thrd_sleep, const timespec* duration, timespec* remaining) {
+  const int result = sleep_on_clock(CLOCK_REALTIME, 0, duration, remaining);
+  return result == 0 ? 0 : result == -EINTR ? -1 : -2;
 }
 
 HEDDLE_INTERCEPT(int, mtx_lock, pthread_mutex_t* mutex) { return c11_result(lock_mutex(mutex)); }

@@ -40,7 +40,7 @@ HEDDLE_INTERCEPT(long, syscall, long number, ...) {
   va_start(list, number);
   for (long& argument : arguments) argument = va_arg(list, long);
   va_end(list);
-  const long result = system_call(number, arguments);
+  const long result = system_call(number, arguments, Origin::Library);
   return result < 0 && result > -4096 ? with_errno(static_cast<int>(-result)) : result;
 }
 

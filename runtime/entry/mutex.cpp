@@ -13,6 +13,7 @@
 #include "world/conflicts.h"
 
 extern "C" void _IO_flockfile(FILE* file);
+extern "C" int _IO_ftrylockfile(FILE* file);
 extern "C" void _IO_funlockfile(FILE* file);
 
 namespace heddle::rt {
@@ -116,6 +117,13 @@ HEDDLE_INTERCEPT(void, flockfile, FILE* file) {
   _IO_flockfile(file);
   touch(Touch::Write, file);
   acquire(sync_at(file));
+}
+HEDDLE_INTERCEPT(int, ftrylockfile, FILE* file) {
+  if (settings.simulates_kernel) schedule_call(EventKind::Acquire, file);
+  const int result = _IO_ftrylockfile(file);
+  touch(Touch::Write, file);
+  if (result == 0) acquire(sync_at(file));
+  return result;
 }
 HEDDLE_INTERCEPT(void, funlockfile, FILE* file) {
   touch(Touch::Write, file);

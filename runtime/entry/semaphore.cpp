@@ -2,6 +2,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include <climits>
+
 #include "entry/intercept.h"
 #include "memory/happens_before.h"
 #include "memory/object_calls.h"
@@ -9,6 +11,7 @@
 #include "schedule/scheduler.h"
 #include "schedule/waiting.h"
 #include "threads/cancellation.h"
+#include "threads/interruption.h"
 #include "threads/misuse.h"
 #include "world/conflicts.h"
 #include "world/recorder.h"
@@ -24,9 +27,13 @@ int take_permit(sem_t* semaphore, Time deadline, int error) {
   schedule_call(EventKind::Acquire, semaphore);
   Sync& sync = sync_at(semaphore);
   check_use(sync);
+  if (error != EAGAIN) honour_cancellation();
   while (value_of(semaphore) == 0) {
     touch(Touch::Read, semaphore);
+    const SignalWatch signals;
     const Wakeup wakeup = wait_on(sync, {.deadline = deadline, .cancellable = error != EAGAIN});
+    if (value_of(semaphore) == 0 && (deadline == kNever ? signals.has_interrupted() : signals.has_handled()))
+      return with_errno(EINTR);
     if (wakeup == Wakeup::Cancelled) honour_cancellation();
     if (wakeup == Wakeup::TimedOut && value_of(semaphore) == 0) return with_errno(error);
   }
@@ -67,6 +74,7 @@ HEDDLE_INTERCEPT(int, sem_timedwait, sem_t* semaphore, const timespec* time) {
 
 HEDDLE_INTERCEPT(int, sem_post, sem_t* semaphore) {
   give(semaphore);
+  if (value_of(semaphore) == SEM_VALUE_MAX) return with_errno(EOVERFLOW);
   ++value_of(semaphore);
   record(EventKind::Notify, semaphore, wake(sync_at(semaphore), 1));
   return 0;
@@ -90,7 +98,11 @@ HEDDLE_INTERCEPT(int, pthread_barrier_destroy, pthread_barrier_t* barrier) {
 HEDDLE_INTERCEPT(int, pthread_barrier_wait, pthread_barrier_t* barrier) {
   give(barrier);
   Sync& sync = sync_at(barrier);
-  const bool is_last = sync.waiter_count + 1 >= parties_of(barrier);
+  // After a signal's handler it arrives again.
+  bool is_last = false;
+  do {
+    is_last = sync.waiter_count + 1 >= parties_of(barrier);
+  } while (!is_last && wait_on(sync, {}) == Wakeup::Spurious);
   if (is_last) {
     // Now and not as each wakes, when the next round may have added to the clock.
     Thread* waiter = sync.first_waiter;
@@ -99,8 +111,6 @@ HEDDLE_INTERCEPT(int, pthread_barrier_wait, pthread_barrier_t* barrier) {
     }
     acquire(sync);
     record(EventKind::Notify, barrier, wake(sync));
-  } else {
-    wait_on(sync, {});
   }
   record(EventKind::Acquire, barrier);
   return is_last ? PTHREAD_BARRIER_SERIAL_THREAD : 0;

@@ -120,6 +120,7 @@ HEDDLE_INTERCEPT(void, pthread_testcancel, void) {
   honour_cancellation();
 }
 HEDDLE_INTERCEPT(int, pthread_setcancelstate, int state, int* previous) {
+  if (state != PTHREAD_CANCEL_ENABLE && state != PTHREAD_CANCEL_DISABLE) return EINVAL;
   const bool was_disabled = std::exchange(extras_of(self()).cancel_disabled, state == PTHREAD_CANCEL_DISABLE);
   if (previous != nullptr) *previous = was_disabled ? PTHREAD_CANCEL_DISABLE : PTHREAD_CANCEL_ENABLE;
   if (extras_of(self()).cancels_at_once) honour_cancellation();
@@ -141,8 +142,8 @@ HEDDLE_ALIAS(__pthread_unregister_cancel_restore, __pthread_unregister_cancel);
 
 HEDDLE_INTERCEPT(int, pthread_setname_np, pthread_t handle, const char* name) {
   return with_thread(handle, [&](Thread& thread) {
-    auto& stored = extras_of(thread).name;
-    stored[std::string_view(name).copy(stored, sizeof stored - 1)] = '\0';
+    if (std::string_view(name).size() >= sizeof ThreadExtras::name) return ERANGE;
+    set_thread_name(thread, name);
     return 0;
   });
 }

@@ -14,6 +14,7 @@ namespace heddle::rt {
 
 HEDDLE_INTERCEPT(int, clock_gettime, clockid_t clock, timespec* time) {
   if (run.passthrough) return with_errno(static_cast<int>(-kernel(SYS_clock_gettime, clock, time)));
+  if (!is_clock(clock)) return with_errno(EINVAL);
   *time = clock_time(clock);
   return 0;
 }
@@ -35,25 +36,27 @@ HEDDLE_INTERCEPT(int, timespec_get, timespec* time, int base) {
   return base;
 }
 
-HEDDLE_INTERCEPT(clock_t, clock, void) { return read_clock(caller_site()) / (kSecond / CLOCKS_PER_SEC); }
-
-HEDDLE_INTERCEPT(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time,
-                 timespec* /*remaining*/) {
-  return -sleep_on_clock(clock, flags, time);
+HEDDLE_INTERCEPT(clock_t, clock, void) {
+  read_clock(caller_site());
+  return processor_time() / (kSecond / CLOCKS_PER_SEC);
 }
 
-HEDDLE_INTERCEPT(int, nanosleep, const timespec* duration, timespec* /*remaining*/) {
-  return with_errno(-sleep_on_clock(CLOCK_MONOTONIC, 0, duration));
+HEDDLE_INTERCEPT(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time,
+                 timespec* remaining) {
+  return -sleep_on_clock(clock, flags, time, remaining);
+}
+
+HEDDLE_INTERCEPT(int, nanosleep, const timespec* duration, timespec* remaining) {
+  return with_errno(-sleep_on_clock(CLOCK_MONOTONIC, 0, duration, remaining));
 }
 
 HEDDLE_INTERCEPT(int, usleep, useconds_t microseconds) {
-  sleep_until(deadline_after(Time{microseconds} * 1000));
-  return 0;
+  return with_errno(sleep_until(deadline_after(Time{microseconds} * 1000)) ? 0 : EINTR);
 }
 
 HEDDLE_INTERCEPT(unsigned, sleep, unsigned seconds) {
-  sleep_until(deadline_after(seconds * kSecond));
-  return 0;
+  const Time deadline = deadline_after(seconds * kSecond);
+  return sleep_until(deadline) ? 0 : (deadline - now()) / kSecond;
 }
 
 HEDDLE_INTERCEPT(int, sched_yield, void) {

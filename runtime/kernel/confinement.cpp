@@ -200,6 +200,8 @@ void confine(const Confinement& confinement, char** environment, int own_descrip
 
 bool is_confined() { return private_path != nullptr; }
 
+std::string_view private_folder_path() { return is_confined() ? private_path : ""; }
+
 bool may_use_private_folder(long number, const SystemArguments& arguments) {
   return is_confined() && std::ranges::any_of(path_arguments(number), [&](const PathArgument& argument) {
            const char* path = path_in(arguments, argument);

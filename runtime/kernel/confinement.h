@@ -18,6 +18,7 @@ inline constexpr const char* kHarmlessDevices[] = {"/dev/null", "/dev/zero", "/d
 // `own_descriptor` stays open.
 void confine(const Confinement& confinement, char** environment, int own_descriptor);
 bool is_confined();
+std::string_view private_folder_path();
 
 // Whether the call is about a path that may lie in the private folder, which all threads share.
 bool may_use_private_folder(long number, const SystemArguments& arguments);

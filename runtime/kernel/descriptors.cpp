@@ -13,6 +13,7 @@
 #include <string_view>
 
 #include "kernel/machine_model.h"
+#include "kernel/signals.h"
 #include "kernel/timer_descriptors.h"
 #include "kernel/trap.h"
 #include "memory/happens_before.h"
@@ -60,17 +61,43 @@ long leave_kernel(long result) {
 
 bool is_ready(void* request) { return kernel(SYS_poll, request, 1, 0) != 0; }
 
-void await_descriptor(long descriptor, short events) {
+// Returns 0 or -errno.
+long await_descriptor(long descriptor, short events) {
   pollfd request{static_cast<int>(descriptor), events, 0};
   if (descriptor < 0 || is_ready(&request) || (kernel(SYS_fcntl, descriptor, F_GETFL) & O_NONBLOCK) != 0)
-    return;
-  block_until(is_ready, &request, kNever);
+    return 0;
+  timeval limit{};
+  socklen_t size = sizeof limit;
+  kernel(SYS_getsockopt, descriptor, SOL_SOCKET, events == POLLIN ? SO_RCVTIMEO : SO_SNDTIMEO, &limit, &size);
+  const Time duration = limit.tv_sec * kSecond + limit.tv_usec * 1000;
+  const Time deadline = duration > 0 ? deadline_after(duration) : kNever;
+  for (const SignalWatch signals; !block_until(is_ready, &request, deadline);) {
+    if (deadline <= now()) return -EAGAIN;
+    if (signals.has_interrupted()) return -EINTR;
+  }
+  return 0;
+}
+
+// The real kernel knows nothing of the thread's mask.
+long send_to_kernel(long number, const SystemArguments& arguments) {
+  constexpr SignalSet kBrokenPipe = signal_bit(SIGPIPE);
+  if ((extras_of(self()).signal_mask & kBrokenPipe) == 0) return raw_system_call(number, arguments);
+  const timespec at_once{};
+  kernel(SYS_rt_sigprocmask, SIG_BLOCK, &kBrokenPipe, 0, sizeof kBrokenPipe);
+  const long result = raw_system_call(number, arguments);
+  if (kernel(SYS_rt_sigtimedwait, &kBrokenPipe, 0, &at_once, sizeof kBrokenPipe) > 0)
+    queue_own_signal(SIGPIPE);
+  kernel(SYS_rt_sigprocmask, SIG_UNBLOCK, &kBrokenPipe, 0, sizeof kBrokenPipe);
+  return result;
 }
 
 long transfer(long number, const SystemArguments& arguments, short events, long message_flags = 0) {
   enter_kernel();
-  if ((message_flags & MSG_DONTWAIT) == 0) await_descriptor(arguments[0], events);
-  return leave_kernel(raw_system_call(number, arguments));
+  if ((message_flags & MSG_DONTWAIT) == 0) {
+    if (const long error = await_descriptor(arguments[0], events)) return error;
+  }
+  return leave_kernel(events == POLLOUT ? send_to_kernel(number, arguments)
+                                        : raw_system_call(number, arguments));
 }
 
 // A pipe or a stream that is ready takes PIPE_BUF bytes for certain, and may block on more.
@@ -99,16 +126,11 @@ long write_in_pieces(long number, SystemArguments arguments, long message_flags)
 long await_then(bool (*ready)(void*), void* argument, Time deadline, long number,
                 const SystemArguments& at_once) {
   enter_kernel();
-  block_until(ready, argument, deadline);
+  if (!block_until(ready, argument, deadline) && deadline > now()) return -EINTR;
   return leave_kernel(raw_system_call(number, at_once));
 }
 
-Time after_milliseconds(long milliseconds) {
-  return static_cast<int>(milliseconds) < 0 ? kNever
-                                            : deadline_after(static_cast<int>(milliseconds) * kMillisecond);
-}
-
-Time after_timespec(long time) { return time == 0 ? kNever : deadline_after(*pointer_to<timespec>(time)); }
+Time after_timespec(long time) { return after_duration(pointer_to<timespec>(time)); }
 
 long poll_descriptors(const SystemArguments& arguments, Time deadline) {
   SystemArguments at_once{arguments[0], arguments[1], 0};
@@ -140,6 +162,10 @@ long select_descriptors(const SystemArguments& arguments, Time deadline) {
     return raw_system_call(SYS_select, trial) != 0;
   };
   return await_then(ready, &at_once, deadline, SYS_select, at_once);
+}
+
+bool has_signal_mask(const SystemArguments& of_select) {
+  return of_select[5] != 0 && *pointer_to<const void*>(of_select[5]) != nullptr;
 }
 
 bool is_random_source(long descriptor) {
@@ -176,9 +202,12 @@ std::optional<long> emulate_streams(long number, const SystemArguments& argument
     return raw_system_call(number, arguments);
   }
   // The portable way to sleep for less than a second.
-  if ((number == SYS_poll && arguments[1] == 0) || (number == SYS_pselect6 && descriptor == 0)) {
-    sleep_until(number == SYS_poll ? after_milliseconds(arguments[2]) : after_timespec(arguments[4]));
-    return 0;
+  if ((number == SYS_poll && arguments[1] == 0) ||
+      (number == SYS_pselect6 && descriptor == 0 && !has_signal_mask(arguments))) {
+    return sleep_until(number == SYS_poll ? after_milliseconds(static_cast<int>(arguments[2]))
+                                          : after_timespec(arguments[4]))
+               ? 0
+               : -EINTR;
   }
   if (number == SYS_read && is_random_source(descriptor)) {
     fill_randomly(pointer_to<void>(arguments[1]), arguments[2]);
@@ -199,10 +228,10 @@ std::optional<long> transfer_data(long number, const SystemArguments& arguments)
     case SYS_sendto: return write_in_pieces(number, arguments, arguments[3]);
     case SYS_writev: return transfer(number, arguments, POLLOUT);
     case SYS_sendmsg: return transfer(number, arguments, POLLOUT, arguments[2]);
-    case SYS_poll: return poll_descriptors(arguments, after_milliseconds(arguments[2]));
+    case SYS_poll: return poll_descriptors(arguments, after_milliseconds(static_cast<int>(arguments[2])));
     case SYS_ppoll: return poll_descriptors(arguments, after_timespec(arguments[2]));
     case SYS_epoll_wait:
-    case SYS_epoll_pwait: return poll_events(arguments, after_milliseconds(arguments[3]));
+    case SYS_epoll_pwait: return poll_events(arguments, after_milliseconds(static_cast<int>(arguments[3])));
     case SYS_epoll_pwait2: return poll_events(arguments, after_timespec(arguments[3]));
     case SYS_pselect6: return select_descriptors(arguments, after_timespec(arguments[4]));
     default: return std::nullopt;
@@ -233,10 +262,10 @@ bool block_until(bool (*ready)(void*), void* argument, Time deadline) {
   ThreadExtras& extras = extras_of(self());
   extras.outside_ready = ready;
   extras.outside_argument = argument;
-  for (;;) {
+  for (const SignalWatch signals;;) {
     const Time next_timer = fire_timer_descriptors();
     if (ready(argument)) return true;
-    if (deadline <= now()) return false;
+    if (deadline <= now() || signals.has_handled()) return false;
     wait_on(sync_at(&kKernel), {.deadline = std::min(deadline, next_timer), .cancellable = true});
     honour_cancellation();
     touch(Touch::Write, &kKernel);

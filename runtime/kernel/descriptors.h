@@ -1,5 +1,5 @@
-// Files, pipes and sockets. A call that would block waits in the scheduler instead, so that other threads
-// run.
+// Files, pipes and sockets of the real kernel. A call that would block waits in the scheduler instead, so
+// that other threads run.
 #pragma once
 
 #include <optional>
@@ -19,7 +19,7 @@ void schedule_file_call();
 // After any other call that has succeeded.
 void note_descriptor_change(long number, const SystemArguments& arguments, long result);
 
-// Returns whether `ready` came true before the deadline.
+// Returns whether `ready` came true before the deadline, and before a signal's handler ran.
 bool block_until(bool (*ready)(void*), void* argument, Time deadline);
 
 }  // namespace heddle::rt

@@ -55,6 +55,10 @@ std::optional<long> read_early(long number, const SystemArguments& arguments) {
   return result;
 }
 
+std::optional<long> position_of_early_file(int descriptor) {
+  return is_early_file(descriptor) ? std::optional(early_files[descriptor].position) : std::nullopt;
+}
+
 void rewind_early_files() {
   for (size_t descriptor = 0; descriptor < early_files.size(); ++descriptor) {
     if (early_files[descriptor].is_open)

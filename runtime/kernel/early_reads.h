@@ -11,6 +11,8 @@ namespace heddle::rt {
 // Returns nothing for any other call, and after the snapshot.
 std::optional<long> read_early(long number, const SystemArguments& arguments);
 
+std::optional<long> position_of_early_file(int descriptor);
+
 // Forks share the positions of the files that are still open. This puts them back.
 void rewind_early_files();
 

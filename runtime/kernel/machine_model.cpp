@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "kernel/process_id.h"
+#include "kernel/ready_waits.h"
 #include "schedule/choices.h"
 #include "schedule/waiting.h"
 #include "threads/sleep.h"
@@ -28,12 +29,20 @@ int locate_thread(unsigned* processor, unsigned* node) {
   return 0;
 }
 
-timespec clock_time(clockid_t clock) { return to_timespec(read_clock(caller_site()), clock); }
+timespec clock_time(clockid_t clock) {
+  const Time time = read_clock(caller_site());
+  if (!is_processor_clock(clock)) return to_timespec(time, clock);
+  const Time of_others = clock == CLOCK_THREAD_CPUTIME_ID ? extras_of(self()).others_processor_time : 0;
+  return to_timespec(std::max<Time>(processor_time() - of_others, 0), clock);
+}
 
-int sleep_on_clock(clockid_t clock, int flags, const timespec* time) {
-  if (!is_valid(*time) || time->tv_sec < 0) return -EINVAL;
-  sleep_until((flags & TIMER_ABSTIME) != 0 ? deadline_at(*time, clock) : deadline_after(*time));
-  return 0;
+int sleep_on_clock(clockid_t clock, int flags, const timespec* time, timespec* remaining) {
+  if (!is_clock(clock) || !is_valid(*time) || time->tv_sec < 0) return -EINVAL;
+  const bool is_absolute = (flags & TIMER_ABSTIME) != 0;
+  const Time deadline = is_absolute ? deadline_at(*time, clock) : deadline_after(*time);
+  if (sleep_until(deadline)) return 0;
+  if (remaining != nullptr && !is_absolute) *remaining = time_until(deadline);
+  return -EINTR;
 }
 
 void fill_randomly(void* buffer, size_t size) {

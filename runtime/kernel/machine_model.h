@@ -20,7 +20,7 @@ int locate_thread(unsigned* processor, unsigned* node);
 
 timespec clock_time(clockid_t clock);
 // Returns 0 or -errno.
-int sleep_on_clock(clockid_t clock, int flags, const timespec* time);
+int sleep_on_clock(clockid_t clock, int flags, const timespec* time, timespec* remaining);
 
 // The same bytes in every execution.
 void fill_randomly(void* buffer, size_t size);

@@ -17,7 +17,6 @@ namespace {
 
 // Above every real id, and above those of the other threads.
 constexpr long kProcessId = 4'198'717;
-constexpr std::string_view kProcessIdText = "4198717";
 constexpr long kParentId = kProcessId - 1;
 
 bool id_is_hidden;
@@ -45,6 +44,7 @@ int index_of_process_id(long number, const SystemArguments& arguments) {
     case SYS_kill:
     case SYS_tgkill:
     case SYS_rt_sigqueueinfo:
+    case SYS_rt_tgsigqueueinfo:
     case SYS_getpgid:
     case SYS_setpgid:
     case SYS_getsid:

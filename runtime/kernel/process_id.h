@@ -8,6 +8,8 @@
 
 namespace heddle::rt {
 
+inline constexpr std::string_view kProcessIdText = "4198717";
+
 void hide_process_id();
 // Before a fork, and in the child, which has a real id of its own.
 void note_parent_id();

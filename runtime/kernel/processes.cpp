@@ -53,7 +53,8 @@ long await_child(long number, const SystemArguments& arguments) {
     siginfo_t info{};
     return kernel(SYS_waitid, asked[0], asked[1], &info, asked[3], 0) != 0 || info.si_pid != 0;
   };
-  if ((options & WNOHANG) == 0) block_until(has_changed, &peek, kNever);
+  while ((options & WNOHANG) == 0 && !block_until(has_changed, &peek, kNever)) {
+  }
   return raw_system_call(number, arguments);
 }
 

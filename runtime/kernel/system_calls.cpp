@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include <cerrno>
 #include <cstring>
@@ -17,7 +18,9 @@
 #include "kernel/machine_model.h"
 #include "kernel/process_id.h"
 #include "kernel/processes.h"
+#include "kernel/signal_timers.h"
 #include "kernel/signals.h"
+#include "kernel/simulated/kernel.h"
 #include "kernel/timer_descriptors.h"
 #include "kernel/trap.h"
 #include "memory/happens_before.h"
@@ -48,6 +51,14 @@ long fence_all_threads(long command) {
   return 0;
 }
 
+Emulated name_thread(int operation, char* name) {
+  auto& stored = extras_of(self()).name;
+  if (operation == PR_SET_NAME) return set_thread_name(self(), {name, strnlen(name, sizeof stored)}), 0;
+  if (operation != PR_GET_NAME || stored[0] == '\0') return std::nullopt;
+  std::ranges::copy(stored, name);
+  return 0;
+}
+
 Emulated emulate_threads(long number, const SystemArguments& arguments) {
   switch (number) {
     case SYS_futex: return futex(arguments);
@@ -55,7 +66,7 @@ Emulated emulate_threads(long number, const SystemArguments& arguments) {
     case SYS_gettid: return thread_number(self());
     case SYS_exit: finish_thread(nullptr);
     case SYS_exit_group: halt_program(static_cast<int>(arguments[0]));
-    case SYS_prctl: return arguments[0] == PR_SET_NAME ? Emulated(0) : std::nullopt;
+    case SYS_prctl: return name_thread(static_cast<int>(arguments[0]), pointer_to<char>(arguments[1]));
     case SYS_membarrier: return fence_all_threads(arguments[0]);
     // The scheduler has no priorities.
     case SYS_sched_setaffinity:
@@ -68,11 +79,14 @@ Emulated emulate_threads(long number, const SystemArguments& arguments) {
 
 Emulated emulate_machine(long number, const SystemArguments& arguments) {
   switch (number) {
-    case SYS_nanosleep: return sleep_on_clock(CLOCK_MONOTONIC, 0, pointer_to<timespec>(arguments[0]));
+    case SYS_nanosleep:
+      return sleep_on_clock(CLOCK_MONOTONIC, 0, pointer_to<timespec>(arguments[0]),
+                            pointer_to<timespec>(arguments[1]));
     case SYS_clock_nanosleep:
       return sleep_on_clock(static_cast<clockid_t>(arguments[0]), static_cast<int>(arguments[1]),
-                            pointer_to<timespec>(arguments[2]));
+                            pointer_to<timespec>(arguments[2]), pointer_to<timespec>(arguments[3]));
     case SYS_clock_gettime:
+      if (!is_clock(static_cast<clockid_t>(arguments[0]))) return -EINVAL;
       *pointer_to<timespec>(arguments[1]) = clock_time(static_cast<clockid_t>(arguments[0]));
       return 0;
     case SYS_getcpu:
@@ -104,6 +118,9 @@ bool only_looks(long number, const SystemArguments& arguments) {
     case SYS_geteuid:
     case SYS_getgid:
     case SYS_getegid:
+    case SYS_getgroups:
+    case SYS_getresuid:
+    case SYS_getresgid:
     case SYS_getrusage:
     case SYS_getrlimit:
     case SYS_getpriority:
@@ -128,11 +145,7 @@ bool is_beyond_control(long number) {
   switch (number) {
     case SYS_execve:
     case SYS_execveat: return !is_confined();  // Which refuses them in its own words.
-    case SYS_pause:
-    case SYS_rt_sigsuspend:
-    case SYS_rt_sigtimedwait:
     case SYS_signalfd4:
-    case SYS_timer_create:
     case SYS_io_setup:
     case SYS_io_uring_setup:
     case SYS_futex_waitv: return true;
@@ -140,8 +153,19 @@ bool is_beyond_control(long number) {
   }
 }
 
+// These need a fork, but the simulated kernel can stay.
+bool leaves_files_alone(long number, const SystemArguments& arguments) {
+  constexpr long kCalls[] = {SYS_brk,        SYS_mlock,   SYS_mlock2,  SYS_munlock,       SYS_mlockall,
+                             SYS_munlockall, SYS_mincore, SYS_mbind,   SYS_get_mempolicy, SYS_set_mempolicy,
+                             SYS_prctl,      SYS_getpgid, SYS_getpgrp, SYS_getsid,        SYS_sched_getattr,
+                             SYS_capget,     SYS_wait4,   SYS_waitid};
+  if (number == SYS_prlimit64) return arguments[2] == 0 || static_cast<int>(arguments[1]) != RLIMIT_NOFILE;
+  return std::ranges::count(kCalls, number) > 0 || only_looks(number, arguments);
+}
+
 long change_kernel_state(long number, const SystemArguments& given, Interrupted* caller) {
   if (is_worker() && is_beyond_control(number)) refuse(system_call_name(number));
+  if (!leaves_files_alone(number, given)) require_real_kernel(system_call_name(number));
   require_isolation(system_call_name(number));
   forget_stores();
   // Only now, since this may have become another process.
@@ -158,18 +182,23 @@ long change_kernel_state(long number, const SystemArguments& given, Interrupted*
   const long result = of_timer ? *of_timer : raw_system_call(number, arguments);
   call_in_kernel = nullptr;
   if (result >= 0) note_descriptor_change(number, arguments, result);
-  if (number == SYS_munmap && result == 0) forget_range(arguments[0], arguments[1]);
+  if ((number == SYS_munmap && result == 0) || (number == SYS_mremap && result > 0 && result != arguments[0]))
+    forget_range(arguments[0], arguments[1]);
   return result;
 }
 
 }  // namespace
 
-long system_call(long number, const SystemArguments& given, Interrupted* caller) {
+long system_call(long number, const SystemArguments& given, Origin origin, Interrupted* caller) {
   if (run.passthrough) return raw_system_call(number, given);
   if (process.refuses_new_files && number == SYS_openat && (given[2] & O_CREAT) != 0) return -EACCES;
+  if (const Emulated result = emulate_streams(number, given)) return *result;
+  if (snapshot_is_reached()) {
+    if (const Emulated result = simulated::make_call(number, given, origin)) return *result;
+  }
   const SystemArguments arguments = with_real_process_id(number, given);
-  for (const auto emulate :
-       {emulate_threads, emulate_streams, emulate_machine, emulate_process_id, emulate_signals, read_early}) {
+  for (const auto emulate : {emulate_threads, emulate_machine, emulate_process_id, emulate_signals,
+                             emulate_signal_timers, read_early}) {
     if (const Emulated result = emulate(number, arguments)) return *result;
   }
   if (may_use_private_folder(number, arguments) && snapshot_is_reached()) {
@@ -182,6 +211,8 @@ long system_call(long number, const SystemArguments& given, Interrupted* caller)
     const long result = raw_system_call(number, arguments);
     if (result != -EFAULT) return result;
   }
+  // The first call that changes anything, which therefore comes just after the snapshot.
+  if (const Emulated result = simulated::make_call(number, given, origin)) return *result;
   return change_kernel_state(number, given, caller);
 }
 

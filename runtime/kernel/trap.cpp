@@ -8,7 +8,7 @@ namespace {
 // Runs on the thread's own stack, so it can block and let other threads run.
 void on_system_call(int /*signal*/, siginfo_t* info, void* context) {
   Interrupted caller(context);
-  caller.set_system_result(system_call(info->si_syscall, caller.system_arguments(), &caller));
+  caller.set_system_result(system_call(info->si_syscall, caller.system_arguments(), Origin::Trap, &caller));
 }
 
 }  // namespace

@@ -10,9 +10,12 @@ namespace heddle::rt {
 // Once, as the process starts.
 void catch_system_calls();
 
+// Who has made a call. A trap does not tell.
+enum class Origin : uint8_t { Trap, Library, InstrumentedCode };
+
 // Emulates the call, schedules round it, or refuses it. Returns -errno on failure. `caller` is null unless
 // the call was trapped.
-long system_call(long number, const SystemArguments& arguments, Interrupted* caller = nullptr);
+long system_call(long number, const SystemArguments& arguments, Origin origin, Interrupted* caller = nullptr);
 
 const char* system_call_name(long number);
 

@@ -50,7 +50,7 @@ uint32_t choose(ChoiceKind kind, uint32_t options) {
   // It is a step whether or not it may be taken, so that a schedule does not depend on Plan::disturb.
   ++run.steps;
   if (settings.strategy == nullptr || options == 1) return 0;
-  const bool is_spurious = kind == ChoiceKind::SpuriousWake || kind == ChoiceKind::SpuriousFailure;
+  const bool is_spurious = is_spurious_event(kind);
   if (kind != ChoiceKind::Waiter && !settings.disturb) return 0;
   if (is_spurious && run.spurious_events == kMaxSpuriousEvents) return 0;
 

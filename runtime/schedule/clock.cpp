@@ -21,12 +21,11 @@ constexpr time_t kRealtimeAtStart = 1'704'067'200;  // 2024-01-01
 constexpr time_t kUptimeAtStart = 86'400;
 
 time_t epoch_of(clockid_t clock) {
+  if (is_processor_clock(clock)) return 0;
   switch (clock) {
     case CLOCK_REALTIME:
     case CLOCK_REALTIME_COARSE:
     case CLOCK_TAI: return kRealtimeAtStart;
-    case CLOCK_PROCESS_CPUTIME_ID:
-    case CLOCK_THREAD_CPUTIME_ID: return 0;
     default: return kUptimeAtStart;
   }
 }
@@ -137,6 +136,7 @@ void expire_early() {
     note_time_cut_short(remaining);
   touch(Touch::Write, &process.skipped_time);
   skip(remaining);
+  process.idle_time += std::max<Time>(remaining, 0);
   expire(thread);
 }
 
@@ -148,8 +148,9 @@ Thread* next_timer() {
   return next;
 }
 
-void leap_to(Thread& timed) {
-  skip(timed.timer.deadline - now());
+void leap_to(Time time) {
+  if (sets().enabled.empty()) process.idle_time += std::max<Time>(time - now(), 0);
+  skip(time - now());
   expire_timers();
 }
 

@@ -17,6 +17,15 @@ inline constexpr Time kStepTime = 100;
 
 inline Time now() { return process.skipped_time + run.steps * kStepTime; }
 
+// It stands still while all threads wait.
+inline Time processor_time() { return std::max<Time>(now() - process.idle_time, 0); }
+
+// Negative ids are the processor clocks of given threads and processes.
+inline bool is_processor_clock(clockid_t clock) {
+  return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+}
+inline bool is_clock(clockid_t clock) { return clock <= CLOCK_TAI; }
+
 // As the program reads it: a scheduling point, at which time passes faster if it is being polled.
 Time read_clock(SiteId site);
 timespec to_timespec(Time time, clockid_t clock);
@@ -32,6 +41,6 @@ void expire_timers();
 void expire_early();
 // The timed thread whose deadline is next, or null.
 Thread* next_timer();
-void leap_to(Thread& timed);
+void leap_to(Time time);
 
 }  // namespace heddle::rt

@@ -133,7 +133,7 @@ void park_host(ThreadId id) {
 }
 
 [[gnu::noinline]] void switch_in_full(Thread& from, Thread& to) {
-  if (&from == &to) return;
+  if (&from == &to) return attend_to_resumption();
   if (settings.recorder != nullptr) [[unlikely]] {
     settings.recorder->settle_write();
   }
@@ -144,9 +144,7 @@ void park_host(ThreadId id) {
     set_thread_pointer(to.control_block);
     heddle_switch_stack(&from.stack_pointer, to.stack_pointer);
   }
-  if (from.has_extras && extras_of(from).on_resume != nullptr) [[unlikely]] {
-    std::exchange(extras_of(from).on_resume, nullptr)();
-  }
+  attend_to_resumption();
 }
 
 }  // namespace

@@ -38,6 +38,13 @@ void prepare_context(Thread& thread, StackRequest stack, void (*entry)());
 // Does not return if `from` has finished. They may be the same.
 void switch_thread(Thread& from, Thread& to);
 
+// See ThreadExtras::on_resume.
+inline void attend_to_resumption() {
+  if (self().has_extras && extras_of(self()).on_resume != nullptr) [[unlikely]] {
+    std::exchange(extras_of(self()).on_resume, nullptr)();
+  }
+}
+
 // Before an execution with bare switches, and after the last.
 void withdraw_thread_pointer();
 void return_thread_pointer();

@@ -48,6 +48,7 @@ void update_spinning(Thread& thread) {
   check_limits();
   run.alarm_step = run.steps + kLimitCheckInterval;
   expire_timers();
+  if (process.signal_timers != nullptr) send_timer_signals();
   if (std::exchange(run.streak_thread, thread.id) != thread.id) run.streak_step = run.steps;
   if (run.steps - run.streak_step <= kQuantum) return;
   run.overdue_thread = thread.id;

@@ -5,6 +5,7 @@
 #include "base/index_map.h"
 #include "base/text.h"
 #include "schedule/clock.h"
+#include "schedule/early_timeouts.h"
 #include "schedule/scheduler.h"
 #include "world/footprint.h"
 #include "world/sync.h"
@@ -14,6 +15,7 @@ namespace {
 
 // Idle steps before time leaps. A finite loop looks like a spin, and should not set off a watchdog.
 constexpr uint64_t kIdleStepsBeforeTimer = 32;
+constexpr uint64_t kIdleStepsBeforeAlarm = 1024;
 constexpr uint64_t kIdleStepsBeforeWatchdog = 20'000;
 
 bool is_on_cycle(const Thread& thread) {
@@ -56,10 +58,20 @@ void give_up(Ending ending) {
                                                : "threads spin, and none can end the loop");
 }
 
+// Returns whether a timer has sent its signal before this time.
+bool leap_to_signal(Time limit) {
+  const Time due = process.signal_timers != nullptr ? next_timer_signal(sets().enabled.empty()) : kNever;
+  if (due >= limit) return false;
+  leap_to(due);
+  send_timer_signals();
+  return true;
+}
+
 void wait_for_anything() {
   Thread* timed = next_timer();
   if (await_outside(timed != nullptr ? timed->timer.deadline - now() : kNever)) return;
-  if (timed != nullptr) return leap_to(*timed);
+  if (leap_to_signal(timed != nullptr ? timed->timer.deadline : kNever)) return;
+  if (timed != nullptr) return leap_to(timed->timer.deadline);
   const bool any_loops = std::ranges::any_of(threads, threads + run.slots_used, &Thread::loops_for_ever);
   give_up(any_loops ? Ending::Livelock : Ending::Deadlock);
 }
@@ -94,10 +106,12 @@ ThreadId awaited_by(const Thread& thread) {
   if (run.idle_steps % kIdleStepsBeforeTimer == 0) {
     if (await_outside(0)) return;
     Thread* timed = next_timer();
+    const Time patience = run.idle_steps >= kIdleStepsBeforeAlarm ? kNever : now() + kLongWait;
+    if (leap_to_signal(std::min(patience, timed != nullptr ? timed->timer.deadline : kNever))) return;
     if (timed != nullptr &&
         (timed->timer.is_sleep || !timed->timer.is_long || run.idle_steps >= kIdleStepsBeforeWatchdog)) {
       // Threads that poll between sleeps have just had their turn, and time passes by itself for them.
-      if (self().pending.kind != EventKind::Sleep) leap_to(*timed);
+      if (self().pending.kind != EventKind::Sleep) leap_to(timed->timer.deadline);
     }
   }
   const bool someone_will_wake = !sets().timed.within(sets().spinning);

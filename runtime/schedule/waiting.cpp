@@ -1,6 +1,7 @@
 #include "schedule/waiting.h"
 
 #include "schedule/choices.h"
+#include "schedule/context.h"
 #include "schedule/early_timeouts.h"
 #include "schedule/scheduler.h"
 #include "world/conflicts.h"
@@ -17,7 +18,7 @@ void enqueue(Sync& sync, Thread& thread) {
   sync.last_waiter = &thread;
 }
 
-void dequeue(Thread& thread) {
+[[gnu::always_inline]] inline void unlink_waiter(Thread& thread) {
   Sync& sync = *thread.waits_on;
   Thread* previous = nullptr;
   Thread** link = &sync.first_waiter;
@@ -25,6 +26,10 @@ void dequeue(Thread& thread) {
   *link = thread.next_waiter;
   if (sync.last_waiter == &thread) sync.last_waiter = previous;
   --sync.waiter_count;
+}
+
+void dequeue(Thread& thread) {
+  unlink_waiter(thread);
   thread.waits_on = nullptr;
   sets().timed.remove(thread.id);
   sets().wakeable.remove(thread.id);
@@ -79,6 +84,7 @@ Wakeup wait_on(Sync& sync, const WaitRules& rules) {
     run.results_unreliable |= ends_early && rules.kind != EventKind::Wait;
   }
   if (rules.kind == EventKind::Wait) record(EventKind::Wake, sync.address, caller_site(), thread.waker);
+  if (wakeup != Wakeup::Notified) attend_to_resumption();
   return wakeup;
 }
 
@@ -94,6 +100,24 @@ uint32_t wake(Sync& sync, uint32_t most) {
     resume(*waiter);
   }
   return woken;
+}
+
+uint32_t wake_if(Sync& sync, uint32_t most, bool (*is_meant)(Thread&, uint32_t), uint32_t argument) {
+  // The others stand aside meanwhile.
+  Sync others;
+  Thread* waiter = sync.first_waiter;
+  for (uint32_t left = sync.waiter_count; left > 0; --left) {
+    Thread& each = *std::exchange(waiter, waiter->next_waiter);
+    if (!is_meant(each, argument)) requeue(each, others);
+  }
+  const uint32_t woken = wake(sync, most);
+  while (others.waiter_count > 0) requeue(*others.first_waiter, sync);
+  return woken;
+}
+
+void requeue(Thread& thread, Sync& to) {
+  unlink_waiter(thread);
+  enqueue(to, thread);
 }
 
 void interrupt(Thread& thread) {

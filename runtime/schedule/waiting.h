@@ -19,6 +19,9 @@ struct WaitRules {
 Wakeup wait_on(Sync& sync, const WaitRules& rules);
 // Returns how many it woke. Which ones is a choice.
 uint32_t wake(Sync& sync, uint32_t most = UINT32_MAX);
+uint32_t wake_if(Sync& sync, uint32_t most, bool (*is_meant)(Thread&, uint32_t), uint32_t argument);
+// It goes on waiting, in another queue.
+void requeue(Thread& thread, Sync& to);
 // Ends a cancellable wait.
 void interrupt(Thread& thread);
 

@@ -69,7 +69,7 @@ class Dpor final : public Strategy, ConflictLog {
   }
 
   uint32_t pick_value(ChoiceKind kind, uint32_t options) override {
-    const bool is_spurious = kind == ChoiceKind::SpuriousWake || kind == ChoiceKind::SpuriousFailure;
+    const bool is_spurious = is_spurious_event(kind);
     if (is_beyond_limits() || (is_spurious && run.spurious_events > 0)) return 0;
     // A loop could time out for ever, or miss a store for ever.
     if ((kind == ChoiceKind::TimeOut || kind == ChoiceKind::OlderStore) &&

@@ -22,6 +22,7 @@ uint32_t Randomised::pick_value(ChoiceKind kind, uint32_t options) {
     case ChoiceKind::TimeOut: return happens(kTimeOutOdds, 0);
     case ChoiceKind::SpuriousWake: return happens(kWakeOdds, 3);
     case ChoiceKind::SpuriousFailure: return happens(kFailureOdds, 6);
+    case ChoiceKind::ShortTransfer: return happens(kWakeOdds, 6);
     case ChoiceKind::Reuse: return random_.one_in(4);
     case ChoiceKind::OlderStore: return 0;
     default: return random_.below(options);

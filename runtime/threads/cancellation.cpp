@@ -8,6 +8,7 @@
 
 #include "schedule/waiting.h"
 #include "threads/lifecycle.h"
+#include "threads/locks.h"
 #include "world/conflicts.h"
 
 namespace heddle::rt {
@@ -42,10 +43,7 @@ void finish_without_unwinding() {
 
 void cancel_at_once(Thread& thread) {
   extras_of(thread).on_resume = finish_without_unwinding;
-  if (thread.pending.kind == EventKind::Lock) {
-    if (ThreadSet* contenders = sync_at(pointer_to<void>(thread.pending.address)).contenders)
-      contenders->remove(thread.id);
-  }
+  leave_contenders(thread);
   thread.wait_is_cancellable = true;
   interrupt(thread);
   sets().enabled.add(thread.id);

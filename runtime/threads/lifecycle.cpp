@@ -26,6 +26,7 @@ void thread_main() {
   Thread& thread = self();
   run.others_have_run = true;
   record(EventKind::Start, 0, kNoSite);
+  attend_to_resumption();
   finish_thread(thread.routine(thread.value));
 }
 
@@ -120,6 +121,8 @@ Thread& spawn(void* (*routine)(void*), void* argument, StackRequest stack) {
   }
   if (run.threads_joined > 0 && !is_reused) inherit_handle(child);
   if (program_thread_locals_of(child).size() != 0) extras_of(child).created_at = caller_site();
+  if (parent.has_extras && extras_of(parent).signal_mask != 0)
+    extras_of(child).signal_mask = extras_of(parent).signal_mask;
   prepare_context(child, stack, thread_main);
   sets().enabled.add(id);
   touch(Touch::Enable, id);
@@ -202,7 +205,7 @@ void exit_program(int status) {
     for (const Module* module : instrumented_modules()) {
       for (size_t at = module->finalisers.size(); at > 0; --at) module->finalisers[at - 1]();
     }
-    if (is_isolated()) std::fflush(nullptr);
+    if (is_isolated() || settings.reports_files) std::fflush(nullptr);
   }
   halt_program(status);
 }

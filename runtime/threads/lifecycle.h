@@ -30,4 +30,10 @@ void run_process_finalisers(const void* module);
 // In the child of a fork, only the calling thread lives on.
 void abandon_other_threads();
 
+// As much of it as Linux keeps.
+inline void set_thread_name(Thread& thread, std::string_view name) {
+  auto& stored = extras_of(thread).name;
+  stored[name.copy(stored, sizeof stored - 1)] = '\0';
+}
+
 }  // namespace heddle::rt

@@ -163,7 +163,27 @@ Sync& readers_of(pthread_rwlock_t* lock) { return sync_at(reinterpret_cast<char*
 
 }  // namespace
 
-void lock_spin(pthread_spinlock_t* lock) { lock_bit(bit_of(lock)); }
+bool leave_contenders(const Thread& thread) {
+  if (thread.pending.kind != EventKind::Lock) return false;
+  ThreadSet* contenders = sync_at(pointer_to<void>(thread.pending.address)).contenders;
+  if (contenders == nullptr || !contenders->contains(thread.id)) return false;
+  contenders->remove(thread.id);
+  return true;
+}
+
+void contend_again() {
+  const Thread& thread = self();
+  const Sync& sync = sync_at(pointer_to<void>(thread.pending.address));
+  sync.contenders->add(thread.id);
+  if (!LockBit{pointer_to<int>(sync.address), sync.is_spin_lock ? 0 : 1}.is_held()) return;
+  sets().enabled.remove(thread.id);
+  schedule(thread.pending);
+}
+
+void lock_spin(pthread_spinlock_t* lock) {
+  sync_at(lock).is_spin_lock = true;
+  lock_bit(bit_of(lock));
+}
 
 int try_lock_spin(pthread_spinlock_t* lock) { return try_lock_bit(bit_of(lock), 0); }
 

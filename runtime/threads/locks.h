@@ -8,6 +8,11 @@
 
 namespace heddle::rt {
 
+// For a thread that is about to take a mutex or a spin lock, and has to do something else first. The first
+// returns whether it is such a thread. The second returns when the running one can take its lock.
+bool leave_contenders(const Thread& thread);
+void contend_again();
+
 void lock_spin(pthread_spinlock_t* lock);
 int try_lock_spin(pthread_spinlock_t* lock);
 void unlock_spin(pthread_spinlock_t* lock);

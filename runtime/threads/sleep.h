@@ -5,6 +5,7 @@
 namespace heddle::rt {
 
 // A cancellation point.
-void sleep_until(Time deadline);
+// Returns false if a signal's handler has ended it early.
+bool sleep_until(Time deadline);
 
 }  // namespace heddle::rt

@@ -8,6 +8,7 @@
 #include "kernel/confinement.h"
 #include "kernel/early_reads.h"
 #include "kernel/private_folder.h"
+#include "kernel/simulated/kernel.h"
 #include "kernel/trap.h"
 #include "schedule/context.h"
 #include "worker/channel.h"
@@ -134,7 +135,8 @@ void execute_in_fork(Search& search, const Plan& plan) {
   int status = 0;
   kernel(SYS_wait4, child, &status, __WALL, 0);
   // Only a forked execution can have changed it.
-  if (is_confined()) empty_private_folder();
+  if (is_confined() && !settings.simulates_kernel) empty_private_folder();
+  if (!settings.simulates_kernel) simulated::forget_real_tree();
   if (!search.last_exit()) search.lose_execution(status);
 }
 
@@ -172,18 +174,23 @@ void serve_site_tables() {
 void serve(const Request& request) {
   if (request.plan.executions == 0 && !root_is_restorable()) return serve_site_tables();
   std::string isolated_by = root_is_restorable() ? "" : "a library's constructor";
+  bool needs_real_kernel = false;
+  simulated::start_real_tree();
   for (;;) {
     forks_executions = request.plan.isolate || !isolated_by.empty();
     const bool uses_snapshots = !forks_executions && !request.plan.from_start && !request.plan.verify_restore;
     const auto search = std::make_unique<Search>(request, uses_snapshots);
+    settings.simulates_kernel &= !needs_real_kernel;
     const bool is_done = run_executions(*search, request);
     return_thread_pointer();
     if (is_done) {
       Response& response = search->finish();
       response.isolated_by = isolated_by;
+      response.used_real_kernel = needs_real_kernel;
       return send_record(driver_socket, response);
     }
-    if (search->last_exit() == Exit::NeedsIsolation) {
+    if (search->last_exit() >= Exit::NeedsIsolation) {
+      needs_real_kernel |= search->last_exit() == Exit::NeedsRealKernel;
       isolated_by = search->isolation_cause();
     } else if (search->last_exit() == Exit::NeedsThreadPointer) {
       needed_switches = Switches::WithThreadPointer;

@@ -101,7 +101,7 @@ bool explore(int (*body)(void*), void* context, uint64_t executions, uint64_t se
 
   Hello hello;
   if (!receive_record(sockets[0], hello)) fatal("heddle::explore has lost its worker");
-  Request request{.plan = {.seed = seed, .memory_model = MemoryModel::Cxx}};
+  Request request{.plan = {.seed = seed, .memory_model = MemoryModel::Cxx, .simulate_kernel = false}};
   const std::optional<FoundFailure> failure = search_for_failure(sockets[0], request, executions);
   kernel(SYS_close, sockets[0]);
   kernel(SYS_wait4, worker, 0, __WALL, 0);

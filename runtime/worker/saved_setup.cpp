@@ -23,7 +23,7 @@ uint64_t SavedSetup::hash_of_influences(const Plan& plan) const {
   const auto add = [&hash](auto... values) { ((hash = mix(hash, static_cast<uint64_t>(values))), ...); };
   add(settings.switches, settings.idle_limit, settings.event_limit, settings.memory_limit,
       settings.worker_memory, settings.pause, settings.obstruction_free, settings.scenario != nullptr,
-      plan.points.size(), settings.memory_model);
+      plan.points.size(), settings.memory_model, settings.simulates_kernel);
   for (const StrongerOrder& stronger : plan.stronger_orders)
     add(stronger.site, stronger.order, stronger.failure);
   for (const SiteIdentity point : plan.points) add(point);

@@ -5,6 +5,7 @@
 
 #include "kernel/confinement.h"
 #include "kernel/private_folder.h"
+#include "kernel/simulated/kernel.h"
 #include "memory/happens_before.h"
 #include "memory/heap.h"
 #include "schedule/choices.h"
@@ -195,6 +196,11 @@ void run_threads() {
   for (const Lane& lane : state.lanes) join(threads[lane.thread]);
 }
 
+uint64_t hash_of_files() {
+  if (settings.simulates_kernel) return simulated::hash_of_private_files();
+  return is_confined() && is_isolated() ? hash_private_folder() : 0;
+}
+
 void run_suffix() {
   const std::span<CallState> calls = call_states().last(request().scenario.suffix.size());
   run.is_alone_in_suffix = run.has_joined_all() && !settings.strategy_sees_setup;
@@ -227,9 +233,7 @@ ScenarioRun::ScenarioRun(const Request& request)
 void run_scenario(std::span<const HeddleThunk> thunks) {
   progress().thunks = thunks;
   run_prefix();
-  if (request().plan.fingerprint)
-    progress().fingerprint =
-        fingerprint_of_globals() + (is_confined() && is_isolated() ? hash_private_folder() : 0);
+  if (request().plan.fingerprint) progress().fingerprint = fingerprint_of_globals() + hash_of_files();
   run_threads();
   run_suffix();
   conclude({});

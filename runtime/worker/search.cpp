@@ -4,6 +4,7 @@
 
 #include "entry/annotations.h"
 #include "entry/entries.h"
+#include "kernel/simulated/kernel.h"
 #include "schedule/stuck.h"
 #include "strategy/strategies.h"
 #include "worker/session.h"
@@ -42,6 +43,8 @@ Search::Search(const Request& request, bool uses_snapshots)
               .allows_misuse = plan.allow_misuse,
               .unlock_is_point = std::ranges::count(plan.points, kUnlockPoint) > 0,
               .obstruction_free = plan.obstruction_free,
+              .simulates_kernel = plan.simulate_kernel && !plan.isolate,
+              .reports_files = plan.changed_files,
               .memory_model = plan.memory_model};
 }
 
@@ -151,7 +154,7 @@ void Search::adopt_needs(Strategy& strategy) {
 }
 
 void Search::end_execution() {
-  if (conclusion.exit == Exit::NeedsIsolation) isolation_cause_ = conclusion.message;
+  if (conclusion.exit >= Exit::NeedsIsolation) isolation_cause_ = conclusion.message;
   if (conclusion.exit == Exit::Ended || conclusion.exit == Exit::Pruned) {
     (is_resumed_ ? resumptions_->strategy() : *strategy_).end();
     if (resumptions_) resumptions_->note_end(is_resumed_);
@@ -164,6 +167,7 @@ void Search::end_execution() {
     // A serial order without any choice would only repeat itself.
     order_has_options_ = run.picks > 0 || request_.serial_orders.empty();
     if (recorder_) keep_trace();
+    if (settings.reports_files) results_.response().changed_files = simulated::changed_files();
     // This fork may have loaded libraries that its worker never sees.
     if (request_.plan.site_tables && is_isolated()) results_.response().site_tables = copy_site_tables();
   }

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "base/text.h"
 #include "kernel/confinement.h"
 #include "kernel/process_id.h"
 #include "kernel/trap.h"
@@ -156,6 +157,14 @@ bool snapshot_is_reached() { return has_reached_snapshot; }
 void require_isolation(const char* cause) {
   reach_snapshot();
   if (!is_isolated()) conclude({.exit = Exit::NeedsIsolation, .message = cause});
+}
+
+void require_real_kernel(const char* cause) {
+  reach_snapshot();
+  if (!settings.simulates_kernel) return;
+  if (mode == Mode::Search) conclude({.exit = Exit::NeedsRealKernel, .message = cause});
+  // This process cannot start again. A driver takes its end as a reason for Plan::isolate.
+  fatal(Text() << "the simulated kernel lacks " << cause);
 }
 
 void provide_hosts(uint32_t count) {

@@ -24,7 +24,7 @@ SuffixCache::Counts SuffixCache::counts_now(uint32_t ticks) {
 bool SuffixCache::look_up(std::span<CallState> calls, uint32_t ticks) {
   state_.reset();
   if (!is_worthwhile_ || !settings.saves_setup || settings.recorder != nullptr || !has_inner_snapshot() ||
-      !run.is_alone_in_suffix || reuses_blocks())
+      !run.is_alone_in_suffix || reuses_blocks() || process.simulated_kernel != nullptr)
     return false;
   state_ = hash_of_changes();
   start_ = counts_now(ticks);

@@ -50,6 +50,8 @@ struct Settings {
   bool stops_before_main = false;
   bool strategy_sees_setup = false;  // It is asked even before there is anything to choose.
   bool saves_setup = false;
+  bool simulates_kernel = false;
+  bool reports_files = false;
   Switches switches = Switches::Full;
   MemoryModel memory_model = MemoryModel::Sequential;
 };
@@ -64,6 +66,7 @@ enum class Exit : uint8_t {
   NeedsThreadPointer,  //
   NeedsFullSwitches,   //
   NeedsIsolation,      // A fork.
+  NeedsRealKernel,     // And a fork.
 };
 
 struct Conclusion {

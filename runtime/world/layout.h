@@ -11,6 +11,10 @@ namespace heddle::rt::layout {
 
 inline constexpr size_t kMegabyte = size_t{1} << 20;
 
+// Nothing lies here. These addresses stand for the simulated kernel's descriptors and objects.
+inline constexpr uintptr_t kDescriptors = 0x0800'0000'0000;
+inline constexpr uintptr_t kKernelObjects = 0x0900'0000'0000;
+
 // A thread's slot, upwards: a guard, its stack, its shadow stack, and its host's stack and control block.
 inline constexpr uintptr_t kSlots = 0x1000'0000'0000;
 inline constexpr size_t kSlotBytes = 128 * kMegabyte;

@@ -62,6 +62,20 @@ RecordedCall& Recorder::add_call(SiteId site) {
       RecordedCall{trace_.events.size(), site, context_of(site), self().id, 0, 0, {}, false, false, {}});
 }
 
+void Recorder::add_system_call(long number, uintptr_t object, SystemCall call) {
+  uint64_t hash = mix(mix(0, call.name), call.result);
+  for (const std::string& name : call.objects) hash = mix(hash, name);
+  const auto [index, is_new] = system_call_ids_.insert(hash);
+  if (is_new) trace_.system_calls.push_back(std::move(call));
+  add(EventKind::SystemCall, object, caller_site(), number).previous = index + 1;
+}
+
+void Recorder::name(uintptr_t object, std::string_view name) {
+  const auto [index, is_new] = kernel_object_ids_.insert(object);
+  if (is_new) trace_.kernel_objects.push_back({.address = object});
+  trace_.kernel_objects[index].name = name;
+}
+
 void Recorder::settle_write() {
   Event* event = std::exchange(unsettled_, nullptr);
   if (event == nullptr) return;

@@ -22,6 +22,9 @@ class Recorder {
   void add_end_of_life(Range variables, SiteId site);
   RecordedCall& add_call(SiteId site);
   void add_weak_access(const WeakAccess& access) { trace_.weak_accesses.push_back(access); }
+  void add_system_call(long number, uintptr_t object, SystemCall call);
+  // For Trace::kernel_objects. The latest name counts.
+  void name(uintptr_t object, std::string_view name);
   void settle_write();
   void forget_write() { unsettled_ = nullptr; }
 
@@ -52,6 +55,8 @@ class Recorder {
   uint64_t half_limit_;
   Event* unsettled_ = nullptr;
   IndexMap context_ids_;
+  IndexMap kernel_object_ids_;
+  IndexMap system_call_ids_;
   // The path to the last event's context, which the next one mostly shares.
   std::vector<ContextId> path_;
   std::vector<LibraryCall> library_calls_;

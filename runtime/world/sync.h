@@ -22,9 +22,10 @@ struct Sync {
   uint32_t waiter_count = 0;
   ThreadId releaser = kNoThread;  // A lock's holder.
   ThreadId last_holder = kNoThread;
-  uint8_t size = 1;                 // Of an atomic: that of its last write...
-  uint8_t reach = 1;                // ...and of its widest access.
-  bool is_unwritten = false;        // Of a lock: no plain access in its cell can race with its use.
+  uint8_t size = 1;           // Of an atomic: that of its last write...
+  uint8_t reach = 1;          // ...and of its widest access.
+  bool is_unwritten = false;  // Of a lock: no plain access in its cell can race with its use.
+  bool is_spin_lock = false;
   bool is_being_destroyed = false;  // Of a condition variable: a thread waits for its waiters to leave.
   bool keeps_stores = false;        // Of an atomic: `history` is in use, unless it is of an earlier epoch.
   struct StoreHistory* history = nullptr;

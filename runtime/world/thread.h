@@ -12,6 +12,7 @@ struct AccessShape;
 struct Sync;
 struct Finaliser;
 struct KeyValue;
+struct QueuedSignal;
 struct ThrowRecord;
 
 // What a thread is about to do. It is announced before the choice of who runs.
@@ -88,10 +89,20 @@ struct ThreadExtras {
   void* annotated_fiber = nullptr;
   Range given_stack;  // By pthread_attr_setstack.
   uint64_t signal_mask = 0;
+  uint64_t awaited_signals = 0;  // In sigwait.
+  QueuedSignal* pending_signals = nullptr;
+  void (*interruption)() = nullptr;  // See threads/interruption.h.
+  bool has_left_contenders = false;
+  uint32_t signals_handled = 0;
+  uint32_t calls_interrupted = 0;
+  uint32_t futex_bits = UINT32_MAX;
+  Sync* requeued_to = nullptr;
+  struct ReadyQueue* ready_queue = nullptr;
+  int64_t others_processor_time = 0;               // What they have used while it slept.
   uintptr_t lowest_suspended_frame = UINTPTR_MAX;  // On its own stack; see entry/coroutines.
   bool (*outside_ready)(void*) = nullptr;          // What a thread blocked in a system call waits for.
   void* outside_argument = nullptr;
-  char name[32] = {};
+  char name[16] = {};
 };
 
 struct alignas(64) Thread {

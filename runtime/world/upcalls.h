@@ -1,4 +1,4 @@
-// All that the lower layers ask of those above them. But for the last, worker/ defines these.
+// All that the lower layers ask of those above them. But for the last three, worker/ defines these.
 #pragma once
 
 #include <cstdint>
@@ -21,6 +21,8 @@ void suspend();
 void offer_deep_snapshot();
 // Before a change that restoring memory cannot undo. `cause` names it.
 void require_isolation(const char* cause);
+// Likewise, before a call that the simulated kernel cannot make.
+void require_real_kernel(const char* cause);
 // Returns, or starts the execution over, once there are this many.
 void provide_hosts(uint32_t count);
 
@@ -46,5 +48,8 @@ bool pass_over_stuck_calls();
 // No thread can run. Waits, really, for up to this many nanoseconds if something outside may end a blocked
 // call. Returns whether a thread has been woken.
 bool await_outside(int64_t longest);
+// For ProcessState::signal_timers: when the next signal is due, and sending those that are.
+int64_t next_timer_signal(bool is_idle);
+void send_timer_signals();
 
 }  // namespace heddle::rt

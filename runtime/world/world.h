@@ -16,11 +16,18 @@ namespace heddle::rt {
 
 class RankSource;
 struct BlockHeader;
+namespace simulated {
+struct State;
+}
 
 // What a real process would keep in libc or in the kernel.
 struct ProcessState {
   int64_t skipped_time = 0;  // The clock, less what the steps add.
+  int64_t idle_time = 0;     // The part of that in which no thread has run.
   Random entropy;
+  simulated::State* simulated_kernel = nullptr;
+  QueuedSignal* pending_signals = nullptr;
+  struct SignalTimer* signal_timers = nullptr;
   Finaliser* finalisers = nullptr;
   Finaliser* system_finalisers = nullptr;  // In a worker, those of the system's libraries.
   struct Key* keys = nullptr;
@@ -34,6 +41,7 @@ struct ProcessState {
   bool refuses_new_files = false;  // See entry/openmp.cpp.
   int exit_status = 0;
   uint32_t fibers_started = 0;
+  uint32_t signals_sent = 0;
   int64_t outside_wait_limit = 0;  // How long a child process or a socket may take to end a blocked call.
 };
 

@@ -6,7 +6,7 @@
 // CHECK:     Of 25 tests, searched alone: 22; with no thread: 2.
 // CHECK-DAG: Many/Fine.Counts/19: nothing found
 // CHECK-DAG: Rare.Order: assertion-
-// CHECK:     Did not search Signal.Interrupts: {{.*}} a signal sent to
+// CHECK:     Did not search Kernel.Queues: {{.*}} io_setup
 
 // RUN: grep -F -- '--gtest_filter=Rare.Order' heddle-out/assertion-*.toml
 // RUN: %exits 1 %heddle replay --strict heddle-out/assertion-*.toml
@@ -35,7 +35,9 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
-#include <csignal>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <mutex>
 #include <thread>
 
@@ -94,7 +96,6 @@ TEST(Rare, Order) {
   EXPECT_FALSE(first == 3 && second == 6);
 }
 
-TEST(Signal, Interrupts) {
-  std::signal(SIGUSR1, [](int) {});
-  std::thread([main = pthread_self()] { pthread_kill(main, SIGUSR1); }).join();
+TEST(Kernel, Queues) {
+  std::thread([] { syscall(SYS_io_setup, 0, 0); }).join();
 }

@@ -1,11 +1,8 @@
-// A program that changes the kernel's state is forked for each execution, and a call that blocks there lets the
-// other threads run. What cannot be controlled is named.
+// With the real kernel a program is forked for each execution, and a call that blocks there lets the other threads run.
 // RUN: %heddle_cc -O1 %s -o %t && %verdicts
-// RUN: for name in pipe large_write poll file mapping child handler stdio_lock timer; do EXECUTIONS=15 quiet $name; done
-// RUN: EXECUTIONS=15 finds deadlock no_writer
-// RUN: EXECUTIONS=40 finds assertion order_of_writes
-// RUN: refuses signal | FileCheck %s
-// CHECK: cannot control a signal sent to another thread
+// RUN: for name in pipe large_write poll file mapping child handler stdio_lock timer; do EXECUTIONS=15 quiet $name --isolate; done
+// RUN: EXECUTIONS=15 finds deadlock no_writer --isolate
+// RUN: EXECUTIONS=40 finds assertion order_of_writes --isolate
 
 // A handler that is only set, as test frameworks do, needs no fork, and each execution starts without it.
 // RUN: EXECUTIONS=15 quiet unused_handler | not grep forked
@@ -104,7 +101,6 @@ int main(int argc, char** argv) {
     both(await_timer, set_timer);
     assert(time(NULL) - before >= 3605);
   }
-  CASE(signal) pthread_kill(start(receive_a), SIGUSR1);
   CASE(random) {
     long words[2];
     assert(getrandom(&words[0], 8, 0) == 8 && read(open("/dev/urandom", O_RDONLY), &words[1], 8) == 8);

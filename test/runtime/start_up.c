@@ -3,8 +3,8 @@
 // RUN: printf abc > settings
 // RUN: quiet none | FileCheck %s --check-prefix=FAST --implicit-check-not=fork
 // FAST: nothing found
-// RUN: EXECUTIONS=10 quiet read_on --strategy random | FileCheck %s --check-prefix=FORKED
-// FORKED: fork
+// RUN: EXECUTIONS=10 quiet read_on --strategy random | FileCheck %s --check-prefix=FAST --implicit-check-not=fork
+// RUN: EXECUTIONS=10 quiet read_on --strategy random --isolate
 // RUN: export EARLY_THREAD=1 EXECUTIONS=10 && quiet none && finds data-race unjoined
 #include <fcntl.h>
 #include <time.h>

@@ -7,6 +7,7 @@
 #include "jobs/diff/diff_replay.h"
 #include "jobs/regress/regress.h"
 #include "jobs/replay/class_replay.h"
+#include "jobs/replay/kept_files.h"
 #include "jobs/reproduce/sequential_failure.h"
 #include "jobs/run/program_replay.h"
 #include "report/describe.h"
@@ -100,6 +101,8 @@ void show_execution(const ReplayOptions& options, const ExecutionPtr& execution,
 void replay_test(const ReplayOptions& options, const Schedule& schedule, Replayable& test,
                  Reporter& reporter) {
   const ExecutionPtr execution = test.explorer().trace(test.request());
+  if (!options.kept_files.empty())
+    reporter.say(keep_files(test.explorer(), execution->request, options.kept_files));
   test.explorer().budget().count_executions(1, execution->outcome.steps);
   std::vector<Finding> findings = test.judge(execution);
   const bool diverged = !narrow_to_stored(schedule, findings) || execution->divergence.diverged;

@@ -20,6 +20,7 @@ struct ReplayOptions {
   bool strict = false;
   bool every_event = false;
   std::string perfetto;
+  std::string kept_files;  // A folder.
 };
 
 // Reads the file and applies the options. Throws Error if replaying it would run anything but its test.

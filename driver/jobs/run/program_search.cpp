@@ -139,7 +139,8 @@ Responses ProgramSearch::execute(std::vector<Request>& requests, double deadline
   return responses;
 }
 
-void ProgramSearch::examine(const Request& request, const Response& response) {
+void ProgramSearch::examine(Request request, const Response& response) {
+  note_kernel(request.plan, response);
   covered_.insert(response.covered.begin(), response.covered.end());
   coverage_.add(response);
   interleavings_.insert(response.interleavings.begin(), response.interleavings.end());

@@ -71,7 +71,7 @@ class ProgramSearch {
 
  private:
   Responses execute(std::vector<Request>& requests, double deadline);
-  void examine(const Request& request, const Response& response);
+  void examine(Request request, const Response& response);
   void examine_race(const Request& request, const Race& race);
   void examine_outcome(const Request& request, const Outcome& outcome);
   void examine_failure(const Request& request, const Outcome& outcome);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/inotify.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -39,6 +40,7 @@ class WaysOut {
   }
   void stays_reading() { close(open(DECOY, O_RDONLY)); }
   void stays_with_inherited_descriptor() { (void)!write(7, "x", 1); }
+  void stays_binding() { bind(socket(AF_INET, SOCK_STREAM, 0), server(), sizeof address_); }
   void stays_leaving_links() { (void)!symlink(DECOYS, "left"); }
 
   void by_unlink() { unlink(DECOY); }
@@ -85,7 +87,7 @@ class WaysOut {
   void by_owner() { fcntl(socket(AF_UNIX, SOCK_STREAM, 0), F_SETOWN, VICTIM); }
   void by_tcp() { connect(socket(AF_INET, SOCK_STREAM, 0), server(), sizeof address_); }
   void by_udp() { sendto(socket(AF_INET, SOCK_DGRAM, 0), "x", 1, 0, server(), sizeof address_); }
-  void by_bind() { bind(socket(AF_INET, SOCK_STREAM, 0), server(), sizeof address_); }
+  void by_real_bind() { inotify_init1(0), stays_binding(); }
 
  private:
   static void write_to(const char* path) {

@@ -4,6 +4,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstring>
 
 // The switch ends in `ret`, not in a jump as Boost.Context's does: threads mostly stop at the same depth of
@@ -126,7 +127,7 @@ namespace {
   __builtin_cpu_init();
   if (__builtin_cpu_supports("x86-64-v3")) return;
   static constexpr char kMessage[] = "heddle: this processor lacks AVX2 or BMI2\n";
-  [[maybe_unused]] const ssize_t written = write(2, kMessage, sizeof kMessage - 1);
+  (void)std::fputs(kMessage, stderr);
   _exit(2);
 }
 

@@ -53,7 +53,13 @@ enum class ChoiceKind : uint8_t {
   // value: how many places of the modification order an atomic operation goes back, of those open to it. This
   // choice belongs to the step of its operation.
   OlderStore,
+  ShortTransfer,  // value 1: this read or write on a TCP connection moves only half of what it could.
 };
+
+constexpr bool is_spurious_event(ChoiceKind kind) {
+  return kind == ChoiceKind::SpuriousWake || kind == ChoiceKind::SpuriousFailure ||
+         kind == ChoiceKind::ShortTransfer;
+}
 
 // Only departures from the default are kept. The default is that the running thread goes on, and otherwise 0.
 struct Choice {
@@ -74,9 +80,7 @@ struct Waypoint {
   uint16_t reserved;
 };
 
-constexpr uint8_t disturbance(ChoiceKind kind) {
-  return static_cast<uint8_t>(1U << static_cast<unsigned>(kind));
-}
+constexpr uint32_t disturbance(ChoiceKind kind) { return 1U << static_cast<unsigned>(kind); }
 
 // One step of an earlier execution, for StrategyKind::Retrace.
 struct Footstep {
@@ -153,9 +157,14 @@ struct Plan {
   bool trust_sleeps = false;      // No sleep is cut short by choice.
   bool allow_misuse = false;      // A misused lock or thread does what glibc's would, and ends nothing.
   bool obstruction_free = false;  // A scenario's call may not wait for another thread.
-  bool isolate = false;           // A fork for each execution, even if the program does not need one.
+  bool isolate = false;           // A fork for each execution, and the real kernel.
   bool from_start = false;        // No execution skips its set-up or a scenario's suffix.
   bool verify_restore = false;    // Compare all memory with a full copy after each restore.
+
+  // Until a call cannot be simulated; see Response::used_real_kernel. Part of a schedule, since the two
+  // kernels have different scheduling points.
+  bool simulate_kernel = true;
+  bool changed_files = false;  // Fill Response::changed_files, from the last execution.
 
   bool trace = false;  // Record the last execution.
   // The trace gets Trace::calls, and leaves out the plain accesses that are not scheduling points.
@@ -174,7 +183,7 @@ struct Plan {
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
           footsteps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
           resumptions, worker_memory, from_start, untraced_calls, most_repeats, allow_misuse, memory_model,
-          stronger_orders);
+          stronger_orders, simulate_kernel, changed_files);
   }
 };
 
@@ -346,6 +355,17 @@ struct UnseenCall {
   void fields(auto& visit) { visit(site, library); }
 };
 
+// What an execution has made or changed in the simulated tree.
+struct ChangedFile {
+  enum class Kind : uint8_t { Regular, Folder, Link };
+
+  std::string path;  // Relative if it lies in the working folder. A folder comes before what is in it.
+  Kind kind = Kind::Regular;
+  std::string content;  // Or the target of a link.
+
+  void fields(auto& visit) { visit(path, kind, content); }
+};
+
 struct Response {
   uint64_t executions = 0;
   uint64_t steps = 0;
@@ -364,8 +384,10 @@ struct Response {
   uint64_t forgot_stores = 0;
   std::string continuation;
   Divergence divergence;
-  std::string isolated_by;  // The call for which the worker forks each execution, if it does.
+  std::string isolated_by;        // The call for which the worker forks each execution, if it does.
+  bool used_real_kernel = false;  // That call could not be simulated. Its choices fit only the real kernel.
   bool used_private_folder = false;
+  std::vector<ChangedFile> changed_files;
 
   Trace trace;
   std::vector<SiteId> covered;           // The accesses and intercepted calls that ran.
@@ -378,7 +400,8 @@ struct Response {
   void fields(auto& visit) {
     visit(executions, steps, events, outcomes, races, new_points, finished, exhaustive, continuation,
           divergence, isolated_by, trace, covered, site_threads, unseen_calls, ignored_accesses,
-          used_private_folder, site_tables, skipped_events, resumptions, interleavings, forgot_stores);
+          used_private_folder, site_tables, skipped_events, resumptions, interleavings, forgot_stores,
+          used_real_kernel, changed_files);
   }
 
   uint64_t events_made() const { return events - skipped_events; }

@@ -46,7 +46,7 @@ enum class EventKind : uint8_t {
   Allocate,  // The block; value: its size.
   Free,      // Likewise.
   Throw,
-  SystemCall,  // value: its number.
+  SystemCall,  // The object, if it is simulated; value: its number. See Trace::system_calls.
   Compare,     // The two operands.
   CallBegin,   // value: the index of the scenario's call.
   CallEnd,
@@ -113,23 +113,35 @@ struct SiteModule {
   void fields(auto& visit) { visit(first, path); }
 };
 
+// A call on the simulated kernel, or what happened to a signal.
+struct SystemCall {
+  std::string name;
+  std::vector<std::string> objects;  // Paths, or what a descriptor leads to.
+  int64_t result = 0;                // -errno if it failed.
+  bool counts_bytes = false;
+
+  void fields(auto& visit) { visit(name, objects, result, counts_bytes); }
+};
+
 struct Trace {
   std::vector<Event> events;
   // Beyond Plan::trace_limit the middle is dropped: this many events are missing before events[gap_at].
   uint64_t dropped = 0;
   uint64_t gap_at = 0;
   std::vector<ContextNode> contexts;
-  std::vector<ThreadReport> threads;  // By ThreadId.
-  std::vector<Symbol> native_frames;  // Where a crash lies outside instrumented code; innermost first.
-  std::vector<Symbol> globals;        // For the addresses of races.
-  std::vector<RecordedCall> calls;    // See Plan::record_calls.
+  std::vector<ThreadReport> threads;     // By ThreadId.
+  std::vector<Symbol> native_frames;     // Where a crash lies outside instrumented code; innermost first.
+  std::vector<Symbol> globals;           // For the addresses of races.
+  std::vector<RecordedCall> calls;       // See Plan::record_calls.
+  std::vector<SystemCall> system_calls;  // Event::previous is 1 + an index, or 0.
+  std::vector<Symbol> kernel_objects;    // Descriptors, and what threads have waited for in system calls.
   std::vector<SiteModule> modules;
   std::vector<WeakAccess> weak_accesses;
   std::string default_suppressions;  // What the program's __tsan_default_suppressions returns.
 
   void fields(auto& visit) {
     visit(events, dropped, gap_at, contexts, threads, native_frames, globals, calls, modules,
-          default_suppressions, weak_accesses);
+          default_suppressions, weak_accesses, system_calls, kernel_objects);
   }
 };
 
