@@ -68,6 +68,7 @@ enum class Rule : uint8_t {
   OneConsumerPeeks,
 
   PathString,
+  Descriptor,
   KeyString,
   KeyNumber,
   WaitLength,

@@ -66,6 +66,8 @@ long set_process_timer(int which, const itimerval* given, itimerval* old) {
 }
 
 long set_alarm_clock(unsigned seconds) {
+  // A test's watchdog should not cut its set-up short.
+  if (!snapshot_is_reached() && has_default_action(SIGALRM) && !is_blocked_by_all(SIGALRM)) return 0;
   reach_snapshot();
   if (!settings.simulates_kernel) return 0;
   itimerval setting{.it_value = {seconds, 0}};

@@ -89,6 +89,8 @@ Emulated emulate_machine(long number, const SystemArguments& arguments) {
       if (!is_clock(static_cast<clockid_t>(arguments[0]))) return -EINVAL;
       *pointer_to<timespec>(arguments[1]) = clock_time(static_cast<clockid_t>(arguments[0]));
       return 0;
+    // Many kernels lack it or forbid it, so programs can do without.
+    case SYS_io_uring_setup: return is_direct() ? std::nullopt : Emulated(-ENOSYS);
     case SYS_getcpu:
       return locate_thread(pointer_to<unsigned>(arguments[0]), pointer_to<unsigned>(arguments[1]));
     case SYS_getrandom: fill_randomly(pointer_to<void>(arguments[0]), arguments[1]); return arguments[1];
@@ -147,7 +149,6 @@ bool is_beyond_control(long number) {
     case SYS_execveat: return !is_confined();  // Which refuses them in its own words.
     case SYS_signalfd4:
     case SYS_io_setup:
-    case SYS_io_uring_setup:
     case SYS_futex_waitv: return true;
     default: return false;
   }

@@ -58,6 +58,7 @@ void reset_execution() {
   if (main.has_extras) {
     thread_extras[0].released_by_fence = thread_extras[0].outside_annotated_lock = {};
     thread_extras[0].last_throw = nullptr;
+    thread_extras[0].ready_queue = nullptr;
     thread_extras[0].time_outs = {};
   }
 }

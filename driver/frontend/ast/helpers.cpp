@@ -110,6 +110,35 @@ heddle_captures<Callback> heddle_large(Callback callback) {
   };
 }
 
+std::vector<Helper> descriptor_helpers() {
+  return {
+      {"heddle_own_number", R"code(#include <fcntl.h>
+#include <unistd.h>
+
+// So that it does not depend on what other threads have opened.
+inline int heddle_own_number(int descriptor) {
+  const int own = ::fcntl(descriptor, F_DUPFD, 100 + 4 * static_cast<int>(heddle_harness::current_call() % 200));
+  ::close(descriptor);
+  return own;
+})code"},
+      {"heddle_file", R"code(#include <sys/mman.h>
+
+inline int heddle_file() {
+  const int file = heddle_own_number(::memfd_create("file", 0));
+  return ::pwrite(file, "line\n", 5, 0) == 5 ? file : -1;
+})code"},
+      {"heddle_socket", R"code(#include <sys/socket.h>
+
+// Its peer has sent a line and no more, and takes whatever it is sent.
+inline int heddle_socket() {
+  int ends[2];
+  if (::socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 || ::write(ends[1], "line\n", 5) != 5) return -1;
+  ::shutdown(ends[1], SHUT_WR);
+  return heddle_own_number(ends[0]);
+})code"},
+  };
+}
+
 }  // namespace
 
 // They must compile as C++11, with or without exceptions.
@@ -162,6 +191,7 @@ Pointer heddle_keep(Pointer pointer) {
 })code"},
   };
   std::ranges::copy(callback_helpers(), std::back_inserter(helpers));
+  std::ranges::copy(descriptor_helpers(), std::back_inserter(helpers));
   return helpers;
 }
 

@@ -132,6 +132,12 @@ class ParameterReader {
     if (depth_ == 0 && !constructs_) {
       if (std::optional<Type> handle = handle_type(context_, type, use)) return read_handle(type, *handle);
     }
+    if (context_.may_reach_outside && held->isSpecificBuiltinType(clang::BuiltinType::Int) &&
+        context_.fires(Rule::Descriptor, concat(use.name, '_', alias_names(held)))) {
+      return add(
+          built_type("int", {{"heddle_file()", "new_file()", {}}, {"heddle_socket()", "new_socket()", {}}}),
+          pass_of(type), true);
+    }
     if (context_.may_reach_outside && held->isIntegerType() &&
         context_.fires(Rule::OutsideNumber, concat(use.name, '_', alias_names(held)))) {
       reason_ = concat("no value is safe for ", use.name, ", which names something outside the process");

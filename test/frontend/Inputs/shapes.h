@@ -134,7 +134,7 @@ class Templates {
   void swap(Templates& other) { items_.swap(other.items_); }
   std::size_t unsafe_size() const { return items_.size(); }
   void undefined();
-  void watch(int fd);
+  void watch(int pid);
 
  private:
   void flush() { items_.front().flush(); }

@@ -77,7 +77,7 @@ class Calls {
   void sort(int (*cmp)(int, int)) { plain_ = cmp(1, 2); }
   // rule: comparator
   int visit(void (*visitor)()) { return static_cast<void>(visitor), BUMP(n_[7]); }
-  void watch(int fd) { plain_ = fd; }
+  void watch(int pid) { plain_ = pid; }
   // rule: outside-number
   int report(int support) { return support + BUMP(n_[8]); }
   // rule: last-enumerator
@@ -98,6 +98,8 @@ class Arguments {
 
   // rule: path
   int open(const std::string& path) { return path.empty() ? 0 : BUMP(n_[0]); }
+  // rule: descriptor
+  int serve(int fd) { return fd < 0 ? 0 : BUMP(n_[13]); }
   // rule: key, flags
   int find(int key) { return key + BUMP(n_[1]); }
   // rule: wait
@@ -130,7 +132,7 @@ class Arguments {
   }
 
  private:
-  std::atomic<int> n_[13] = {};
+  std::atomic<int> n_[14] = {};
   long block_ = 0;
 };
 
