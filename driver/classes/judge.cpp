@@ -74,6 +74,7 @@ Judge::Judge(TestRules rules, Plan plan, Runner runner)
   plan_.memory_limit = plan.memory_limit;
   plan_.stall_seconds = plan.stall_seconds;
   plan_.isolate = plan.isolate;
+  plan_.simulate_kernel = plan.simulate_kernel;
   // A thread of the class's own may well wake early from a sleep, so what that brings about is allowed.
   plan_.disturb = rules_.owns_threads;
 }

@@ -100,6 +100,7 @@ Plan Explorer::plan(uint64_t index) const {
   plan.trust_sleeps = options_.trust_sleeps;
   plan.allow_misuse = options_.ignores(FindingKind::Misuse);
   plan.isolate = options_.isolate;
+  plan.simulate_kernel = !options_.isolate;
   plan.from_start = options_.from_start;
   plan.memory_limit = most_heap_bytes(options_);
   return plan;

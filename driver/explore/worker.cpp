@@ -53,7 +53,7 @@ Response Worker::run(Request request) {
     const bool gets_more = lacks_memory && share.ask_for_more();
     if (share.has_grown()) end();
     if (gets_more) continue;
-    response.used_real_kernel |= request.plan.isolate;
+    response.used_real_kernel |= !request.plan.simulate_kernel;
     if (budget_ != nullptr)
       budget_->count_executions(response.executions, response.steps, response.forgot_stores);
     return response;
@@ -68,7 +68,9 @@ Response Worker::run_until_answered(Request& request) {
       throw Error(concat("cannot keep ", display_path(program_.path), " running: ", how_it_ended(*dead)));
     }
     // A kill from outside is no reason to give up the fast path.
-    if (deaths > 2 || !was_killed(*dead)) request.plan.isolate = true;
+    if (deaths <= 2 && was_killed(*dead)) continue;
+    if (request.plan.isolate) request.plan.simulate_kernel = false;
+    request.plan.isolate = true;
   }
 }
 

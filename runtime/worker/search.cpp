@@ -43,7 +43,7 @@ Search::Search(const Request& request, bool uses_snapshots)
               .allows_misuse = plan.allow_misuse,
               .unlock_is_point = std::ranges::count(plan.points, kUnlockPoint) > 0,
               .obstruction_free = plan.obstruction_free,
-              .simulates_kernel = plan.simulate_kernel && !plan.isolate,
+              .simulates_kernel = plan.simulate_kernel,
               .reports_files = plan.changed_files,
               .memory_model = plan.memory_model};
 }

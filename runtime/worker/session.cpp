@@ -163,7 +163,7 @@ void require_real_kernel(const char* cause) {
   reach_snapshot();
   if (!settings.simulates_kernel) return;
   if (mode == Mode::Search) conclude({.exit = Exit::NeedsRealKernel, .message = cause});
-  // This process cannot start again. A driver takes its end as a reason for Plan::isolate.
+  // This process cannot start again. A driver takes its end as a reason to use the real kernel.
   fatal(Text() << "the simulated kernel lacks " << cause);
 }
 

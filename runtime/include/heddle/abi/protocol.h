@@ -157,7 +157,7 @@ struct Plan {
   bool trust_sleeps = false;      // No sleep is cut short by choice.
   bool allow_misuse = false;      // A misused lock or thread does what glibc's would, and ends nothing.
   bool obstruction_free = false;  // A scenario's call may not wait for another thread.
-  bool isolate = false;           // A fork for each execution, and the real kernel.
+  bool isolate = false;           // A fork for each execution, even if the program does not need one.
   bool from_start = false;        // No execution skips its set-up or a scenario's suffix.
   bool verify_restore = false;    // Compare all memory with a full copy after each restore.
 
