@@ -71,6 +71,15 @@ bool races_are_ignored(const InlineChain& chain) {
   return false;
 }
 
+uint8_t flags_of(const InlineChain& chain, const SiteDescription& site) {
+  const bool is_atomic = site.kind >= SiteKind::AtomicLoad && site.kind <= SiteKind::AtomicUpdate;
+  // The program's own atomics are reached through std::atomic, std::atomic_ref and their helpers.
+  const SourceFunction& innermost = *chain.back()->function;
+  const bool is_librarys_own = is_atomic && innermost.in_library && !innermost.name.contains("atomic");
+  return site.flags | (races_are_ignored(chain) ? kSiteRacesIgnored : 0) |
+         (chain.back()->is_barrier ? kSiteIsBarrier : 0) | (is_librarys_own ? kSiteIsLibrarysOwn : 0);
+}
+
 void place_at(LocationRecord& record, uint32_t line, uint32_t column) {
   record.line = line;
   record.column = column;
@@ -94,8 +103,7 @@ uint32_t SiteTable::add(const InlineChain& chain, const SiteDescription& site) {
        .object = intern(site.object.empty() ? object_of(chain, site.operand) : site.object.str()),
        .callee = intern(site.callee),
        .kind = site.kind,
-       .flags = static_cast<uint8_t>(site.flags | (races_are_ignored(chain) ? kSiteRacesIgnored : 0) |
-                                     (chain.back()->is_barrier ? kSiteIsBarrier : 0)),
+       .flags = flags_of(chain, site),
        .reserved = 0});
   return sites_.size() - 1;
 }

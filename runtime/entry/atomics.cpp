@@ -15,6 +15,8 @@
 namespace heddle::rt {
 namespace {
 
+using Stores = KnownAtomics::Stores;
+
 template <class Word>
 struct [[gnu::packed, gnu::may_alias]] Unaligned {
   Word value;
@@ -120,8 +122,9 @@ class AnyAtomic {
     const bool is_only_atomic = check_atomic(cell, address_, size_, writes, site_);
     KnownAtomic(sync, address_, size_, site_).leave_traces(kind, order);
     if (is_alone && is_only_atomic && settings.conflicts == nullptr && settings.recorder == nullptr &&
-        settings.store_picker == nullptr && settings.stronger_orders.empty())
-      known_atomics.add(address_, size_, sync);
+        settings.stronger_orders.empty())
+      known_atomics.add(address_, size_, settings.store_picker != nullptr ? Stores::Kept : Stores::Newest,
+                        sync);
   }
 
  private:
@@ -166,11 +169,13 @@ class AnyAtomic {
 };
 
 // The same, on a store that the strategy chooses.
+template <class Atomic>
 struct WeakAtomic {
-  const AnyAtomic& atomic;
+  const Atomic& atomic;
   StoreChoice& choice;
 
-  void performed(EventKind kind, MemoryOrder order, uint64_t previous, uint64_t value) const {
+  [[gnu::always_inline]] void performed(EventKind kind, MemoryOrder order, uint64_t previous,
+                                        uint64_t value) const {
     atomic.performed(kind, order, previous, value);
     choice.finish(kind, order, value);
   }
@@ -196,14 +201,19 @@ ExchangeRules strengthened(ExchangeRules rules, SiteId site) {
           rules.is_weak};
 }
 
-template <class Body, class... Arguments>
-auto perform_weakly(const AnyAtomic& atomic, void* address, uint32_t size, Arguments... arguments) {
-  Sync& sync = sync_at(address);
-  sync.released.make_room();
+template <class Body, class Atomic, class... Arguments>
+[[gnu::always_inline]] inline auto perform_weakly(const Atomic& atomic, Sync& sync, void* address,
+                                                  uint32_t size, Arguments... arguments) {
   StoreChoice choice(sync, size, load_word(address, size), Body::operation(arguments...));
   // Memory keeps the newest value.
   uint64_t older = choice.value();
-  return Body::run(WeakAtomic{atomic, choice}, choice.is_newest() ? address : &older, size, arguments...);
+  return Body::run(WeakAtomic<Atomic>{atomic, choice}, choice.is_newest() ? address : &older, size,
+                   arguments...);
+}
+
+template <class Body>
+bool is_barrier(SiteId site) {
+  return Body::kIntent == EventKind::AtomicUpdate && (site_record(site).flags & kSiteIsBarrier) != 0;
 }
 
 template <class Body, class... Arguments>
@@ -212,19 +222,34 @@ template <class Body, class... Arguments>
   if (!settings.stronger_orders.empty()) [[unlikely]] {
     ((arguments = strengthened(arguments, site)), ...);
   }
-  if (keeps_stores()) {
-    if (Body::kIntent != EventKind::AtomicUpdate || (site_record(site).flags & kSiteIsBarrier) == 0)
-      return perform_weakly<Body>(atomic, address, size, arguments...);
+  if (keeps_stores() && is_barrier<Body>(site)) {
     forget_stores();
+  } else if (keeps_stores()) {
+    Sync& sync = sync_at(address);
+    sync.released.make_room();
+    return perform_weakly<Body>(atomic, sync, address, size, arguments...);
   }
+  return Body::run(atomic, address, size, arguments...);
+}
+
+template <class Body, class... Arguments>
+[[gnu::noinline]] auto perform_on_kept(void* address, uint32_t size, SiteId site, Arguments... arguments) {
+  const KnownAtomics::Entry* known = known_atomics.find(address_of(address), size, Stores::Kept);
+  if (known == nullptr || is_barrier<Body>(site))
+    return perform_on_any<Body>(address, size, site, arguments...);
+  if (Body::kIntent != EventKind::AtomicLoad) *__heddle_frame = site;
+  const KnownAtomic atomic(*known->sync, address_of(address), size, site);
+  if (keeps_stores()) return perform_weakly<Body>(atomic, *known->sync, address, size, arguments...);
+  if (settings.store_picker == nullptr)
+    known_atomics.add(address_of(address), size, Stores::Newest, *known->sync);
   return Body::run(atomic, address, size, arguments...);
 }
 
 template <class Body, class... Arguments>
 [[gnu::always_inline]] inline auto perform(void* address, uint32_t size, SiteId site,
                                            Arguments... arguments) {
-  const KnownAtomics::Entry* known = known_atomics.find(address_of(address), size);
-  if (known == nullptr) return perform_on_any<Body>(address, size, site, arguments...);
+  const KnownAtomics::Entry* known = known_atomics.find(address_of(address), size, Stores::Newest);
+  if (known == nullptr) return perform_on_kept<Body>(address, size, site, arguments...);
   // Its memory may still be read-only.
   if (Body::kIntent != EventKind::AtomicLoad) *__heddle_frame = site;
   return Body::run(KnownAtomic(*known->sync, address_of(address), size, site), address, size, arguments...);

@@ -48,9 +48,7 @@ bool may_load_before(uint32_t operation) {
   return self().unordered_read >= operation && sequential_order().has_room_before(operation, self().clock);
 }
 
-void note_unordered_read(const PastStore& store) {
-  if (!store.is_known_to(self().clock)) self().unordered_read = sequential_order().latest();
-}
+uint32_t latest_sequential() { return run.sequential_order != nullptr ? run.sequential_order->latest() : 0; }
 
 // Such a thread runs callbacks, and the library may order them after they have returned, where no hook is.
 bool has_library_thread() {
@@ -62,14 +60,18 @@ bool has_library_thread() {
          });
 }
 
-// What memory holds becomes the one store. If that differs from the last, code without hooks has written it.
-StoreHistory& history_of(Sync& sync, uint32_t size, uint64_t newest) {
-  if (sync.history == nullptr) [[unlikely]] {
+// The order of seq_cst operations and fences decides what later ones may miss.
+uint32_t mark_now() {
+  const Fences* fences = current_fences();
+  return fences != nullptr ? fences->count : 0;
+}
+
+}  // namespace
+
+StoreHistory& restart_history(Sync& sync, uint32_t size, uint64_t newest) {
+  if (sync.history == nullptr) {
     sync.history = scratch.make<StoreHistory>();
     sync.history->insert(0).step = 0;
-  } else if (sync.keeps_stores && sync.history->epoch == run.store_epoch && sync.history->size == size &&
-             sync.history->newest().value == newest) [[likely]] {
-    return *sync.history;
   }
   StoreHistory& history = *sync.history;
   const bool was_missable = history.count > 1 && history.newest().mark == PastStore::kUnmarked &&
@@ -85,32 +87,18 @@ StoreHistory& history_of(Sync& sync, uint32_t size, uint64_t newest) {
   return history;
 }
 
-// The order of seq_cst operations and fences decides what later ones may miss.
-uint32_t mark_now() {
-  const Fences* fences = current_fences();
-  return fences != nullptr ? fences->count : 0;
-}
-
-}  // namespace
-
-StoreChoice::StoreChoice(Sync& sync, uint32_t size, uint64_t newest, const AtomicOperation& operation)
-    : sync_(sync),
-      history_(history_of(sync, size, newest)),
-      tick_(self().tick),
-      place_(choose_place(operation)) {
+void StoreChoice::choose(const AtomicOperation& operation) {
+  place_ = choose_place(operation);
   if (is_newest()) return;
   PastStore& store = *history_.stores[place_];
   store.released.make_room();
-  sync.released.replace_roomy(store.released, false);
+  sync_.released.replace_roomy(store.released, false);
   if (settings.recorder != nullptr)
     settings.recorder->add_weak_access({run.point_step, store.step, history_.stores[place_ - 1]->step});
 }
 
 unsigned StoreChoice::choose_place(const AtomicOperation& operation) const {
-  if (history_.count == 1 && !history_.is_partial) return 0;
-  if (history_.newest().is_known_to(self().clock)) return 0;
-  const bool is_x86 = settings.memory_model == MemoryModel::X86;
-  if (is_x86 && operation.intent != EventKind::AtomicLoad) return 0;
+  if (settings.memory_model == MemoryModel::X86 && operation.intent != EventKind::AtomicLoad) return 0;
 
   const Floor floor;
   uint8_t places[StoreHistory::kCapacity] = {0};
@@ -141,13 +129,13 @@ unsigned StoreChoice::choose_place(const AtomicOperation& operation) const {
     if (writes ? may_write && !newer.is_update && place + 1 < StoreHistory::kCapacity : may_load)
       places[options++] = place;
   }
-  if (options == 1) return 0;
+  if (options == 1 || (site_record(self().pending.site).flags & kSiteIsLibrarysOwn) != 0) return 0;
   if (!has_library_thread()) return places[choose_store(options)];
   run.forgot_stores = true;
   return 0;
 }
 
-void StoreChoice::finish(EventKind kind, MemoryOrder order, uint64_t written) {
+void StoreChoice::note(EventKind kind, MemoryOrder order, uint64_t written) {
   const bool writes = kind != EventKind::AtomicLoad;
   if (is_sequential(order)) touch(Touch::Read, &run.fences);
   if (kind == EventKind::AtomicUpdate || self().pending.kind == EventKind::AtomicUpdate ||
@@ -176,17 +164,19 @@ void StoreChoice::note_read(MemoryOrder order) {
   if (store.observer_count == 0 || store.observers[0] != thread.id)
     thread.seen_step = std::max(thread.seen_step, store.step);
   if (is_sequential(order)) note_sequential_read(store);
-  note_unordered_read(store);
+  if (store.is_known_to(thread.clock)) return;
+  thread.unordered_read = latest_sequential();
   // Whatever follows this load follows an earlier observer too, or else there is no older store to bar it
   // from.
-  if (store.is_known_to(thread.clock) || (place_ + 1 == history_.count && !history_.is_partial)) return;
+  if (place_ + 1 == history_.count && !history_.is_partial) return;
   if (store.observer_count < PastStore::kObservers) return store.add_observer(thread.id, tick_);
   history_.drop_before(place_);
 }
 
 // An update need not be noted as an observer of what it read: it is the next store itself.
 void StoreChoice::note_write(EventKind kind, MemoryOrder order, uint64_t value) {
-  if (kind == EventKind::AtomicUpdate) note_unordered_read(*history_.stores[place_]);
+  if (kind == EventKind::AtomicUpdate && !history_.stores[place_]->is_known_to(self().clock))
+    self().unordered_read = latest_sequential();
   PastStore& store = history_.insert(place_);
   store.reset(value, sync_.released);
   store.add_observer(self().id, tick_);

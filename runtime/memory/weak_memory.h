@@ -28,19 +28,44 @@ struct AtomicOperation {
   MemoryOrder failure = MemoryOrder::Relaxed;
 };
 
+// What memory holds becomes the one store.
+StoreHistory& restart_history(Sync& sync, uint32_t size, uint64_t newest);
+
+// If memory differs from the last store, code without hooks has written it.
+inline StoreHistory& history_of(Sync& sync, uint32_t size, uint64_t newest) {
+  const bool is_current = sync.keeps_stores && sync.history->epoch == run.store_epoch &&
+                          sync.history->size == size && sync.history->newest().value == newest;
+  return is_current ? *sync.history : restart_history(sync, size, newest);
+}
+
 // One operation, from the choice of its store to its entry in the history. In between, the atomic's clock is
 // that of the chosen store.
 class StoreChoice {
  public:
   // `newest` is what memory holds.
-  StoreChoice(Sync& sync, uint32_t size, uint64_t newest, const AtomicOperation& operation);
+  [[gnu::always_inline]] StoreChoice(Sync& sync, uint32_t size, uint64_t newest,
+                                     const AtomicOperation& operation)
+      : sync_(sync),
+        history_(history_of(sync, size, newest)),
+        tick_(self().tick),
+        has_choice_((history_.count > 1 || history_.is_partial) &&
+                    !history_.newest().is_known_to(self().clock)) {
+    if (has_choice_) choose(operation);
+  }
 
   bool is_newest() const { return place_ == 0; }
   uint64_t value() const { return history_.stores[place_]->value; }
   // What the operation turned out to be.
-  void finish(EventKind kind, MemoryOrder order, uint64_t written);
+  [[gnu::always_inline]] void finish(EventKind kind, MemoryOrder order, uint64_t written) {
+    const bool leaves_no_trace = !has_choice_ && kind == EventKind::AtomicLoad &&
+                                 order != MemoryOrder::Sequential &&
+                                 settings.memory_model == MemoryModel::Cxx;
+    if (!leaves_no_trace) note(kind, order, written);
+  }
 
  private:
+  void choose(const AtomicOperation& operation);
+  void note(EventKind kind, MemoryOrder order, uint64_t written);
   unsigned choose_place(const AtomicOperation& operation) const;
   void note_sequential_read(PastStore& store);
   void note_read(MemoryOrder order);
@@ -49,7 +74,8 @@ class StoreChoice {
   Sync& sync_;
   StoreHistory& history_;
   uint32_t tick_;
-  unsigned place_;
+  bool has_choice_;
+  unsigned place_ = 0;
 };
 
 // Between a seq_cst fence's acquire and its release.

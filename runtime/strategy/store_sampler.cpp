@@ -9,7 +9,7 @@ bool StoreSampler::begin() {
   // A program whose atomics are all seq_cst, or all under locks, is never offered a choice.
   constexpr uint32_t kLongestOdds = 64;
   if (offers_ > 0) {
-    usual_offers_ = usual_offers_ == 0 ? offers_ : (usual_offers_ + offers_ + 1) / 2;
+    if (counts_offers_) usual_offers_ = usual_offers_ == 0 ? offers_ : (usual_offers_ + offers_ + 1) / 2;
     offers_ = without_offers_ = 0;
   }
   if (!random_.one_in(std::min(2 + without_offers_ / 4, kLongestOdds))) return false;
@@ -17,6 +17,7 @@ bool StoreSampler::begin() {
 
   constexpr uint8_t kBudgets[] = {1, 1, 1, 1, 2, 2, 3, 4};
   constexpr uint32_t kBudgetBySite = 8;
+  counts_offers_ = usual_offers_ == 0 || random_.one_in(16);
   allows_early_stores_ = random_.one_in(4);
   salt_ = random_.one_in(4) ? random_.next() : 0;
   budget_ = salt_ != 0 ? kBudgetBySite : kBudgets[random_.below(std::size(kBudgets))];
@@ -33,7 +34,8 @@ uint32_t StoreSampler::pick_value(ChoiceKind /*kind*/, uint32_t options) {
   const bool is_drawn =
       salt_ != 0 ? (mix(salt_, thread.pending.site) >> 32) % odds_ == 0 : random_.one_in(odds_);
   if (!is_drawn || budget_ == 0) return 0;
-  --budget_;
+  // The rest of the execution takes the newest stores, and is faster without the older ones.
+  if (--budget_ == 0 && !counts_offers_) settings.store_picker = nullptr;
   switch (random_.below(3)) {
     case 0: return 1;
     case 1: return options - 1;

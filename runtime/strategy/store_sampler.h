@@ -25,6 +25,7 @@ class StoreSampler final : public ValuePicker {
   uint32_t offers_ = 0;          // In the last execution that kept stores.
   uint32_t usual_offers_ = 0;    // Of those that had any.
   uint32_t without_offers_ = 0;  // Such executions in a row.
+  bool counts_offers_ = false;   // To the end of this execution.
   bool allows_early_stores_ = false;
 };
 

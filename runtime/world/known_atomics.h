@@ -17,14 +17,17 @@ class KnownAtomics {
     Sync* sync;
   };
 
+  // Whether its operations have to keep a StoreHistory. The value makes a key that no size alone gives.
+  enum class Stores : uint8_t { Newest = 0, Kept = 15 };
+
   // Null if it is not known.
-  const Entry* find(uintptr_t address, uint32_t size) const {
+  const Entry* find(uintptr_t address, uint32_t size, Stores stores) const {
     const Entry& entry = entries_[index_of(address)];
-    return entry.key == key_of(address, size) ? &entry : nullptr;
+    return entry.key == key_of(address, size, stores) ? &entry : nullptr;
   }
 
-  void add(uintptr_t address, uint32_t size, Sync& sync) {
-    entries_[index_of(address)] = {key_of(address, size), &sync};
+  void add(uintptr_t address, uint32_t size, Stores stores, Sync& sync) {
+    entries_[index_of(address)] = {key_of(address, size, stores), &sync};
   }
 
   void forget(uintptr_t address) { entries_[index_of(address)].key = 0; }
@@ -42,7 +45,9 @@ class KnownAtomics {
   static unsigned index_of(uintptr_t address) {
     return static_cast<uint32_t>(address) * 0x9e3779b1 >> (32 - kIndexBits);
   }
-  uint64_t key_of(uintptr_t address, uint32_t size) const { return generation_ + address * 16 + size; }
+  uint64_t key_of(uintptr_t address, uint32_t size, Stores stores) const {
+    return generation_ + address * 16 + (size ^ static_cast<uint32_t>(stores));
+  }
 
   uint64_t generation_ = 0;
   Entry entries_[1 << kIndexBits] = {};

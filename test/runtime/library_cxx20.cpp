@@ -1,6 +1,7 @@
 // The C++20 library orders what it promises to, also where it counts references in code that no pass sees.
 // RUN: %heddle_cxx -std=c++20 -O1 %s -o %t && %verdicts
 // RUN: for name in future latch semaphore wait stop once shared; do EXECUTIONS=500 quiet $name; done
+// RUN: EXECUTIONS=5000 quiet relaxed_notify
 // RUN: finds data-race early_latch
 // RUN: finds deadlock unnotified
 #include <atomic>
@@ -63,6 +64,15 @@ int main(int argc, char** argv) {
   CASE(latch) hand_over([&] { latch.count_down(), barrier.arrive_and_wait(); }, [&] { latch.wait(), barrier.arrive_and_wait(); });
   CASE(early_latch) hand_over([&] { latch.count_down(), data = 1; }, [&] { latch.wait(); });
   CASE(semaphore) hand_over([&] { semaphore.release(); }, [&] { semaphore.acquire(); });
+  // The library looks for waiters with a load that the standard would let be stale.
+  CASE(relaxed_notify) {
+    std::atomic<int> asked = 0, answer = 0;
+    std::jthread waiter([&] { answer.wait(0), asked.store(2, std::memory_order_relaxed); });
+    std::jthread asker([&] { asked.store(1, std::memory_order_relaxed); });
+    static_cast<void>(asked.load(std::memory_order_relaxed));
+    answer.store(1, std::memory_order_release);
+    answer.notify_one();
+  }
   CASE(wait) hand_over([&] { flag = 1, flag.notify_one(); }, [&] { flag.wait(0); });
   CASE(unnotified) hand_over([&] { flag = 1; }, [&] { flag.wait(0); });
   CASE(stop) {
