@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|^[ \t]*#(?:\\\n|[^\n])*', re.DOTALL | re.MULTILINE)
@@ -15,6 +15,8 @@ LOCK_CALL = re.compile(r"[\w\[\]]+\.lock\(\);")
 NOTIFY = re.compile(r"\w+\.notify_(?:one|all)\(\);")
 UPDATE = re.compile(r"\w+(?=\.(?:fetch_add|fetch_sub|compare_exchange_\w+)\()")
 ATOMIC_NAME = re.compile(r"std::atomic<[\w: ]+> (\w+)")
+ORDER = re.compile(r"(?<=memory_order_)\w+")
+ATOMIC_CALL = re.compile(r"\b(load|store|exchange|fetch_\w+|compare_exchange_\w+|atomic_thread_fence)\(")
 GUARDED_STATEMENT = re.compile(r"^[ \t]*if ?\(.*\) (?!return\b)(?P<statement>[\w+][^;()]*(?:\([^;]*\))?;)$", re.MULTILINE)
 
 
@@ -114,15 +116,34 @@ def dropped_notifications(code: str, function: Function) -> Iterator[Edit]:
         yield Edit("drop-notify", *call.span(), ";")
 
 
-def mutants_of(text: str, active_lines: set[int], held: Mapping[str, str]) -> Iterator[Mutant]:
-    """`held` gives the mutex that the callers of a function hold, by a pattern for its name."""
-    code = code_of(text, active_lines)
+def weakened_orders(code: str, function: Function) -> Iterator[Edit]:
+    """One step down. The second order of a compare-exchange is that of a load."""
+    for order in ORDER.finditer(code, function.start, function.end):
+        call = list(ATOMIC_CALL.finditer(code, function.start, order.start()))[-1]
+        kind = "load" if ORDER.search(code, call.end(), order.start() - 1) else call[1]
+        steps = {"seq_cst": [{"load": "acquire", "store": "release"}.get(kind, "acq_rel")],
+                 "acq_rel": ["acquire", "release"], "acquire": ["relaxed"], "release": ["relaxed"]}
+        for weaker in steps.get(order[0], []):
+            yield Edit(f"to-{weaker}", *order.span(), weaker)
+
+
+def apply_each(text: str, code: str, edits_in: Callable[[Function], Iterable[Edit]]) -> Iterator[Mutant]:
     seen: Counter[str] = Counter()
     for function in functions_of(code):
-        edits = [*dropped_locks(code, function), *split_sections(code, function, held),
-                 *split_updates(code, function), *dropped_notifications(code, function)]
-        for edit in sorted(edits, key=lambda edit: edit.start):
+        for edit in sorted(edits_in(function), key=lambda edit: edit.start):
             name = f"{edit.operator}:{function.name}"
             seen[name] += 1
             yield Mutant(f"{name}:{seen[name]}", edit.operator, function.name, text.count("\n", 0, edit.start) + 1,
                          text[:edit.start] + edit.text + text[edit.end:])
+
+
+def mutants_of(text: str, active_lines: set[int], held: Mapping[str, str]) -> Iterator[Mutant]:
+    """`held` gives the mutex that the callers of a function hold, by a pattern for its name."""
+    code = code_of(text, active_lines)
+    return apply_each(text, code, lambda function: [*dropped_locks(code, function), *split_sections(code, function, held),
+                                                    *split_updates(code, function), *dropped_notifications(code, function)])
+
+
+def order_mutants_of(text: str) -> Iterator[Mutant]:
+    code = code_of(text, set(range(text.count("\n") + 2)))
+    return apply_each(text, code, lambda function: weakened_orders(code, function))
