@@ -250,6 +250,7 @@ long send_signal(Thread* target, const siginfo_t& info) {
   // As the real kernel would have it, where all threads are one.
   if (target == nullptr && !settings.simulates_kernel && !is_blocked_in(self(), signal)) target = &self();
   if (target != run.current) schedule({layout::kKernelObjects, caller_site(), EventKind::SystemCall});
+  forget_stores();
   record_signal("kill", signal);
   if (target == nullptr || !target->finished) queue_signal(target, info);
   if (target != nullptr || receiver_of(signal) == run.current) take_signals();

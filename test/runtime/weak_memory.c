@@ -1,7 +1,7 @@
 // Each fault needs a stale load or an early store, and has a twin with the orders that it lacks.
 // RUN: %heddle_cc -O1 %s -o %t && %verdicts
 // RUN: for name in buffering acq_rel_fences updates one_side passing failed_exchange crossing readers overtaking; do finds assertion $name; quiet $name --memory-model sc; done
-// RUN: for name in sequential fences assembly locked sync_builtin membarrier released kept_apart sequential_readers plain_reset not_overtaking slept polling; do quiet $name; done
+// RUN: for name in sequential fences assembly locked sync_builtin membarrier released kept_apart sequential_readers plain_reset not_overtaking polled protected slept polling; do quiet $name; done
 //
 // Store buffers let only a load go ahead of a store.
 // RUN: for name in buffering acq_rel_fences one_side; do finds assertion $name --memory-model x86; done
@@ -25,7 +25,9 @@
 // PART: Some stale loads were left out of
 // PART: Every schedule was covered. Atomics followed the C++ memory model, but only
 #include <linux/membarrier.h>
+#include <poll.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -44,6 +46,9 @@ void weak_fence(void) { atomic_thread_fence(memory_order_acq_rel); }
 void mfence(void) { __asm__ volatile("mfence" ::: "memory"); }
 void locked(void) { __asm__ volatile("lock; addl $0, (%%rsp)" ::: "memory", "cc"); }
 void membarrier(void) { syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0); }
+// Some libraries use this in its place.
+void* page;
+void protect(void) { mprotect(page, 4096, PROT_NONE); }
 atomic_int own[2];
 void update_first(void) { atomic_fetch_add(&own[0], 1); }
 void update_second(void) { atomic_fetch_add(&own[1], 1); }
@@ -79,6 +84,9 @@ void announce(void) { atomic_fetch_add(&x, 1), atomic_store_explicit(&y, 1, orde
 void look_back(void) {
   if (atomic_load_explicit(&y, order)) assert(x);
 }
+int ends[2];
+void set_then_write(void) { STORE(x, 1), write(ends[1], "", 1); }
+void poll_then_look(void) { poll(&(struct pollfd){ends[0], POLLIN}, 1, -1), assert(LOAD(x)); }
 void barrier_then_look(void) { sync_first(), saw_x = LOAD(x); }
 void poll_both(void) {
   while (!LOAD(y) || !LOAD(x)) {}
@@ -126,6 +134,8 @@ int main(int argc, char** argv) {
   CASE(failed_exchange) both(publish, claim);
   CASE(overtaking) both(announce, look_back);
   CASE(not_overtaking) order = memory_order_seq_cst, both(announce, look_back);
+  CASE(polled) pipe(ends), both(set_then_write, poll_then_look);
+  CASE(protected) page = mmap(NULL, 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), buffer(protect, nothing);
   CASE(slept) both(publish, sleep_then_consume);
   CASE(hidden) both(set_x, barrier_then_look);
   CASE(polling) both(publish, poll_both);

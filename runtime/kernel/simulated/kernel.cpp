@@ -91,6 +91,8 @@ std::optional<long> make_call(long number, const SystemArguments& arguments, Ori
     schedule({subject.key, caller_site(), EventKind::SystemCall});
     if ((self().attention & kTraced) != 0) subject = subject_of(*known, arguments);
   }
+  // The real kernel orders more than the calls that pass data do here.
+  forget_stores();
   if (may_be_cancelled) honour_cancellation();
 
   state().call = number;
