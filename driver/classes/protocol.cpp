@@ -55,6 +55,7 @@ class ProtocolLearner {
     learn_identity();
     learn_phases();
     learn_what_frees_the_object();
+    learn_tear_down();
     for (ResourceId resource = kObject + 1; resource < model_.resources.size(); ++resource) {
       model_.resources[resource].kind == Resource::Kind::Struct ? learn_struct(resource)
                                                                 : learn_handle(resource);
@@ -187,6 +188,43 @@ class ProtocolLearner {
       if (step && attempt(*state, {*step, *step}).ending == Ending::MemoryError &&
           attempt(*state, {*step}).passes)
         protocol_of(*step).may_free_object = true;
+    }
+  }
+
+  // The function that ends a C object may have any name. A class has its destructor for that.
+  void learn_tear_down() {
+    const auto is_own = [&](const Operation& operation) {
+      return operation.destroys_object()
+                 ? !operation.name.starts_with('~')
+                 : operation.kind == OperationKind::Method &&
+                       operation.qualified_name.starts_with(model_.qualified_name + "::");
+    };
+    const bool lacks_destructor = model_.bases.empty() && std::ranges::none_of(model_.operations, is_own);
+    const std::optional<Scenario> state =
+        lacks_destructor && rules_.has(Rule::TearsDown) ? start() : std::nullopt;
+    if (!state) return;
+    std::vector<Step> working;
+    for (const uint32_t method : model_.methods()) {
+      const std::optional<Step> step =
+          model_.operations[method].receiver == kObject ? plainest(model_, method, *state) : std::nullopt;
+      if (step && attempt(*state, {*step}).passes) working.push_back(*step);
+    }
+    for (const Step& step : working) {
+      const Operation& operation = model_.operations[step.operation];
+      if (operation.is_const || !operation.parameters.empty() || operation.protocol.may_free_object ||
+          operation.protocol.phase == Phase::SetUp ||
+          std::ranges::count(options_.methods, operation.name) > 0)
+        continue;
+      // A failed assertion may only say that the object is in the wrong state for now.
+      const auto crashes = [&](const Step& later) {
+        const Ending ending = attempt(*state, {step, later}).ending;
+        return later.operation != step.operation &&
+               (ending == Ending::Crash || ending == Ending::MemoryError);
+      };
+      if (std::ranges::none_of(working, crashes)) continue;
+      fires(Rule::TearsDown, step.operation);
+      protocol_of(step).phase = Phase::TearDown;
+      return;
     }
   }
 

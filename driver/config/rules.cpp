@@ -81,6 +81,8 @@ constexpr RuleRow kRuleTable[] = {
      "is has get"},
     {Rule::TearDownName, Weakens, "set-up", "Beside such a function, one that writes without a lock",
      "likewise", "--method", "destroy fini* deinit* uninit* shutdown clean* term* dispose", "", "is has get"},
+    {Rule::TearsDown, Weakens, "set-up",
+     "In a C API with no destructor, a function after which another fails", "likewise", "--method"},
     {Rule::Releases, Weakens, "release",
      "A method that writes, and takes a pointer or a struct that another has returned. If none that takes a "
      "pointer "
@@ -129,7 +131,7 @@ constexpr RuleRow kRuleTable[] = {
     {Rule::Frees, Weakens, "c-destructor", "One that takes only the handle, if there is no such function",
      "likewise", "--method", "free delete del term* cleanup"},
     {Rule::Closes, Weakens, "c-destructor", "Likewise, if there is none of those", "likewise", "--method",
-     "unref close release clean"},
+     "unref close release"},
     {Rule::Retains, Weakens, "c-reference", "A function of a C API that takes only the handle", kUncalled,
      "--method", "ref retain unref"},
     {Rule::LastEnumerator, Weakens, "last-enumerator", "The last enumerator",

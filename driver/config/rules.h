@@ -37,6 +37,7 @@ enum class Rule : uint8_t {
   ClassCommentExcepts,
   SetUpName,
   TearDownName,
+  TearsDown,
   Releases,
   OwnHandle,
   EarlyEnd,

@@ -31,7 +31,8 @@ std::optional<uint32_t> module_teardown(const ClassModel& model, const Scenario&
   });
   if (last != Phase::SetUp) return std::nullopt;
   return first_operation(model, [](const Operation& operation) {
-    return operation.protocol.phase == Phase::TearDown && operation.required == 0;
+    return operation.protocol.phase == Phase::TearDown && operation.receiver == kNoResource &&
+           operation.required == 0;
   });
 }
 
