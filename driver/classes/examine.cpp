@@ -77,15 +77,15 @@ bool sets_timer(const ClassModel& model, const Step& step) {
   return found;
 }
 
-// Such a call takes effect in the middle of another, which no serial order can show.
-bool changes_state_in_callback(const ClassUnderTest& subject, const Scenario& scenario) {
+// Such a call takes effect, or shows what it sees, in the middle of another, which no serial order can show.
+bool acts_in_callback(const ClassUnderTest& subject, const Scenario& scenario) {
   bool found = false;
   for_each_step(scenario, [&](const Step& step) {
     for_each_value(subject.model(), step, [&](const Type&, const Value& value) {
       for (const Step& nested : value.steps) {
-        if (subject.model().operations[nested.operation].is_const ||
-            !subject.contract().uses(Rule::CallingBack))
-          continue;
+        const bool is_silent = subject.model().operations[nested.operation].is_const &&
+                               !passes_form(subject.model(), nested, Form::Role::StandIn);
+        if (is_silent || !subject.contract().uses(Rule::CallingBack)) continue;
         subject.contract().note(Rule::CallingBack, nested.operation);
         found = true;
       }
@@ -195,7 +195,7 @@ TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
   rules.calls_back = std::ranges::any_of(calls, [&](const Step& call) { return calls_back(model, call); });
   const bool compares = contract.consistency() != ConsistencyModel::Safety &&
                         !races_with_token(subject, scenario) &&
-                        !(rules.calls_back && changes_state_in_callback(subject, scenario));
+                        !(rules.calls_back && acts_in_callback(subject, scenario));
   rules.scenario = encode(model, scenario);
   if (model.has_reference) rules.reference = encode(model, scenario, Target::Reference);
   rules.quiescent = contract.consistency() == ConsistencyModel::Quiescent;

@@ -57,7 +57,8 @@ constexpr RuleRow kRuleTable[] = {
      "update* modify mutat* transform* compute* apply pred* cond* comp cmp compare* hash* equal* factory "
      "create* make* gen generat* supplier load* init* until wait if filter clock now alloc* free delet* "
      "destr* dtor log* error"},
-    {Rule::CallingBack, Weakens, "calling-back", "A callback that calls a method which is not `const`",
+    {Rule::CallingBack, Weakens, "calling-back",
+     "A callback that calls a method which is not `const`, or which takes a callback",
      "no result is compared in a test where a callback calls it", ""},
     {Rule::StaleResult, Weakens, "stale-result", "An execution with a stale load",
      "after a stale load, real time orders no calls, and one that changed nothing may have seen any state or "

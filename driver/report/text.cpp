@@ -306,10 +306,10 @@ std::vector<std::string> scope_sentences(const Report& report) {
   if (report.diverged == false || report.command == "minimize" || report.stats.executions == 0)
     return sentences;
   if (report.stats.forgot_stores > 0) {
-    sentences.push_back(concat("Some stale loads were left out of ",
-                               counted(report.stats.forgot_stores, "execution"),
-                               ": a sleep, a system call or a library without instrumentation made every "
-                               "store visible, or an atomic had more stores than are kept."));
+    sentences.push_back(
+        concat("Some stale loads were left out of ", counted(report.stats.forgot_stores, "execution"),
+               ": a race, a sleep, a system call or a library without instrumentation made every "
+               "store visible, or an atomic had more stores than are kept."));
   }
   const std::string part =
       report.shards > 1 ? concat(" of shard ", report.shard + 1, '/', report.shards) : "";

@@ -48,6 +48,9 @@ void report_race(const SiteAccess& earlier, uint32_t tick, const SiteAccess& lat
   // A library's own thread has used a lock, and no hook sees what else it does.
   if (earlier.site == kNoSite || later.site == kNoSite) return;
   if (is_ordered_by_locales(earlier.thread, tick, later.site)) return;
+  // The standard says nothing of what follows, and code that races on purpose counts on the processor's
+  // order.
+  forget_stores();
   want_point_for(earlier);
   want_point_for(later);
   // A relaxed flag may tell its owner that it is done with. If not, some schedule has the access come later.

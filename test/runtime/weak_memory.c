@@ -7,6 +7,8 @@
 // RUN: for name in buffering acq_rel_fences one_side; do finds assertion $name --memory-model x86; done
 // RUN: for name in updates passing failed_exchange crossing readers; do quiet $name --memory-model x86; done
 //
+// RUN: quiet racing --ignore data-race
+//
 // RUN: explains buffering | FileCheck %s --check-prefix=X86
 // X86: missed store {{[xy]}} ← 1 (relaxed)
 // X86: stale load {{[xy]}} → 0 (relaxed)
@@ -84,6 +86,11 @@ void announce(void) { atomic_fetch_add(&x, 1), atomic_store_explicit(&y, 1, orde
 void look_back(void) {
   if (atomic_load_explicit(&y, order)) assert(x);
 }
+volatile int legacy_flag;
+void publish_plainly(void) { x = 1, legacy_flag = 1; }
+void consume_plainly(void) {
+  if (legacy_flag) assert(LOAD(x));
+}
 int ends[2];
 void set_then_write(void) { STORE(x, 1), write(ends[1], "", 1); }
 void poll_then_look(void) { poll(&(struct pollfd){ends[0], POLLIN}, 1, -1), assert(LOAD(x)); }
@@ -136,6 +143,7 @@ int main(int argc, char** argv) {
   CASE(not_overtaking) order = memory_order_seq_cst, both(announce, look_back);
   CASE(polled) pipe(ends), both(set_then_write, poll_then_look);
   CASE(protected) page = mmap(NULL, 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), buffer(protect, nothing);
+  CASE(racing) both(publish_plainly, consume_plainly);
   CASE(slept) both(publish, sleep_then_consume);
   CASE(hidden) both(set_x, barrier_then_look);
   CASE(polling) both(publish, poll_both);

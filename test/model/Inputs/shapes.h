@@ -276,3 +276,17 @@ class Stamps {
   std::mutex mutex_;
   int taken_ = 0;
 };
+
+// It applies a change to each of its two copies.
+class Mirror {
+ public:
+  void change(const std::function<void()>& function) {
+    std::lock_guard<std::mutex> lock(mutex_);
+    function(), ++changes_, function();
+  }
+  void show(const std::function<void(int)>& function) const { function(changes_); }
+
+ private:
+  std::mutex mutex_;
+  std::atomic<int> changes_{0};
+};
