@@ -5,9 +5,6 @@
 
 namespace heddle::rt {
 
-// Crashes, the trap and the stall timer. A handler for one of them is accepted and has no effect.
-bool is_runtime_signal(int signal);
-
 KernelSignalAction action_for(int signal);
 // As sigaction.
 long set_action(int signal, const KernelSignalAction* action, KernelSignalAction* previous);

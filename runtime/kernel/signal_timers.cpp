@@ -21,6 +21,8 @@ struct SignalTimer {
   Time cut_short_when_set = 0;
   bool may_be_watchdog = false;
   SignalTimer* next = nullptr;
+
+  bool counts_processor_time() const { return id < ~ITIMER_REAL || is_processor_clock(timer.clock); }
 };
 
 namespace {
@@ -116,8 +118,7 @@ Time due_at(const SignalTimer& timer) {
 int64_t next_timer_signal(bool is_idle) {
   Time next = kNever;
   for (const SignalTimer* timer = process.signal_timers; timer != nullptr; timer = timer->next) {
-    const bool counts_processor_time = timer->id < ~ITIMER_REAL || is_processor_clock(timer->timer.clock);
-    if (!is_idle || !counts_processor_time) next = std::min(next, due_at(*timer));
+    if (!is_idle || !timer->counts_processor_time()) next = std::min(next, due_at(*timer));
   }
   return next;
 }
@@ -127,7 +128,10 @@ void send_timer_signals() {
     if (due_at(*timer) > now()) continue;
     timer->info.si_overrun =
         static_cast<int>(std::min<uint64_t>(timer->timer.take_expirations() - 1, INT32_MAX));
-    queue_signal(timer->target, timer->info);
+    // A profiler's goes to the thread that has used the time.
+    const bool is_own = timer->target == nullptr && timer->counts_processor_time() && !self().finished &&
+                        (extras_of(self()).signal_mask & signal_bit(timer->info.si_signo)) == 0;
+    queue_signal(is_own ? &self() : timer->target, timer->info);
   }
 }
 

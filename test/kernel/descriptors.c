@@ -18,6 +18,7 @@
 // CLOSED: data race on a descriptor
 // CLOSED-DAG: write(pipe, 1 byte)
 // CLOSED-DAG: close {{ *}}descriptor {{[0-9]+}}
+// RUN: EXECUTIONS=1 finds data-race closed_later --trust-sleeps
 // RUN: EXECUTIONS=40 explains no_writer | FileCheck %s --check-prefix=STUCK
 // STUCK: waits on pipe
 
@@ -58,6 +59,7 @@ void use_other_pipe(void) { char letter; assert(write(others[1], "x", 1) == 1 &&
 void use_other_pipe_and_data(void) { use_other_pipe(); data = 2; }
 void try_to_send(void) { (void)!write(ends[1], "a", 1); }
 void close_writer(void) { close(ends[1]); }
+void close_both(void) { sleep(1), close(ends[0]), close(ends[1]); }
 void receive_and_close(void) { receive_a(); close_writer(); }
 void receive_text(void) { assert(read(ends[0], text, 1) == 1); }
 void look_at_text(void) { data = text[0]; send_b(); }
@@ -104,6 +106,7 @@ int main(int argc, char** argv) {
   CASE(two_pipes) both(send_a, use_other_pipe_and_data);
   CASE(own_pipes) both(send_two, use_other_pipe);
   CASE(closed) both(try_to_send, close_writer);
+  CASE(closed_later) both(try_to_send, close_both);
   CASE(close_after_message) both(send_a, receive_and_close);
   CASE(buffer) both(receive_text, send_then_look);
   CASE(pipe) both(receive_text, look_at_text);

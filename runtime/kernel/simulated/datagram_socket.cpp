@@ -175,7 +175,7 @@ class DatagramSocket final : public Socket {
   }
 
   void close() override {
-    object->change();
+    object->change_without_looking();
     unbind();
     is_closed_ = true;
     disconnect();

@@ -30,11 +30,16 @@ struct Object {
 
   // As if under a lock of its own, which is how Linux does it.
   void change() {
+    if (run.races_possible) self().clock.join(released);
+    change_without_looking();
+  }
+
+  // For a call that learns nothing from the object, such as closing it.
+  void change_without_looking() {
     touch(Touch::Write, key);
     note_change();
     state().has_changed = true;
     if (!run.races_possible) return;
-    self().clock.join(released);
     released.join(self().clock);
     advance(self());
   }

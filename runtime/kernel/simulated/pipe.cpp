@@ -85,7 +85,7 @@ class PipeEnd final : public OpenFile {
 
  private:
   void close() override {
-    pipe_.change();
+    pipe_.change_without_looking();
     (can_read() ? pipe_.reader : pipe_.writer) = nullptr;
     OpenFile* other = can_read() ? pipe_.writer : pipe_.reader;
     other != nullptr ? other->announce(POLLHUP) : pipe_.bytes.clear();

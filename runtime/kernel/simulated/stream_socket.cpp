@@ -253,7 +253,7 @@ class StreamSocket final : public Socket {
   }
 
   void end(bool is_abrupt) {
-    object->change();
+    object->change_without_looking();
     if (peer_ != nullptr && is_tcp()) {
       is_abrupt ? peer_->reset(ECONNRESET) : end_writing();
     } else if (peer_ != nullptr) {

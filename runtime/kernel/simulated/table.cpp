@@ -76,11 +76,12 @@ long duplicate(int descriptor) {
   return file != nullptr ? new_descriptor(*file, 0) : -EBADF;
 }
 
-// Replacing a descriptor is atomic, so it races with no use.
+// Replacing a descriptor is atomic, so it races only with closing it.
 long duplicate_to(int descriptor, int target, int flags) {
   if (descriptor == target || (flags & ~O_CLOEXEC) != 0) return -EINVAL;
   OpenFile* file = use_descriptor(descriptor);
   if (file == nullptr || target < 0 || target >= descriptor_limit()) return -EBADF;
+  use_descriptor(target);
   set_descriptor(target, file, flags != 0);
   return target;
 }
