@@ -27,6 +27,7 @@
 #include "schedule/context.h"
 #include "schedule/scheduler.h"
 #include "schedule/waiting.h"
+#include "threads/cancellation.h"
 #include "threads/lifecycle.h"
 #include "world/conflicts.h"
 #include "world/findings.h"
@@ -193,6 +194,8 @@ long change_kernel_state(long number, const SystemArguments& given, Interrupted*
 long system_call(long number, const SystemArguments& given, Origin origin, Interrupted* caller) {
   if (run.passthrough) return raw_system_call(number, given);
   if (process.refuses_new_files && number == SYS_openat && (given[2] & O_CREAT) != 0) return -EACCES;
+  // Also where the output is only captured.
+  if (origin != Origin::Trap && (number == SYS_write || number == SYS_writev)) honour_cancellation();
   if (const Emulated result = emulate_streams(number, given)) return *result;
   if (snapshot_is_reached()) {
     if (const Emulated result = simulated::make_call(number, given, origin)) return *result;

@@ -145,7 +145,10 @@ void ProgramSearch::examine(Request request, const Response& response) {
   coverage_.add(response);
   interleavings_.insert(response.interleavings.begin(), response.interleavings.end());
   resumptions_ += response.resumptions;
-  if (!response.isolated_by.empty()) isolated_by_ = response.isolated_by;
+  if (!response.isolated_by.empty() && (response.used_real_kernel || !used_real_kernel_)) {
+    isolated_by_ = response.isolated_by;
+    used_real_kernel_ = response.used_real_kernel;
+  }
   if (response.executions > 0 && !passed_event_limit(response)) {
     usual_events_ = std::max(usual_events_, response.events / response.executions);
   }
@@ -301,8 +304,13 @@ std::vector<std::string> ProgramSearch::limit_notes() const {
     notes.push_back(concat("Only the end was varied in ", counted(resumptions_, "execution"),
                            ", which resumed a long one from a snapshot. --from-start makes each in full."));
   }
-  if (!isolated_by_.empty())
-    notes.push_back(concat("Each execution was forked, which is slower, because of ", isolated_by_, '.'));
+  if (!isolated_by_.empty()) {
+    notes.push_back(concat("Each execution was forked because of ", isolated_by_,
+                           ", which allows at most a few thousand a second.",
+                           used_real_kernel_ ? " The real kernel was used: files were not restored, and "
+                                               "descriptors were not checked for races."
+                                             : ""));
+  }
   if (rounds_.finished() && !is_exhaustive() && options_.strategy == Strategy::Bounded) {
     notes.push_back(
         concat("The schedules with at most ", counted(options_.bound, "preemption"), " were all tried."));

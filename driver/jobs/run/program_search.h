@@ -106,6 +106,7 @@ class ProgramSearch {
   bool round_is_complete_ = true;
   std::string cut_off_reason_;
   std::string isolated_by_;
+  bool used_real_kernel_ = false;
   std::set<SiteId> covered_;
   std::unordered_set<uint64_t> interleavings_;
   std::map<std::string, Backoff> failed_confirmations_;

@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "kernel/simulated/calls.h"
+#include "kernel/simulated/node.h"
 #include "kernel/simulated/table.h"
 
 namespace heddle::rt::simulated {
@@ -109,13 +110,13 @@ long as_messages(int descriptor, mmsghdr* messages, unsigned count, int flags, c
   return count;
 }
 
-// sendfile and copy_file_range. Like them, it may copy less than was asked for.
+// sendfile and copy_file_range.
 long copy_between(int source, long* source_offset, int target, long* target_offset, size_t size) {
   return with_file(source, [&](OpenFile& file) -> long {
     if (file.kind != FileKind::Regular) cannot_simulate("from what is no file");
     const long start = source_offset != nullptr ? *source_offset : file.seek(0, SEEK_CUR);
     List<char> bytes;
-    size = std::min<size_t>(size, layout::kMegabyte);
+    size = std::min(size, file.node->size());
     long result = plain_at<Direction::Read>(source, bytes.extend(size), size, start);
     if (result > 0) {
       const iovec part{bytes.begin(), static_cast<size_t>(result)};
