@@ -72,10 +72,11 @@ CompileDatabase::CompileDatabase(const std::string& build_directory) : file_(abs
   const auto database =
       clang::tooling::expandResponseFiles(std::move(parsed), recording_file_system(lookups));
   std::set<std::string> seen;
-  for (const std::string& file : database->getAllFiles()) {
-    const auto commands = database->getCompileCommands(file);
-    if (!commands.empty() && is_source(file) && seen.insert(file).second)
-      sources_.push_back(project_source(commands.front()));
+  for (clang::tooling::CompileCommand& command : database->getAllCompileCommands()) {
+    // A relative one lets the database move with its project.
+    command.Directory = absolute_path(command.Directory, parent_folder(file_));
+    const std::string file = absolute_path(command.Filename, command.Directory);
+    if (is_source(file) && seen.insert(file).second) sources_.push_back(project_source(command));
   }
   inputs_ = {file_};
   inputs_.merge(lookups.read);

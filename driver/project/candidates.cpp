@@ -90,7 +90,9 @@ class CandidateFinder {
   }
 
   bool is_internal(const std::string& name, const std::string& file) const {
-    return project_.is_internal(file) ||
+    const Words words = words_of(name);
+    // As in `ThreadImpl`.
+    return project_.is_internal(file) || (words.size() > 1 && words.back() == "impl") ||
            llvm::any_of(llvm::drop_end(split(name, ':')), [](const std::string& scope) {
              return llvm::is_contained(split(row_of(Rule::InternalScope).words, ' '),
                                        llvm::StringRef(scope).lower());
@@ -134,8 +136,7 @@ class CandidateFinder {
       return llvm::any_of(instance.classes, [&](const std::string& key) {
         const ClassFacts* argument = index_.find_class(key);
         return argument != nullptr && sharing_.of_class(*argument) == Sign::None &&
-               llvm::any_of(sharing_.interface_of(*argument),
-                            [](const auto* method) { return fits(Rule::UnlockName, method->name); });
+               sharing_.has_unlock(*argument);
       });
     });
     std::ranges::sort(instances, {}, rank);

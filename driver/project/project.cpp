@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "config/rules.h"
+#include "project/libraries.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -107,15 +108,24 @@ Words guessed_include_flags(const Project& project, const Words& files) {
   return flags;
 }
 
-std::string write_database(const Project& project, const Words& sources, const Words& flags,
+// Its paths are relative, so that a schedule which names it replays in another checkout.
+std::string write_database(const Project& project, const Words& sources, Words flags,
                            const std::string& scratch) {
+  const auto relative = [](const std::string& path, const std::string& start) {
+    return fs::path(path).lexically_relative(start).string();
+  };
+  for (std::string& flag : flags) {
+    const size_t path = flag.find('/');
+    flag = flag.substr(0, path) + relative(flag.substr(path), project.root);
+  }
   llvm::json::Array commands;
   for (const std::string& source : sources) {
     if (!llvm::json::isUTF8(source)) throw Error(concat("the name of ", printable(source), " is not UTF-8"));
+    const std::string name = "./" + relative(source, project.root);
     commands.push_back(
-        llvm::json::Object{{"directory", project.root},
-                           {"file", source},
-                           {"arguments", llvm::json::Array(Words{"cc"} + flags + Words{"-c", source})}});
+        llvm::json::Object{{"directory", relative(project.root, scratch)},
+                           {"file", name},
+                           {"arguments", llvm::json::Array(Words{"cc"} + flags + Words{"-c", name})}});
   }
   const std::string file =
       absolute_path(concat("sources-", hex(stable_hash(project.root) % 0x1000000, 6), ".json"), scratch);
@@ -197,6 +207,7 @@ Project open_project(const std::string& folder, const std::string& build_directo
     const CompileDatabase database(given);
     project.database = database.file();
     project.sources = database.sources();
+    project.libraries = system_libraries(parent_folder(database.file()));
     const std::string root = root_of(database);
     project.root = folder.empty() ? root : common_folder(root, project.folder);
     if (folder.empty()) project.folder = root;

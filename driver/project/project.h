@@ -14,9 +14,10 @@ struct Project {
   std::string folder;    // The part of it that is asked about.
   std::string database;  // Empty if the project has only headers.
   std::vector<ProjectSource> sources;
-  std::vector<std::string> headers;  // Of `folder`, without those of tests and of other projects.
-  std::vector<std::string> flags;    // For every file, after those of the database.
-  std::vector<std::string> notes;    // What was assumed.
+  std::vector<std::string> headers;    // Of `folder`, without those of tests and of other projects.
+  std::vector<std::string> flags;      // For every file, after those of the database.
+  std::vector<std::string> libraries;  // Flags for linking.
+  std::vector<std::string> notes;      // What was assumed.
   bool has_include_folder = false;
 
   // Tests, examples, generated code and copies of other projects are not.

@@ -72,6 +72,9 @@ void Sharing::add_call(const FunctionFacts& caller, const FunctionFacts& callee,
   const Summary& theirs = summary_of(callee);
   summary.effects.add(target, lasting_locks(theirs.effects.self, callee));
   summary.effects.global |= lasting_locks(theirs.effects.global, callee);
+  // The project's own semaphore or condition variable.
+  if (callee.name == "wait" || callee.name == "Wait")
+    summary.effects.add(target, theirs.effects.self & kWaits);
   // Copying a counted pointer is no sign of anything.
   if (callee.is_constructor || callee.is_destructor) return;
   if (!is_helper_of(caller, callee)) {
@@ -163,6 +166,11 @@ std::vector<const FunctionFacts*> Sharing::interface_of(const ClassFacts& one) c
   return interface;
 }
 
+bool Sharing::has_unlock(const ClassFacts& one) const {
+  return llvm::any_of(interface_of(one),
+                      [](const auto* method) { return fits(Rule::UnlockName, method->name); });
+}
+
 bool Sharing::is_guard(const ClassFacts& one) {
   return llvm::any_of(index_.members(one.key), [&](const FunctionFacts* function) {
     return function->is_constructor &&
@@ -186,9 +194,11 @@ Sign Sharing::own_sign(const ClassFacts& one, const std::vector<const FunctionFa
 }
 
 Sign Sharing::decide_class(const ClassFacts& one) {
-  const std::vector<const FunctionFacts*> interface = interface_of(one);
+  std::vector<const FunctionFacts*> interface = interface_of(one);
   if (interface.empty() || is_guard(one)) return Sign::None;
   Sign sign = own_sign(one, interface);
+  // The comment of a lock that does nothing speaks of the classes that it is given to.
+  if (sign == Sign::None && has_unlock(one)) return Sign::None;
   // A comment that denies safety may be about some of the methods of a class that locks.
   if (one.claim == Claim::Unsafe && sign != Sign::Locks) return Sign::None;
   if (one.claim == Claim::Safe) sign = std::min(sign, Sign::Comment);
@@ -198,6 +208,8 @@ Sign Sharing::decide_class(const ClassFacts& one) {
         return !derived->is_abstract && own_sign(*derived, interface_of(*derived)) != Sign::None;
       }))
     return Sign::Implementation;
+  // What it inherits speaks for its base.
+  std::erase_if(interface, [&](const FunctionFacts* method) { return method->owner != one.key; });
   const auto [functions, safe, writers] = tally(interface, false);
   return safe > writers && 2 * safe >= functions ? Sign::Delegation : Sign::None;
 }

@@ -39,6 +39,7 @@ class Sharing {
   // Of the free functions that a header declares.
   Sign of_module(const std::string& header);
 
+  bool has_unlock(const ClassFacts& one) const;
   bool locks(const FunctionFacts& function) { return (summary_of(function).effects.self & kLocks) != 0; }
 
   // What callers can call: public methods, inherited ones too, or the functions of a handle.

@@ -63,7 +63,7 @@ bool ChangedCode::reaches(const ScanCandidate& candidate) const {
 }
 
 ProjectChange::ProjectChange(const Project& project, const std::string& revision)
-    : database_(project.database) {
+    : project_(project), database_(project.database) {
   // Not --show-toplevel, which would resolve a link that the database does not.
   const std::optional<std::string> up = git({"-C", project.root, "rev-parse", "--show-cdup"});
   if (!up)
@@ -170,7 +170,7 @@ Words ProjectChange::lines_not_run(const std::set<const FunctionFacts*>& functio
   for (const FunctionFacts* function : functions) {
     for (const auto& [file, first, last] : function->bodies) {
       const auto change = files_.find(file);
-      if (change == files_.end()) continue;
+      if (change == files_.end() || !project_.is_subject(file)) continue;
       const auto covered = coverage.find(display_path(file));
       const std::map<uint32_t, LineState>& states = covered == coverage.end() ? none : covered->second;
       const bool has_run = std::any_of(states.lower_bound(first), states.upper_bound(last),

@@ -22,7 +22,7 @@ struct ChangedCode {
 
 class ProjectChange {
  public:
-  // Throws Error.
+  // Keeps the reference. Throws Error.
   ProjectChange(const Project& project, const std::string& revision);
 
   const std::string& base() const { return base_; }
@@ -46,6 +46,7 @@ class ProjectChange {
 
   void add_file(const std::string& old_path, const std::string& path);
 
+  const Project& project_;
   std::string top_;
   std::string base_;
   std::string database_;

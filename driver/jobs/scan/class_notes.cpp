@@ -16,15 +16,15 @@ std::string remedy_line(const ScanCandidate& candidate, const Remedy& remedy) {
                 ']');
 }
 
-// The first line, and the first cause if that line only announces it.
+// The first line, with Clang's first error, or else with the cause that it announces.
 std::string gist_of(const std::string& error, const std::string& name) {
   const std::vector<std::string_view> lines = lines_of(error);
   llvm::StringRef first = lines.front();
   if (first.consume_front(name)) first.consume_front(" is untested: ") || first.consume_front(" ");
-  if (!first.ends_with(":") || lines.size() == 1) return first.str();
   const auto cause = std::find_if(lines.begin() + 1, lines.end(), [](std::string_view line) {
     return line.find("error: ") != std::string::npos;
   });
+  if (cause == lines.end() && (!first.ends_with(":") || lines.size() == 1)) return first.str();
   return concat(first.str(), ' ', with_short_path(trim(cause == lines.end() ? lines[1] : *cause)));
 }
 

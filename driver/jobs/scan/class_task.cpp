@@ -16,6 +16,9 @@ namespace {
 constexpr double kMostBuildSeconds = 3600;
 // For shrinking and confirming what was found at the last moment.
 constexpr double kMostOvertimeSeconds = 120;
+// Without --time, for a class that an earlier scan has searched: whoever edits and scans again is waiting.
+constexpr double kMostSecondsIfEdited = 12;
+constexpr double kMostSecondsIfSame = 1;
 
 std::string learnt_file(const ScanCandidate& candidate, const SearchOptions& options) {
   const std::string key =
@@ -26,13 +29,13 @@ std::string learnt_file(const ScanCandidate& candidate, const SearchOptions& opt
 bool is_repeatable(const SearchOptions& options) { return options.executions && !options.seconds; }
 
 // Throws the error of the first.
-uint32_t first_that_builds(const std::vector<ClassRecipe>& recipes, Budget& budget) {
+uint32_t first_that_builds(const std::vector<ClassRecipe>& recipes, Budget& budget, bool& is_cached) {
   const Budget::Building building(budget);
   std::exception_ptr first_error;
   for (uint32_t index = 0; index < recipes.size() && (index == 0 || !interrupted()); ++index) {
     // Another header helps only if the first does not compile, and then that is the error to tell.
     try {
-      build_harness(subject_of(recipes[index]));
+      is_cached = build_harness(subject_of(recipes[index])).cached;
       return index;
     } catch (const RemediableError&) {
       if (index + 1 == recipes.size() || recipes[index + 1].header != recipes[index].header) throw;
@@ -42,6 +45,16 @@ uint32_t first_that_builds(const std::vector<ClassRecipe>& recipes, Budget& budg
     }
   }
   std::rethrow_exception(first_error);
+}
+
+CheckShare share_of(ClassTask& task, double most_seconds) {
+  const auto [at_least, at_most] = task.share;
+  if (at_most == 0) return {.prefix = "", .learnt = &task.learnt};
+  const double until = std::min(at_most, most_seconds);
+  return {.prefix = "",
+          .at_least = std::min(at_least / at_most, until < at_most ? until / at_most / 2 : 1),
+          .until = until / at_most,
+          .learnt = &task.learnt};
 }
 
 // Null if the class is new, or its old version cannot be built.
@@ -88,6 +101,7 @@ bool guesses_roles(const ScanCandidate& candidate, const Settings& settings) {
 
 std::vector<ClassRecipe> recipes_of(const ScanCandidate& candidate, const Project& project,
                                     const Settings& settings) {
+  const Words libraries = project.libraries.empty() ? Words() : Words{"-Wl,--as-needed"} + project.libraries;
   std::vector<ClassRecipe> recipes;
   for (const auto& [header, name, includes] : candidate.approaches) {
     ClassOptions options = settings.class_options(name);
@@ -97,7 +111,7 @@ std::vector<ClassRecipe> recipes_of(const ScanCandidate& candidate, const Projec
       llvm::append_range(options.exclude, candidate.unlocked);
     llvm::append_range(options.includes, includes);
     llvm::append_range(options.exclude, candidate.excludes);
-    recipes.push_back({header, {}, name, project.flags, std::move(options)});
+    recipes.push_back({header, {}, name, project.flags + libraries, std::move(options)});
   }
   return recipes;
 }
@@ -117,6 +131,7 @@ SearchOptions options_for_one(SearchOptions options, size_t slots) {
 ClassResult run_task(ClassTask task) {
   limit_child_time(kMostBuildSeconds);
   SearchOptions& options = task.search;
+  const bool is_brief = task.is_repeat && !options.seconds;
   if (task.share.at_most > 0) options.seconds = task.share.at_most;
   options.seed += task.learnt.searches;
   Budget budget(options);
@@ -125,7 +140,8 @@ ClassResult run_task(ClassTask task) {
   ClassResult result;
   const auto search = [&] {
     for (ClassRecipe& recipe : task.recipes) recipe.options.reads_private_members = task.change != nullptr;
-    result.recipe = first_that_builds(task.recipes, budget);
+    bool is_cached = false;
+    result.recipe = first_that_builds(task.recipes, budget, is_cached);
     const std::unique_ptr<Versions> versions =
         task.change == nullptr ? nullptr : both_versions(task, budget, result);
     limit_child_time(options.seconds ? *options.seconds + kMostOvertimeSeconds : kMostBuildSeconds);
@@ -134,8 +150,8 @@ ClassResult run_task(ClassTask task) {
     result.warnings = subject.warnings();
     llvm::append_range(result.notes, subject.harness().notes);
     reporter.report().scope.subject = subject.model().name;
-    const double at_least = task.share.at_most > 0 ? task.share.at_least / task.share.at_most : 1;
-    check_class(subject, {.prefix = "", .at_least = at_least, .learnt = &task.learnt}, reporter);
+    const double brief = is_cached ? kMostSecondsIfSame : kMostSecondsIfEdited;
+    check_class(subject, share_of(task, is_brief ? brief : task.share.at_most), reporter);
   };
   try {
     reporter.conduct([&] {

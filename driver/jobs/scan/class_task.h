@@ -20,6 +20,7 @@ struct ClassTask {
   TimeShare share;  // Empty if the budget is in executions alone.
   Learnt learnt;
   bool wants_passing = false;
+  bool is_repeat = false;                 // An earlier scan has searched the class.
   const ProjectChange* change = nullptr;  // With --since.
 };
 

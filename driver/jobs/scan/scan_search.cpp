@@ -41,6 +41,7 @@ void ScanSearch::run(const std::vector<size_t>& chosen) {
   for (const size_t index : chosen) {
     const ScanCandidate& candidate = candidates_[index];
     entries_[index].learnt = load_learnt(candidate, options);
+    entries_[index].is_repeat = change_ == nullptr && entries_[index].learnt.searches > 0;
     if (!candidate.owners.empty()) {
       helpers.push_back(index);
     } else if (!candidate.approaches.empty()) {
@@ -82,7 +83,9 @@ void ScanSearch::run(const std::vector<size_t>& chosen) {
 void ScanSearch::spend_rest(const std::vector<size_t>& chosen) {
   while (shares_ && !should_stop()) {
     std::vector<size_t> round;
-    llvm::copy_if(chosen, std::back_inserter(round), [&](size_t index) { return entries_[index].is_built; });
+    llvm::copy_if(chosen, std::back_inserter(round), [&](size_t index) {
+      return entries_[index].is_built && (settings_.search.seconds || !entries_[index].is_repeat);
+    });
     const auto is_growing = [&](size_t index) { return entries_[index].learnt.is_growing; };
     const bool is_last = llvm::none_of(round, is_growing);
     if (is_last && !settings_.search.seconds) return;
@@ -126,7 +129,7 @@ bool ScanSearch::start(size_t index, size_t waiting, bool is_last_round) {
   children_.start(index, [&] {
     return wire::encode(run_task({recipes_of(candidates_[index], project_, settings_),
                                   options_for_one(settings_.search, slots_), entry.share, entry.learnt,
-                                  reporter_.wants_passing(), change_}));
+                                  reporter_.wants_passing(), entry.is_repeat, change_}));
   });
   return true;
 }

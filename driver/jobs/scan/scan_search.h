@@ -28,6 +28,7 @@ class ScanSearch {
     Learnt learnt;
     TimeShare share;        // While it runs.
     LineCoverage coverage;  // Only if it owns a helper.
+    bool is_repeat = false;
     bool is_built = false;
     bool is_unchanged = false;
   };

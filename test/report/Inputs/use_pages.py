@@ -118,7 +118,18 @@ def suite(browser: Browser) -> None:
     expect_match(browser.text("#lines"), "^The page has no copy of suite.cpp: No such file")
 
 
+def scan(browser: Browser) -> None:
+    browser.open("all.html")
+    expect(browser.texts("#classes td:first-child"), ["Racy", "Fussy", "Lost", "Safe", "detail::Cell"])
+    expect(browser.texts("#classes summary")[-1], "tested through Safe")
+    browser.click("#classes summary", "untested: no object")
+    expect(browser.text("#classes details[open] code"), 'class."Fussy".construct = ["ARGS"]')
+    assert "__atomic" in browser.texts("#lines .several_threads")[-1]
+    browser.click("#classes .fault")
+    expect_match(browser.text("#title"), "^Racy: not linearizable")
+
+
 with Browser() as shared_browser:
-    checks = {check.__name__: check for check in (markup, comparison, narrow_window, error, deadlock, suite)}
+    checks = {check.__name__: check for check in (markup, comparison, narrow_window, error, deadlock, suite, scan)}
     for name in sys.argv[1:]:
         checks[name](shared_browser)

@@ -1,0 +1,1 @@
+target_link_libraries(scan_tests PRIVATE heddle_jobs_scan)
