@@ -202,6 +202,15 @@ void Composer::fill_window(Scenario& scenario) {
     Step back = change;
     for (int tries = 0; tries < kPlacementTries && back == change; ++tries)
       values_.collide(back, random_.pick(scenario.prefix), random_);
+    // Or the prefix gets such a call, since the value that it starts with may be nowhere in it.
+    if (back == change || random_.chance(0.5)) {
+      Scenario state = scenario;
+      state.threads.clear();
+      back = values_.random_step(change.operation, Supply(model, state), random_, change.receiver)
+                 .value_or(back);
+      scenario.append(scenario.prefix, back);
+      if (!subject_.contract().allows(scenario)) scenario.prefix.pop_back();
+    }
     add(back);
   } else {
     uint32_t method = weighted_method();

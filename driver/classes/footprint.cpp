@@ -60,12 +60,16 @@ class FootprintReader {
     std::ranges::sort(footprint_.sites);
     footprint_.sites.erase(std::ranges::unique(footprint_.sites).begin(), footprint_.sites.end());
     std::vector<Footprint::Touch> touches = std::exchange(footprint_.touches, {});
-    std::ranges::sort(touches, {}, &Footprint::Touch::word);
+    std::ranges::sort(touches, {}, [](const Footprint::Touch& touch) {
+      return std::pair(touch.word, touch.first_stretch);
+    });
     for (const Footprint::Touch& touch : touches) {
       if (footprint_.touches.empty() || footprint_.touches.back().word != touch.word) {
         footprint_.touches.push_back(touch);
       }
       Footprint::Touch& word = footprint_.touches.back();
+      word.is_read_again |=
+          touch.first_stretch != Footprint::kNotRead && touch.first_stretch > word.first_stretch;
       word.writes |= touch.writes;
       word.is_lock &= touch.is_lock;
       if (word.lock != touch.lock) word.lock = 0;
@@ -84,11 +88,13 @@ class FootprintReader {
     if (event.in_own_stack != 0 || (block != fresh_.begin() && address < std::prev(block)->second)) return;
     footprint_.writes_unguarded |= event.kind == EventKind::Write && held_.empty();
     const bool guarded = !held_.empty() && (!writes || held_.front().kind == EventKind::Lock);
+    const bool reads = !writes || event.kind == EventKind::AtomicUpdate;
     const uint64_t first = address / 8;
     const uint64_t last =
         std::min((address + std::max<uint64_t>(size, 1) - 1) / 8, first + kWordsOfOneAccess);
     for (uint64_t word = first; word <= last; ++word) {
-      footprint_.touches.push_back({word, guarded ? held_.front().address : 0, writes, false});
+      footprint_.touches.push_back({word, guarded ? held_.front().address : 0, writes, false,
+                                    reads ? footprint_.synchronisations : Footprint::kNotRead});
     }
   }
 
@@ -121,6 +127,15 @@ Footprint footprint_of(const Trace& trace, uint32_t call) {
   const auto gap = std::next(events.begin(), static_cast<ptrdiff_t>(trace.gap_at));
   footprint.partial = trace.dropped > 0 && begin < gap && gap <= event;
   return footprint;
+}
+
+bool writes_between_reads(const Footprint& writer, const Footprint& reader) {
+  return std::ranges::any_of(reader.touches, [&](const Footprint::Touch& read) {
+    if (!read.is_read_again) return false;
+    const auto write = std::ranges::lower_bound(writer.touches, read.word, {}, &Footprint::Touch::word);
+    return write != writer.touches.end() && write->word == read.word && write->writes &&
+           (read.lock == 0 || read.lock != write->lock);
+  });
 }
 
 Interference interference(const Footprint& one, const Footprint& other) {

@@ -10,11 +10,15 @@
 namespace heddle {
 
 struct Footprint {
+  static constexpr uint32_t kNotRead = UINT32_MAX;
+
   struct Touch {
     uint64_t word;  // The address, over 8.
     uint64_t lock;  // The outermost lock that excluded others at every touch, or 0.
     bool writes;
     bool is_lock;
+    uint32_t first_stretch = kNotRead;  // How many synchronisations came before its first read...
+    bool is_read_again = false;         // ...and whether it was read after a further one.
   };
 
   std::vector<Touch> touches = {};  // Of memory that was there before the call; sorted by word.
@@ -40,5 +44,9 @@ enum class Interference : uint8_t {
 // For two calls from the same state. Until their first conflict each does what it does alone, so if their
 // footprints have none, no schedule has.
 Interference interference(const Footprint& one, const Footprint& other);
+
+// Whether `reader` reads something twice that `writer` could change in between. If that is changed back too,
+// the second read sees nothing of it (ABA).
+bool writes_between_reads(const Footprint& writer, const Footprint& reader);
 
 }  // namespace heddle

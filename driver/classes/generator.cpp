@@ -273,6 +273,12 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     const bool is_shunned = pair.interference == Interference::Serialised || is_foreign ||
                             calls_back(first) || calls_back(second);
     (is_deep ? deep_pairs_ : pairs_).add(pair.key, is_shunned, calls, random_);
+    for (const auto& [reader, writer] :
+         {std::pair(pair.first, pair.second), std::pair(pair.second, pair.first)}) {
+      if (!is_deep && writes_between_reads(survey.probes[writer].footprint, survey.probes[reader].footprint))
+        windows_.add(pair.key + (reader < writer ? 1 : 0), false,
+                     {state, survey.probes[reader].call, survey.probes[writer].call}, random_);
+    }
   }
   if (guidance_ == Guidance::Guided) deep_.learn(state, survey.probes);
 }
@@ -385,10 +391,14 @@ Scenario Generator::lifetime_test() {
   return scenario;
 }
 
-Scenario Generator::window_test(const CallPair& pair) {
-  Scenario scenario = with_pair(pair);
-  const bool first_changes = habits_.of(pair.first.operation).writes;
-  if (first_changes && (!habits_.of(pair.second.operation).writes || random_.chance(0.5)))
+// Mostly round a call that reads something twice.
+std::optional<Scenario> Generator::window_test() {
+  const CallPair* window = random_.chance(0.8) ? windows_.sample(random_) : nullptr;
+  const CallPair* pair = window != nullptr ? window : pairs_.sample(random_);
+  if (pair == nullptr) return std::nullopt;
+  Scenario scenario = with_pair(*pair);
+  const bool first_changes = window == nullptr && habits_.of(pair->first.operation).writes;
+  if (first_changes && (!habits_.of(pair->second.operation).writes || random_.chance(0.5)))
     std::ranges::reverse(scenario.threads);
   composer_.fill_window(scenario);
   return scenario;
@@ -405,7 +415,7 @@ Scenario Generator::larger_test() {
     return lifetime_test();
   if (most_.threads > 1 && most_.calls >= 3 && larger_tests_ > kTestsBeforePioneers &&
       random_.chance(kWindowChance)) {
-    if (const CallPair* pair = pairs_.sample(random_)) return window_test(*pair);
+    if (std::optional<Scenario> scenario = window_test()) return std::move(*scenario);
   }
   if (!corpus_.empty() && random_.chance(0.2)) {
     Scenario scenario = random_.pick(corpus_);

@@ -95,7 +95,7 @@ class Generator {
   Scenario pioneer_test();
   Scenario larger_test();
   Scenario lifetime_test();
-  Scenario window_test(const CallPair& pair);
+  std::optional<Scenario> window_test();
   Scenario blind_test();
   Scenario with_pair(const CallPair& pair) const;
   Shape random_shape();
@@ -114,6 +114,7 @@ class Generator {
   Expense expense_;
   PairQueue pairs_;
   PairQueue deep_pairs_;
+  PairQueue windows_;  // The second call writes what the first reads twice. They are only sampled.
   Shape most_;
   bool owns_threads_;
   std::set<uint32_t> focus_;
