@@ -36,6 +36,18 @@ std::optional<uint32_t> module_teardown(const ClassModel& model, const Scenario&
   });
 }
 
+// Of a C API that has no destructor, unless the scenario calls it itself.
+std::optional<uint32_t> object_teardown(const ClassModel& model, const Scenario& scenario, StepId object) {
+  std::optional<uint32_t> last = first_operation(model, [](const Operation& operation) {
+    return operation.protocol.phase == Phase::TearDown && operation.receiver == kObject &&
+           operation.required == 0;
+  });
+  for_each_step(scenario, [&](const Step& step) {
+    if (step.operation == last && step.receiver == object) last.reset();
+  });
+  return last;
+}
+
 }  // namespace
 
 std::vector<Step> teardown_of(const ClassModel& model, const Scenario& scenario) {
@@ -47,6 +59,8 @@ std::vector<Step> teardown_of(const ClassModel& model, const Scenario& scenario)
     if (item.resource != kObject && !item.is_ended) {
       if (std::optional<Step> step = giving_back(model, item)) steps.push_back(std::move(*step));
     }
+    if (const auto last = item.resource == kObject ? object_teardown(model, scenario, item.id) : std::nullopt)
+      steps.push_back({*last, item.id});
     const std::optional<uint32_t> destructor = first_operation(model, [&](const Operation& operation) {
       return operation.kind == OperationKind::Destructor && operation.receiver == item.resource;
     });
