@@ -5,6 +5,7 @@
 
 #include "compiler/flags.h"
 #include "frontend/constants.h"
+#include "frontend/forward_declarations.h"
 #include "frontend/harness_source.h"
 #include "frontend/project_flags.h"
 #include "frontend/pruning.h"
@@ -58,6 +59,11 @@ Build::Build(Subject subject, CacheEntry& entry) : subject_(std::move(subject)),
   }
   find_implementation();
   choose_language(project_is_c);
+  if (!prelude_.is_c && subject_.header.starts_with('/'))
+    needs_.parameter_headers = headers_of_parameters(subject_.header);
+  std::erase_if(needs_.parameter_headers,
+                [&](const std::string& header) { return llvm::is_contained(subject_.includes, header); });
+  subject_.includes = subject_.includes + needs_.parameter_headers;
   prelude_.includes = {include_of(subject_.header)};
   for (const std::string& header : subject_.includes) prelude_.includes.push_back(include_of(header));
 }

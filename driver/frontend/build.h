@@ -46,7 +46,8 @@ class Build {
     Words folders;  // On the include path.
     Words standard_headers;
     Words project_headers;
-    std::string macro;  // It switches the implementation on.
+    Words parameter_headers;  // They end subject_.includes.
+    std::string macro;        // It switches the implementation on.
     std::string failed_macro;
     std::optional<ProjectSource> implementation;  // Or else the source that does.
     CHeader c;                                    // If it is C, but not C++.

@@ -196,6 +196,13 @@ void Build::add_flag(const std::string& flag) {
 
 // One step, the least drastic first. False if none is left.
 bool Build::meet_need(const std::string& errors) {
+  const auto is_blamed = [&](const std::string& header) { return errors.find(header) != std::string::npos; };
+  if (std::ranges::any_of(needs_.parameter_headers, is_blamed)) {
+    const size_t count = std::exchange(needs_.parameter_headers, {}).size();
+    subject_.includes.resize(subject_.includes.size() - count);
+    prelude_.includes.resize(prelude_.includes.size() - count);
+    return true;
+  }
   if (const std::string folder = missing_include_folder(errors, subject_.header);
       !folder.empty() && add_new(needs_.folders, {folder})) {
     add_flag("-I" + folder);
@@ -316,6 +323,8 @@ std::vector<std::string> Build::notes() const {
     std::ranges::transform(needs_.project_headers, std::back_inserter(names), file_name);
     notes.push_back(concat("Included ", some_of(names), " before ", header, ", as the project does."));
   }
+  for (const std::string& other : needs_.parameter_headers)
+    notes.push_back(concat("Included ", file_name(other), " for a class that ", header, " only declares."));
   if (needs_.c_unit) {
     notes.push_back(concat("The functions that ", header,
                            " defines are not valid C++, and were compiled as C. ",
