@@ -42,7 +42,8 @@ bool is_at_most(const Orders& one, const Orders& other) {
 
 }  // namespace
 
-OrderSearch::OrderSearch(Explorer& explorer, const Execution& failing, std::string key, TestRunner run_test)
+OrderSearch::OrderSearch(const Explorer& explorer, const Execution& failing, std::string key,
+                         TestRunner run_test)
     : explorer_(explorer),
       failing_(failing),
       key_(std::move(key)),

@@ -32,7 +32,7 @@ using TestRunner = std::function<Failures(const Plan&)>;
 class OrderSearch {
  public:
   // `key` is that of the execution's failure. Keeps a reference to the first two.
-  OrderSearch(Explorer& explorer, const Execution& failing, std::string key, TestRunner run_test);
+  OrderSearch(const Explorer& explorer, const Execution& failing, std::string key, TestRunner run_test);
 
   // The strongest model under which a search shows the failure.
   MemoryModel strongest_model();
@@ -58,7 +58,7 @@ class OrderSearch {
   void restore(Choice& choice, size_t begin, size_t end);
   void weaken(Choice& choice);
 
-  Explorer& explorer_;
+  const Explorer& explorer_;
   const Execution& failing_;
   std::string key_;
   TestRunner run_test_;

@@ -8,6 +8,7 @@
 #include "classes/patience.h"
 #include "explore/follow_up.h"
 #include "report/describe.h"
+#include "report/memory_orders.h"
 #include "scenario/loops.h"
 #include "scenario/storage.h"
 #include "scenario/test_source.h"
@@ -200,6 +201,21 @@ std::optional<Symptom> find_again(std::vector<Symptom> symptoms, const Symptom& 
   return same == symptoms.end() ? std::nullopt : std::optional(std::move(*same));
 }
 
+Failures failures_of(const Examination& examination) {
+  const Response& response = examination.response;
+  Failures failures = {
+      .replays = {},
+      .races = {},
+      .executions = response.executions,
+      .work = examination.work,
+      .exhaustive = response.exhaustive && response.forgot_stores == 0 && !examination.undecided};
+  for (const Symptom& symptom : examination.symptoms) {
+    failures.replays.try_emplace(signature_of(symptom), symptom.replay);
+    if (symptom.race) failures.races.insert(signature_of(symptom));
+  }
+  return failures;
+}
+
 }  // namespace
 
 void point_at_throw(Finding& finding, const Execution& execution, uint32_t call) {
@@ -222,8 +238,8 @@ bool withstands_patience(const ClassUnderTest& subject, Worker& worker, const Sy
   return stands;
 }
 
-std::optional<Finding> confirm_symptom(const ClassUnderTest& subject, Worker& worker,
-                                       const Symptom& symptom) {
+std::optional<Finding> confirm_symptom(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom,
+                                       OrderAdvice advice) {
   ExecutionPtr execution;
   std::optional<Symptom> again;
   std::optional<Finding> finding;
@@ -234,6 +250,11 @@ std::optional<Finding> confirm_symptom(const ClassUnderTest& subject, Worker& wo
                        symptom);
     if (again) finding = finding_of(subject, worker, *again, execution);
   });
+  if (decided && finding && advice == OrderAdvice::Given) {
+    examine_memory_orders(subject.explorer(), *finding, signature_of(symptom), [&](const Plan& plan) {
+      return failures_of(examine(subject, worker, symptom.scenario, plan));
+    });
+  }
   if (decided) return finding;
   finding = unconfirmed_finding(subject, again.value_or(symptom), execution);
   if (again) finding->in_doubt = false;

@@ -13,10 +13,14 @@ namespace heddle {
 // if there is no time to find out: confirm_symptom decides.
 bool withstands_patience(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom);
 
+// See report/memory_orders.h.
+enum class OrderAdvice : uint8_t { Given, None };
+
 // Replays it in a fresh process and judges it again. None if it did not stand. Shrink first. Keeps to the
 // time and outlasts Ctrl-C, as follow_up.h says: if it is stopped, the finding has no execution and may be in
 // doubt.
-std::optional<Finding> confirm_symptom(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom);
+std::optional<Finding> confirm_symptom(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom,
+                                       OrderAdvice advice = OrderAdvice::Given);
 
 // Every fault that a traced execution of the scenario shows: what went wrong first, and then its races.
 std::vector<Finding> findings_of(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,

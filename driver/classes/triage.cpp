@@ -9,7 +9,6 @@
 #include "explore/follow_up.h"
 #include "report/describe.h"
 #include "report/manner.h"
-#include "report/memory_orders.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -49,21 +48,6 @@ std::string in_plain_words(const ClassModel& model, const Symptom& symptom) {
   return names.empty() ? what : concat(what, " of ", join({names.begin(), names.end()}, ", "));
 }
 
-Failures failures_of(const Examination& examination) {
-  const Response& response = examination.response;
-  Failures failures = {
-      .replays = {},
-      .races = {},
-      .executions = response.executions,
-      .work = examination.work,
-      .exhaustive = response.exhaustive && response.forgot_stores == 0 && !examination.undecided};
-  for (const Symptom& symptom : examination.symptoms) {
-    failures.replays.try_emplace(signature_of(symptom), symptom.replay);
-    if (symptom.race) failures.races.insert(signature_of(symptom));
-  }
-  return failures;
-}
-
 }  // namespace
 
 bool Triage::take(const Symptom& symptom, const std::string& found_in) {
@@ -86,15 +70,11 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
   const Symptom small = shrink(subject_, worker, symptom);
   if (is_known_fault(small, symptom)) return false;
   std::optional<Finding> finding = confirm_symptom(subject_, worker, small);
-  const Symptom& shown = finding ? small : symptom;
   if (!finding) finding = confirm_symptom(subject_, worker, symptom);
   if (!finding) return reject(symptom);
   if (finding->in_doubt && rejected_.contains(appearance_of(symptom))) return pass_over(symptom);
   remember(small, finding->id);
   remember(symptom, finding->id);
-  examine_memory_orders(subject_.explorer(), *finding, signature_of(shown), [&](const Plan& plan) {
-    return failures_of(examine(subject_, worker, shown.scenario, plan));
-  });
   if (reporter_.wants_passing()) finding->passing = nearest_passing(subject_.explorer(), *finding);
   finding->found_in = found_in;
   finding->count = std::max<uint64_t>(1, symptom.race ? symptom.race->count : symptom.outcome.count);

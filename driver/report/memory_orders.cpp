@@ -44,7 +44,7 @@ Failures run_program(Explorer& explorer, const Request& request) {
 
 }  // namespace
 
-void examine_memory_orders(Explorer& explorer, Finding& finding, const std::string& key,
+void examine_memory_orders(const Explorer& explorer, Finding& finding, const std::string& key,
                            const TestRunner& run_test) {
   if (!finding.execution || finding.in_doubt) return;
   const bool is_weak = finding.execution->outcome.weakness != Weakness::None;

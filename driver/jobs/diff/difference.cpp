@@ -148,9 +148,10 @@ std::optional<Finding> describe_difference(Versions& versions, const Difference&
   const auto& [side, behaviour, symptom, theirs] = difference;
   ClassUnderTest& subject = versions[side];
   const bool is_fault = behaviour.sort != Sort::Results;
-  std::optional<Finding> finding = is_fault
-                                       ? confirm_symptom(subject, subject.explorer().spare_worker(), symptom)
-                                       : describe_results(subject, symptom);
+  std::optional<Finding> finding =
+      is_fault ? confirm_symptom(subject, subject.explorer().spare_worker(), symptom,
+                                 side == Version::New ? OrderAdvice::Given : OrderAdvice::None)
+               : describe_results(subject, symptom);
   if (!finding) return std::nullopt;
   const Change change = !is_fault || is_order_of_callbacks(subject, symptom) ? Change::Other
                         : side == Version::New                               ? Change::Regression

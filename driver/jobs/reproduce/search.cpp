@@ -204,7 +204,8 @@ class FailureSearch {
     for (const auto& [key, symptom] : others_) {
       if (reporter_.ignores(symptom.kind)) continue;
       if (tried++ == kMostOtherFaults) break;
-      std::optional<Finding> finding = confirm_symptom(subject_, subject_.explorer().worker(), symptom);
+      std::optional<Finding> finding =
+          confirm_symptom(subject_, subject_.explorer().worker(), symptom, OrderAdvice::None);
       if (finding && !finding->in_doubt) reporter_.add_other(std::move(*finding), "met on the way");
     }
   }
