@@ -8,7 +8,7 @@
 // RUN: EXECUTIONS=60 finds data-race closed_stream
 
 // RUN: EXECUTIONS=60 finds assertion rewrite | FileCheck %s
-// CHECK: openat(summary)
+// CHECK: open(summary)
 // CHECK: read(summary, 0 bytes)
 // RUN: %exits 1 %heddle replay heddle-out/assertion-*.toml --keep-files kept
 // RUN: test -f kept/summary && test ! -s kept/summary

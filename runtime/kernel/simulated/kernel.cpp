@@ -60,9 +60,24 @@ Subject subject_of(const KnownCall& known, const SystemArguments& arguments) {
   return file != nullptr ? Subject{file->object->key, file->name} : Subject{.name = "a closed descriptor"};
 }
 
+// What the program has most likely called.
+const char* name_in_libc(long number) {
+  switch (number) {
+    case SYS_openat: return "open";
+    case SYS_newfstatat: return "stat";
+    case SYS_getdents64: return "readdir";
+    case SYS_pread64: return "pread";
+    case SYS_pwrite64: return "pwrite";
+    case SYS_pipe2: return "pipe";
+    case SYS_eventfd2: return "eventfd";
+    case SYS_pselect6: return "select";
+    default: return system_call_name(number);
+  }
+}
+
 [[gnu::noinline]] void record_call(const KnownCall& known, const SystemArguments& arguments, Subject subject,
                                    long result) {
-  SystemCall call{system_call_name(known.call.number), {}, result, (known.call.traits & kCountsBytes) != 0};
+  SystemCall call{name_in_libc(known.call.number), {}, result, (known.call.traits & kCountsBytes) != 0};
   if (!subject.name.empty()) call.objects.emplace_back(subject.name);
   if (known.paths.size() > 1) call.objects.emplace_back(path_of(arguments, known.paths.back()));
   settings.recorder->add_system_call(known.call.number, subject.key, std::move(call));
