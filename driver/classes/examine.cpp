@@ -1,5 +1,7 @@
 #include "classes/examine.h"
 
+#include <llvm/ADT/iterator.h>
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -114,15 +116,26 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
   const Response& response = result.response;
   Judge judge(rules, request.plan, runner);
   std::optional<Judge> second_look;
+  const auto has_wrong_results = [&] {
+    return std::ranges::count(result.symptoms, FindingKind::NonLinearizable, &Symptom::kind) > 0;
+  };
   const auto wants_wrong_results = [&] {
-    return !subject.options().ignores(FindingKind::NonLinearizable) &&
-           std::ranges::count(result.symptoms, FindingKind::NonLinearizable, &Symptom::kind) == 0;
+    return !subject.options().ignores(FindingKind::NonLinearizable) && !has_wrong_results();
   };
   result.serial_runs = {SerialCache::key_of(rules.scenario, request.plan, rules.owns_threads), {}};
   const RunsByOrder* known = subject.serial_cache().find(result.serial_runs.key);
   if (known != nullptr) judge.likeliest_orders().reuse(*known);
   judge.prepare(response.outcomes);
-  for (const Outcome& outcome : response.outcomes) {
+  // Wrong results of a weak execution are the dearest to prove, and the least use beside others.
+  std::vector<const Outcome*> weak_last;
+  for (const Weakness weakness : {Weakness::None, Weakness::StaleLoads, Weakness::EarlyStores}) {
+    for (const Outcome& outcome : response.outcomes) {
+      if (outcome.weakness == weakness) weak_last.push_back(&outcome);
+    }
+  }
+  for (const Outcome& outcome : llvm::make_pointee_range(weak_last)) {
+    if (outcome.weakness != Weakness::None && outcome.ending == Ending::Completed && has_wrong_results())
+      continue;
     Verdict verdict = judge.judge(outcome);
     const bool may_follow_from_reuse = verdict.ruling == Ruling::WrongResults && reuses_memory(outcome);
     if (may_follow_from_reuse && !wants_wrong_results()) continue;

@@ -16,9 +16,11 @@ namespace {
 constexpr size_t kMostOrders = 2520;          // Four threads of two calls.
 constexpr size_t kMostSerialCalls = 250'000;  // Over all orders, for a test that was lifted from a program.
 constexpr size_t kMostExploredOrders = 120;
-constexpr size_t kMostRefusals = 8;
 constexpr uint64_t kGlancingSchedules = 4;
 constexpr int kTimerPauses = 6;
+
+// Each doubles the layouts to try. Without real time, each of those has far more orders.
+size_t most_refusals(const Outcome& outcome) { return outcome.weakness == Weakness::None ? 8 : 3; }
 
 bool overlaps_another(const Outcome& outcome, const Layout& layout, uint32_t index) {
   const CallResult& call = outcome.calls[index];
@@ -177,12 +179,16 @@ std::vector<uint32_t> Judge::refusals_in(const Outcome& outcome) {
 std::vector<Layout> Judge::layouts_for(const Outcome& outcome) {
   std::vector<Layout> layouts = {layout_};
   std::vector<uint32_t> refusals = refusals_in(outcome);
-  refusals.resize(std::min(refusals.size(), kMostRefusals));
+  Layout without_any = layout_;
+  for (const uint32_t call : refusals) without_any = without_call(std::move(without_any), call);
+  const bool are_too_many = refusals.size() > most_refusals(outcome);
+  if (are_too_many) refusals.resize(most_refusals(outcome));
   for (const uint32_t call : refusals) {
     for (size_t known = 0, count = layouts.size(); known < count; ++known) {
       layouts.push_back(without_call(layouts[known], call));
     }
   }
+  if (are_too_many) layouts.push_back(std::move(without_any));
   std::reverse(layouts.begin() + 1, layouts.end());
   for (size_t known = 0, count = layouts.size(); rules_.quiescent && known < count; ++known) {
     layouts.push_back(one_thread_each(layouts[known]));
@@ -280,7 +286,7 @@ Ruling Judge::find_order(const Outcome& outcome) {
   }
   // With too many refusals, the layout that explains them may not have been tried.
   if (outcome.results_unreliable || (outcome.rushed && !rules_.watchdogs) ||
-      refusals_in(outcome).size() > kMostRefusals)
+      refusals_in(outcome).size() > most_refusals(outcome))
     return Ruling::Undecided;
 
   if (has_blocking_call(side)) {

@@ -21,8 +21,9 @@ std::string state_sentence(const ClassNote& note) {
 std::string title_with_class(const Finding& finding) {
   const auto detail = finding.details.find("class");
   const auto* name = detail == finding.details.end() ? nullptr : std::get_if<std::string>(&detail->second);
-  return name == nullptr ? title_of(finding)
-                         : concat(name->substr(0, name->find('<')), ": ", title_of(finding));
+  return name == nullptr || !finding.is_from_scan
+             ? title_of(finding)
+             : concat(name->substr(0, name->find('<')), ": ", title_of(finding));
 }
 
 std::string class_sentence(const ClassNote& note) {

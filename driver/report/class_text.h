@@ -9,7 +9,7 @@
 
 namespace heddle {
 
-// As title_of, after the name of its class if it has one.
+// As title_of, after the name of its class if it is from a scan.
 std::string title_with_class(const Finding& finding);
 // "lib::Pool is untested: ...", with the line for heddle.toml.
 std::string class_sentence(const ClassNote& note);

@@ -46,6 +46,7 @@ struct Finding {
   Details details;
   // It may be no fault, and the job ended before that was decided. The Reporter lists it as kNotConfirmed.
   bool in_doubt = false;
+  bool is_from_scan = false;  // Then its title names its class.
 
   // The job fills in the program, or the recipe and the scenario. The Reporter adds the kind, the id, and the
   // plan and serial order of `execution`.

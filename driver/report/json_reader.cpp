@@ -302,6 +302,9 @@ Report read_report(const json::Value& value) {
                [&](const json::Value& finding) { report.findings.push_back(read_finding(finding)); });
   members.each("other_findings",
                [&](const json::Value& finding) { report.other_findings.push_back(read_finding(finding)); });
+  for (std::vector<Finding>* list : {&report.findings, &report.other_findings}) {
+    for (Finding& finding : *list) finding.is_from_scan = report.scope.classes.has_value();
+  }
   report.details = members.rest();
   return report;
 }

@@ -186,6 +186,7 @@ void ScanSearch::take_findings(size_t index, const ClassRecipe& recipe, Report& 
   for (std::vector<Finding>* list : {&report.findings, &report.other_findings}) {
     for (Finding& finding : *list) {
       finding.details["class"] = recipe.class_name;
+      finding.is_from_scan = true;
       finding.schedule.recipe = recipe;
       rank_finding(finding, candidates_[index], in_threads_);
       const std::string id = finding.id;

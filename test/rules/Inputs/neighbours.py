@@ -8,10 +8,10 @@ import re
 import sys
 from pathlib import Path
 
-# These need a class of their own, or cannot be made to fire at will: see batch.test, weak_memory.test, test/model
-# and the judge's tests.
+# These need a class of their own, or cannot be made to fire at will: see batch.test, projects.test,
+# weak_memory.test, test/model and the judge's tests.
 TESTED_ELSEWHERE = {"batch", "unrepeatable", "calling-back", "set-up", "release", "own-handle", "early-end", "state",
-                    "stale-result", "early-store"}
+                    "stale-result", "early-store", "create-option", "opaque-maker", "roles"}
 
 
 def main(header: str, manual: str, *reports: str) -> int:
