@@ -37,22 +37,21 @@ class CheckJob {
     const std::set<std::string> shared =
         shared_in_header(recipe.header, recipe.sources, recipe.clang_flags, recipe.options.build_dir);
     std::vector<std::string> names;
-    std::vector<std::string> by_members;
     std::vector<std::string> others;
     std::string module;
     for (const ClassSummary& summary : classes) {
       if (summary.is_included) continue;
-      if (shared.contains(summary.name.substr(0, summary.name.find('<')))) {
+      // The code of one that only holds a lock may be in a library, or may have forgotten to take it.
+      if (shared.contains(summary.name.substr(0, summary.name.find('<'))) ||
+          (summary.synchronises && !summary.is_module)) {
         names.push_back(summary.name);
       } else if (summary.is_module) {
         module = summary.name;
       } else {
-        (summary.synchronises ? by_members : others).push_back(summary.name);
+        others.push_back(summary.name);
       }
     }
     if (!names.empty()) return names;
-    // Their code may be in a library, or they may have forgotten to lock altogether.
-    if (!by_members.empty()) return by_members;
     if (others.empty() && !module.empty()) return {module};
     throw Error(concat("no class in ", options_.header,
                        " locks, waits or uses atomics; name one with --class", others.empty() ? "" : ": ",
