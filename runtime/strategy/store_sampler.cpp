@@ -22,7 +22,9 @@ bool StoreSampler::begin() {
   salt_ = random_.one_in(4) ? random_.next() : 0;
   budget_ = salt_ != 0 ? kBudgetBySite : kBudgets[random_.below(std::size(kBudgets))];
   const uint32_t offers = usual_offers_ != 0 ? usual_offers_ : 2U << random_.below(6);
-  odds_ = salt_ != 0 ? 2U << random_.below(3) : std::max(offers / budget_, 1 + random_.below(2));
+  // Now and then beyond the usual number, which this execution may exceed.
+  const uint32_t span = std::max(offers, budget_ + random_.below(2)) * (random_.one_in(4) ? 2 : 1);
+  odds_ = salt_ != 0 ? 2U << random_.below(3) : span;
   return true;
 }
 
@@ -31,8 +33,9 @@ uint32_t StoreSampler::pick_value(ChoiceKind /*kind*/, uint32_t options) {
   if (thread.pending.kind == EventKind::AtomicStore && !allows_early_stores_) return 0;
   if (sets().spinning.contains(thread.id)) return 0;
   ++offers_;
-  const bool is_drawn =
-      salt_ != 0 ? (mix(salt_, thread.pending.site) >> 32) % odds_ == 0 : random_.one_in(odds_);
+  // Selection sampling, which spends the whole budget within the span.
+  const bool is_drawn = salt_ != 0 ? (mix(salt_, thread.pending.site) >> 32) % odds_ == 0
+                                   : offers_ >= odds_ || random_.below(odds_ - offers_ + 1) < budget_;
   if (!is_drawn || budget_ == 0) return 0;
   // The rest of the execution takes the newest stores, and is faster without the older ones.
   if (--budget_ == 0 && !counts_offers_) settings.store_picker = nullptr;

@@ -21,8 +21,8 @@ class StoreSampler final : public ValuePicker {
   Random random_;
   uint64_t salt_ = 0;  // Not 0: it chooses by site.
   uint32_t budget_ = 0;
-  uint32_t odds_ = 1;
-  uint32_t offers_ = 0;          // In the last execution that kept stores.
+  uint32_t odds_ = 1;    // By site: one in so many. Otherwise, over how many offers the budget is spread.
+  uint32_t offers_ = 0;  // In the last execution that kept stores.
   uint32_t usual_offers_ = 0;    // Of those that had any.
   uint32_t without_offers_ = 0;  // Such executions in a row.
   bool counts_offers_ = false;   // To the end of this execution.
