@@ -49,13 +49,11 @@ size_t offset_of(std::string_view source, uint32_t line, uint32_t column) {
   return std::min(offset + column - 1, source.size());
 }
 
-std::string common_folder(const std::vector<std::string>& files) {
+std::string patch_folder_of(const std::vector<std::string>& files) {
   const auto is_below_here = [](const std::string& file) { return !display_path(file).starts_with('/'); };
   if (std::ranges::all_of(files, is_below_here)) return "";
   std::string folder = parent_folder(files.front());
-  for (const std::string& file : files) {
-    while (folder != "/" && !file.starts_with(folder + '/')) folder = parent_folder(folder);
-  }
+  for (const std::string& file : files) folder = common_folder(folder, file);
   return folder;
 }
 
@@ -151,7 +149,7 @@ OrderedCalls::Patch OrderedCalls::patch(const std::vector<Orders>& orders) const
   }
   std::vector<std::string> files;
   for (const auto& [file, source] : edited) files.push_back(absolute_path(file));
-  Patch patch = {"", common_folder(files)};
+  Patch patch = {"", patch_folder_of(files)};
   for (const auto& [file, source] : edited) {
     const std::filesystem::path path = absolute_path(file);
     patch.text +=

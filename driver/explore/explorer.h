@@ -16,6 +16,9 @@
 
 namespace heddle {
 
+// A fork for each execution costs as much as this many events.
+inline constexpr uint64_t kForkEvents = 50'000;
+
 // One traced execution, made in a fresh process.
 struct Execution {
   Request request;  // Replays it.

@@ -21,10 +21,6 @@ namespace fs = std::filesystem;
 constexpr size_t kMostProjectFiles = 200'000;
 constexpr const char* kDatabaseName = "compile_commands.json";
 
-bool is_below(const std::string& path, const std::string& folder) {
-  return path == folder || path.starts_with(folder.ends_with('/') ? folder : folder + '/');
-}
-
 bool is_header(const fs::path& file) {
   return llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".h++", ".H"}, file.extension().string());
 }
@@ -158,11 +154,6 @@ void add_guessed_build(Project& project, const Words& files, const std::string& 
 }
 
 }  // namespace
-
-std::string common_folder(std::string folder, const std::string& path) {
-  while (!is_below(path, folder)) folder = parent_folder(folder);
-  return folder;
-}
 
 bool Project::is_test(const std::string& file) const {
   // Of a file's name only the ends count: `sample_buffer.h` is no sample, and `queue_test.cc` is a test.

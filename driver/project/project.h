@@ -27,9 +27,6 @@ struct Project {
   bool is_internal(const std::string& file) const;
 };
 
-// The innermost of `folder` and those around it that holds `path`.
-std::string common_folder(std::string folder, const std::string& path);
-
 // One of the two may be empty. A folder with sources and no database gets one in `scratch`. Throws Error.
 Project open_project(const std::string& folder, const std::string& build_directory,
                      const std::vector<std::string>& flags, const std::string& scratch);

@@ -14,9 +14,6 @@ namespace {
 constexpr uint64_t kSimplifyEvents = 5'000'000;
 constexpr uint64_t kMostAttempts = 300;
 
-// A fork for each execution costs as much as this many events.
-constexpr uint64_t kForkEvents = 50'000;
-
 Request simplified(Explorer& explorer, const Request& replay, const StillShows& still_shows) {
   if (count_preemptions(replay.plan.choices) == 0 && replay.plan.choices.size() < 2) return replay;
   Request best = replay;

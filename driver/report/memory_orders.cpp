@@ -20,14 +20,13 @@ std::string processors_sentence(MemoryModel model, uint64_t executions) {
 
 Failures run_program(Explorer& explorer, const Request& request) {
   constexpr uint64_t kWorkOfExecution = 200;
-  constexpr uint64_t kWorkOfFork = 50'000;
   const Response response = explorer.spare_worker().run(request);
   const bool forks = request.plan.isolate || !response.isolated_by.empty();
   Failures failures = {
       .replays = {},
       .races = {},
       .executions = response.executions,
-      .work = response.events_made() + (response.executions * (forks ? kWorkOfFork : kWorkOfExecution)),
+      .work = response.events_made() + (response.executions * (forks ? kForkEvents : kWorkOfExecution)),
       .exhaustive = response.exhaustive && response.forgot_stores == 0 && response.new_points.empty()};
   for (const Race& race : response.races) {
     const std::string key = sketch_race(race, explorer.sites()).id;

@@ -164,4 +164,13 @@ std::string file_name(const std::string& path) { return std::filesystem::path(pa
 
 std::string parent_folder(const std::string& path) { return std::filesystem::path(path).parent_path(); }
 
+bool is_below(const std::string& path, const std::string& folder) {
+  return path == folder || path.starts_with(folder.ends_with('/') ? folder : folder + '/');
+}
+
+std::string common_folder(std::string folder, const std::string& path) {
+  while (!is_below(path, folder)) folder = parent_folder(folder);
+  return folder;
+}
+
 }  // namespace heddle

@@ -36,5 +36,9 @@ std::string portable_path(const std::string& path, const std::string& folder);
 
 std::string file_name(const std::string& path);
 std::string parent_folder(const std::string& path);
+// True for the folder itself too.
+bool is_below(const std::string& path, const std::string& folder);
+// The innermost of `folder` and those around it that holds `path`.
+std::string common_folder(std::string folder, const std::string& path);
 
 }  // namespace heddle

@@ -12,7 +12,6 @@ constexpr double kRequestSeconds = 0.25;
 constexpr uint64_t kRequestEvents = 20'000'000;
 constexpr uint64_t kExecutionEvents = 100;
 constexpr uint64_t kEventsWorthResuming = 50'000;
-constexpr uint64_t kForkEvents = 50'000;
 constexpr uint64_t kExecutionsOfPrediction = 1000;
 
 // `auto` tries to be exhaustive once sampling has had a start, and only where executions are short. It gives
