@@ -105,12 +105,15 @@ void hook_comparison(HookBuilder& builder, llvm::Instruction& comparison) {
     rights.push_back(comparison.getOperand(1));
     is_signed = !llvm::cast<llvm::ICmpInst>(comparison).isUnsigned();
   }
-  if (rights.empty() || (llvm::isa<llvm::Constant>(left) && llvm::isa<llvm::Constant>(rights[0]))) return;
+  if (rights.empty()) return;
+  if (llvm::isa<llvm::Constant>(left)) std::swap(left, rights[0]);
+  if (llvm::isa<llvm::Constant>(left)) return;
 
   const auto widen = [&](llvm::Value* value) {
     return builder.CreateIntCast(value, builder.getInt64Ty(), is_signed);
   };
-  llvm::Value* site = builder.site({SiteKind::Compare});
+  const uint8_t flags = llvm::isa<llvm::Constant>(rights[0]) ? kSiteTestsConstant : 0;
+  llvm::Value* site = builder.site({.kind = SiteKind::Compare, .flags = flags});
   left = widen(left);
   for (llvm::Value* right : rights) builder.hook("compare", {left, widen(right), site});
 }

@@ -66,7 +66,7 @@ Plan ClassUnderTest::plan(uint64_t index) const {
   plan.points = points_;
   plan.stop_at_failure = false;
   plan.idle_limit = kSearchIdleLimit * limit_scale_;
-  plan.event_limit = kSearchEventLimit * limit_scale_;
+  plan.event_limit = std::max(kSearchEventLimit * limit_scale_, least_event_limit_);
   plan.memory_limit = std::min(plan.memory_limit, kSearchMemoryLimit * limit_scale_);
   plan.stall_seconds = std::min(plan.stall_seconds, limit_scale_);
   plan.obstruction_free = recipe_.options.obstruction_free;

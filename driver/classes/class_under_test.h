@@ -48,6 +48,8 @@ class ClassUnderTest {
   bool learn_points(const std::vector<SiteIdentity>& points) { return add_points(points_, points); }
   // For a class whose ordinary calls run into the limits. False if they are as high as they go.
   bool raise_limits();
+  // For one whose calls are long, and neither spin nor fill the memory.
+  void allow_events(uint64_t events) { least_event_limit_ = std::max(least_event_limit_, events); }
 
   const SerialCache& serial_cache() const { return serial_cache_; }
   // Between batches.
@@ -63,6 +65,7 @@ class ClassUnderTest {
   std::set<std::string> reported_races_;
   SerialCache serial_cache_;
   uint32_t limit_scale_ = 1;
+  uint64_t least_event_limit_ = 0;
 };
 
 }  // namespace heddle

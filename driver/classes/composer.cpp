@@ -13,6 +13,7 @@ constexpr size_t kMostLooks = 5;
 constexpr size_t kMostDrains = 3;
 constexpr size_t kMostReceivers = 3;
 constexpr size_t kMostCallbackProbes = 6;
+constexpr double kLongObservationChance = 0.05;
 constexpr int kPlacementTries = 8;
 
 void add_once(std::vector<Step>& calls, Step call) {
@@ -258,6 +259,7 @@ void Composer::observe(Scenario& scenario) {
     if (!habits_.is_safe_observer(method) || operation.protocol.use == HandleUse::Ends ||
         operation.protocol.may_free_object)
       continue;
+    if (habits_.of(method).is_long() && !random_.chance(kLongObservationChance)) continue;
     if (habits_.of(method).writes && !operation.is_const) {
       drains.push_back(method);
       continue;
@@ -325,6 +327,35 @@ void Composer::construct_in_threads(Scenario& scenario, const std::vector<Step>&
         !supply.items().front().is_shared && !supply.items().front().is_ended)
       scenario.append(steps, {static_cast<uint32_t>(destructor - model.operations.begin()), object});
   }
+}
+
+std::optional<Scenario> Composer::crossed(const Scenario& state, const Step& call) const {
+  const ClassModel& model = subject_.model();
+  const std::vector<StepId> objects = Supply(model, state).usable(kObject);
+  if (objects.size() != 1 || call.receiver != objects.front()) return std::nullopt;
+  Scenario test = state;
+  test.append(test.threads.emplace_back(), call);
+
+  const StepId shift = test.next_id();
+  Scenario twin = test;
+  for_each_step(twin, [&](Step& step) {
+    step.id += shift;
+    rebind(model, step, [&](const Reference& used) { return used.maker + shift; });
+  });
+  // Both objects must be there before a callback can name the other.
+  test.prefix.insert(test.prefix.begin(), twin.prefix.front());
+  test.prefix.insert(test.prefix.end(), twin.prefix.begin() + 1, twin.prefix.end());
+  test.threads.push_back(twin.threads.front());
+  for (Step& step : test.prefix) {
+    for (Value& argument : step.arguments) {
+      for (Value& part : argument.parts) {
+        for (Step& nested : part.steps) {
+          if (nested.receiver != kNoStep) nested.receiver = (nested.receiver + shift) % (2 * shift);
+        }
+      }
+    }
+  }
+  return test;
 }
 
 void Composer::fill_blindly(Scenario& scenario, Shape shape) {

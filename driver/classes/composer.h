@@ -42,6 +42,9 @@ class Composer {
   // Threads that each make an object of their own, may call it, and destroy it.
   void construct_in_threads(Scenario& scenario, const std::vector<Step>& constructors, uint32_t threads);
 
+  // `call` blocks in `state`, whose only object calls itself back. This has two such objects that call each
+  // other instead, and makes the call on both. Nothing if the state has another shape.
+  std::optional<Scenario> crossed(const Scenario& state, const Step& call) const;
   // A prefix and threads of methods and values that are all equally likely, as the baseline of the paper
   // makes.
   void fill_blindly(Scenario& scenario, Shape shape);

@@ -42,6 +42,14 @@ class CulpritSearch {
     return {};
   }
 
+  // What went on after a wake-up that nothing had caused, or after a spurious failure.
+  std::string of_spurious_event(const std::vector<Choice>& choices) const {
+    const auto choice = std::ranges::find_if(choices, is_spurious_event, &Choice::kind);
+    if (choice == choices.end()) return {};
+    const auto after = std::ranges::lower_bound(events_, choice->step, {}, &Event::step);
+    return after == events_.begin() ? "" : function_in(frames_at(after - events_.begin() - 1));
+  }
+
   // What changed the condition of a thread that was waiting for it, and left the thread asleep.
   Names failed_to_wake() const {
     Names names;
@@ -258,6 +266,7 @@ Fault blame(const ClassUnderTest& subject, const Symptom& symptom, const std::ve
     names.insert(fault.places.begin(), fault.places.end());
   } else {
     names = {search.of_preemption(symptom.replay.plan.choices)};
+    if (names.contains("")) names = {search.of_spurious_event(symptom.replay.plan.choices)};
     if (names.contains("")) names = {search.function_in(subject.sites().frames(symptom.outcome.stack))};
   }
   if (names.empty() || names.contains("")) names = blamed_methods(subject.model(), symptom);

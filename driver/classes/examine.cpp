@@ -1,5 +1,7 @@
 #include "classes/examine.h"
 
+#include "classes/held_tasks.h"
+
 #include <llvm/ADT/iterator.h>
 
 #include <algorithm>
@@ -139,6 +141,9 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
     Verdict verdict = judge.judge(outcome);
     const bool may_follow_from_reuse = verdict.ruling == Ruling::WrongResults && reuses_memory(outcome);
     if (may_follow_from_reuse && !wants_wrong_results()) continue;
+    if (verdict.ruling == Ruling::Hangs && rules.owns_threads &&
+        waits_for_held_task(subject, runner, scenario, outcome))
+      continue;
     if (verdict.is_fault() && (rules.owns_threads || may_follow_from_reuse) &&
         verdict.ruling != Ruling::Fails) {
       TestRules patient = rules;
@@ -192,8 +197,9 @@ void run_and_judge(const ClassUnderTest& subject, const Scenario& scenario, Test
 }  // namespace
 
 uint64_t work_of(const Response& response) {
+  const uint64_t steps_made = std::min(response.steps, response.events_made());
   return kWorkPerRequest + (kWorkPerExecution * response.executions) + response.events_made() +
-         (4 * response.steps) + (4 * response.trace.events.size());
+         (4 * steps_made) + (4 * response.trace.events.size());
 }
 
 Runner runner_on(Worker& worker) {
@@ -261,7 +267,8 @@ FindingKind kind_of(const Verdict& verdict, const Outcome& outcome) {
   }
 }
 
-Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario, Plan plan) {
+Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario, Plan plan,
+                    Teardown teardown) {
   Examination result;
   const Runner runner = [&](const Request& request) {
     const bool predicts = subject.options().strategy == Strategy::Predict && request.serial_orders.empty() &&
@@ -271,6 +278,10 @@ Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenari
     return response;
   };
   TestRules rules = rules_of(subject, scenario);
+  if (teardown == Teardown::LeftOut) {
+    rules.calls.resize(rules.calls.size() - rules.scenario.suffix.size() + scenario.suffix.size());
+    rules.scenario.suffix.resize(scenario.suffix.size());
+  }
   Request request = {.plan = std::move(plan), .scenario = rules.scenario, .serial_orders = {}};
   try {
     run_and_judge(subject, scenario, std::move(rules), runner, request, result);
@@ -281,21 +292,28 @@ Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenari
   }
   if (result.fails_serially) result.symptoms.clear();
   result.plan = std::move(request.plan);
+  if (teardown == Teardown::Made) return result;
+  for (const Symptom& partial : std::exchange(result.symptoms, {})) {
+    if (partial.race && subject.has_reported_race(signature_of(partial))) continue;
+    Examination whole = examine(subject, worker, scenario, partial.replay.plan);
+    result.work += whole.work;
+    for (Symptom& symptom : whole.symptoms) keep_simplest(result.symptoms, std::move(symptom));
+  }
   return result;
 }
 
 Examination examine_thoroughly(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,
-                               Plan plan) {
+                               Plan plan, Teardown teardown) {
   if (plan.strategy != StrategyKind::Auto || subject.options().strategy == Strategy::Predict)
-    return examine(subject, worker, scenario, std::move(plan));
+    return examine(subject, worker, scenario, std::move(plan), teardown);
   plan.strategy = StrategyKind::Dpor;
-  Examination systematic = examine(subject, worker, scenario, plan);
+  Examination systematic = examine(subject, worker, scenario, plan, teardown);
   if (systematic.response.finished || systematic.fails_serially) return systematic;
   plan.strategy = StrategyKind::Auto;
   plan.points = systematic.points;
   Examination result;
   try {
-    result = examine(subject, worker, scenario, std::move(plan));
+    result = examine(subject, worker, scenario, std::move(plan), teardown);
   } catch (const Stopped&) {
     if (systematic.symptoms.empty() || in_follow_up()) throw;
     return systematic;

@@ -9,6 +9,7 @@
 #include "classes/class_under_test.h"
 #include "classes/judge.h"
 #include "config/finding_kind.h"
+#include "scenario/teardown.h"
 
 namespace heddle {
 
@@ -43,11 +44,13 @@ TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario);
 bool shows_own_threads(const Scenario& scenario, const Outcome& outcome);
 FindingKind kind_of(const Verdict& verdict, const Outcome& outcome);
 
-// Runs `plan`, again whenever races show that it lacked scheduling points. For tasks too.
-Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario, Plan plan);
+// Runs `plan`, again whenever races show that it lacked scheduling points. For tasks too. Symptoms always
+// have their teardown.
+Examination examine(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario, Plan plan,
+                    Teardown teardown = Teardown::Made);
 // With StrategyKind::Auto: DPOR first, and random schedules if that does not finish within Plan::executions.
 Examination examine_thoroughly(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,
-                               Plan plan);
+                               Plan plan, Teardown teardown = Teardown::Made);
 
 // The same for two symptoms that look alike, in whichever tests: the kind and the place.
 std::string signature_of(const Symptom& symptom);

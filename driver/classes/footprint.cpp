@@ -49,7 +49,7 @@ class FootprintReader {
         break;
       case EventKind::Compare:
         if (footprint_.comparisons.size() < kMostComparisons) {
-          footprint_.comparisons.emplace_back(event.address, event.value);
+          footprint_.comparisons.push_back({event.site, event.address, event.value});
         }
         break;
       default: break;
@@ -57,6 +57,7 @@ class FootprintReader {
   }
 
   Footprint finish() {
+    for (const auto& [address, values] : atomics_) footprint_.changes |= values.first != values.second;
     std::ranges::sort(footprint_.sites);
     footprint_.sites.erase(std::ranges::unique(footprint_.sites).begin(), footprint_.sites.end());
     std::vector<Footprint::Touch> touches = std::exchange(footprint_.touches, {});
@@ -71,6 +72,7 @@ class FootprintReader {
       word.is_read_again |=
           touch.first_stretch != Footprint::kNotRead && touch.first_stretch > word.first_stretch;
       word.writes |= touch.writes;
+      word.is_overwritten |= touch.is_overwritten;
       word.is_lock &= touch.is_lock;
       if (word.lock != touch.lock) word.lock = 0;
     }
@@ -83,10 +85,23 @@ class FootprintReader {
     touch(event.address, event.size, writes, event);
   }
 
+  void note_change(const Event& event) {
+    using enum EventKind;
+    footprint_.changes |= event.kind == Write || event.kind == Free || event.kind == SystemCall ||
+                          event.kind == Acquire || event.kind == Release;
+    if (event.kind != AtomicLoad && event.kind != AtomicStore && event.kind != AtomicUpdate) return;
+    const uint64_t before = event.kind == AtomicLoad     ? event.value
+                            : event.kind == AtomicUpdate ? event.previous
+                                                         : ~event.value;
+    atomics_.try_emplace(event.address, before, 0).first->second.second = event.value;
+  }
+
   void touch(uint64_t address, uint64_t size, bool writes, const Event& event) {
     const auto block = fresh_.upper_bound(address);
     if (event.in_own_stack != 0 || (block != fresh_.begin() && address < std::prev(block)->second)) return;
-    footprint_.writes_unguarded |= event.kind == EventKind::Write && held_.empty();
+    const bool overwrites = event.kind == EventKind::Write && held_.empty();
+    footprint_.writes_unguarded |= overwrites;
+    note_change(event);
     const bool guarded = !held_.empty() && (!writes || held_.front().kind == EventKind::Lock);
     const bool reads = !writes || event.kind == EventKind::AtomicUpdate;
     const uint64_t first = address / 8;
@@ -94,19 +109,30 @@ class FootprintReader {
         std::min((address + std::max<uint64_t>(size, 1) - 1) / 8, first + kWordsOfOneAccess);
     for (uint64_t word = first; word <= last; ++word) {
       footprint_.touches.push_back({word, guarded ? held_.front().address : 0, writes, false,
-                                    reads ? footprint_.synchronisations : Footprint::kNotRead});
+                                    reads ? footprint_.synchronisations : Footprint::kNotRead, false,
+                                    overwrites});
     }
   }
 
   Footprint footprint_;
   std::map<uint64_t, uint64_t> fresh_;  // The start and the end of each block.
   std::vector<Event> held_;
+  std::map<uint64_t, std::pair<uint64_t, uint64_t>> atomics_;  // The first value of each, and the last.
 };
 
 }  // namespace
 
 bool Footprint::writes() const {
   return std::ranges::any_of(touches, [](const Touch& touch) { return touch.writes && !touch.is_lock; });
+}
+
+const Footprint::Touch* Footprint::find(uint64_t word) const {
+  const auto touch = std::ranges::lower_bound(touches, word, {}, &Touch::word);
+  return touch != touches.end() && touch->word == word ? &*touch : nullptr;
+}
+
+bool Footprint::overwrites(uint64_t word) const {
+  return find(word) != nullptr && find(word)->is_overwritten;
 }
 
 Footprint footprint_of(const Trace& trace, uint32_t call) {
@@ -132,9 +158,8 @@ Footprint footprint_of(const Trace& trace, uint32_t call) {
 bool writes_between_reads(const Footprint& writer, const Footprint& reader) {
   return std::ranges::any_of(reader.touches, [&](const Footprint::Touch& read) {
     if (!read.is_read_again) return false;
-    const auto write = std::ranges::lower_bound(writer.touches, read.word, {}, &Footprint::Touch::word);
-    return write != writer.touches.end() && write->word == read.word && write->writes &&
-           (read.lock == 0 || read.lock != write->lock);
+    const Footprint::Touch* write = writer.find(read.word);
+    return write != nullptr && write->writes && (read.lock == 0 || read.lock != write->lock);
   });
 }
 

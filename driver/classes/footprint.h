@@ -19,17 +19,27 @@ struct Footprint {
     bool is_lock;
     uint32_t first_stretch = kNotRead;  // How many synchronisations came before its first read...
     bool is_read_again = false;         // ...and whether it was read after a further one.
+    bool is_overwritten = false;
+  };
+
+  struct Comparison {
+    SiteId site;
+    uint64_t left;
+    uint64_t right;
   };
 
   std::vector<Touch> touches = {};  // Of memory that was there before the call; sorted by word.
   std::vector<SiteId> sites = {};   // Sorted.
-  std::vector<std::pair<uint64_t, uint64_t>> comparisons = {};
+  std::vector<Comparison> comparisons = {};
   uint32_t synchronisations = 0;  // Locks taken, atomics and waits: where another call can come between.
   bool waits = false;
+  bool changes = false;           // It leaves something other than it was, as taking a spin lock does not.
   bool writes_unguarded = false;  // To memory that was there before, with no lock held, and not atomically.
   bool partial = false;           // The trace had a gap.
 
-  bool writes() const;  // More than a lock.
+  bool writes() const;                     // More than a lock.
+  const Touch* find(uint64_t word) const;  // Null if it is not touched.
+  bool overwrites(uint64_t word) const;    // With no lock held, and neither atomically nor by locking.
 };
 
 // `call` is an index into Outcome::calls.

@@ -1,10 +1,14 @@
 #include "classes/generator.h"
+#include "classes/examine.h"
+
+#include <llvm/ADT/bit.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "classes/protocol.h"
 #include "scenario/edit.h"
+#include "scenario/encoding.h"
 #include "scenario/parser.h"
 #include "scenario/shard.h"
 #include "scenario/text.h"
@@ -37,6 +41,10 @@ constexpr size_t kMostCorpusTests = 256;
 constexpr uint64_t kLargerTestsPerLifetimeTest = 16;
 constexpr size_t kDeepestCallback = 2;
 constexpr uint32_t kLongestThread = 70;
+constexpr uint32_t kCrossedTestsOfAMethod = 4;
+constexpr uint64_t kLongCallFactor = 10;
+constexpr uint64_t kLongTeardown = 20'000;  // Events.
+constexpr double kLongTeardownChance = 0.05;
 constexpr double kWindowChance = 0.15;
 
 Shape most_of(const ClassOptions& options) {
@@ -70,6 +78,28 @@ Generator::Generator(ClassUnderTest& subject, Guidance guidance)
   // The faults of a class with threads of its own often need just one caller, which no pair is.
   clocks_[owns_threads_ ? kPairs : kLarger] = kHeadStart;
   clocks_[kDeep] = kHeadStart;
+  has_long_teardown_ =
+      !owns_threads_ && subject.contract().uses(Rule::LongTeardown) && measure_teardown() > kLongTeardown;
+}
+
+uint64_t Generator::measure_teardown() {
+  Request request = replay_of({subject_.plan(0), encode(subject_.model(), tree_.scenario(0)), {}}, {});
+  Worker& worker = subject_.explorer().spare_worker();
+  const uint64_t with = worker.run(request).events;
+  request.scenario.suffix.clear();
+  return with - std::min(with, worker.run(request).events);
+}
+
+// It would cost each execution far more than the calls do. Stand-ins are observed after it.
+Teardown Generator::teardown_for(const Scenario& scenario) {
+  if (!has_long_teardown_ || random_.chance(kLongTeardownChance)) return Teardown::Made;
+  const std::vector<Step> steps = teardown_of(subject_.model(), scenario);
+  const auto destroys = [&](const Step& step) {
+    return subject_.model().operations[step.operation].destroys_object();
+  };
+  if (steps.empty() || !std::ranges::all_of(steps, destroys)) return Teardown::Made;
+  subject_.contract().note(Rule::LongTeardown, steps.front().operation);
+  return Teardown::LeftOut;
 }
 
 Generator::Activity Generator::choose_activity() {
@@ -77,7 +107,8 @@ Generator::Activity Generator::choose_activity() {
   if (guidance_ == Guidance::Blind) return kLarger;
   const bool has_pairs = !pairs_.empty() && most_.threads > 1;
   Activity other = clocks_[kProbes] <= clocks_[kLarger] ? kProbes : kLarger;
-  const bool has_deep_work = !owns_threads_ && most_.threads > 1 && (has_deep_test() || deep_.has_work());
+  const bool has_deep_work =
+      !tree_.starts_threads() && most_.threads > 1 && (has_deep_test() || deep_.has_work());
   if (!has_deep_work) clocks_[kDeep] = std::max(clocks_[kDeep], clocks_[other]);
   if (has_deep_work && clocks_[kDeep] < clocks_[other]) other = kDeep;
   if (has_pairs && clocks_[kPairs] <= clocks_[other]) return kPairs;
@@ -88,7 +119,8 @@ Generator::Activity Generator::choose_activity() {
 // An activity that still turns up something new gets a larger share.
 void Generator::charge(Activity activity, uint64_t work) {
   const std::array<uint64_t, kActivities> weights = {probes_since_news_ < kStatesUntilStale ? 4U : 1U,
-                                                     pairs_.has_fresh() ? 16U : 1U, 8U, 1U};
+                                                     pairs_.has_fresh() ? 16U : 1U, 8U,
+                                                     deep_.is_promising() ? 12U : 1U};
   clocks_[activity] += work / weights[activity];
   round_work_ += work;
 }
@@ -101,7 +133,9 @@ std::vector<Test> Generator::next_round() {
   round_work_ = 0;
 
   activity_ = choose_activity();
-  if (activity_ == kDeep && !has_deep_test()) {
+  // Looking for deep states and testing them get equal shares, unless there is new code to test.
+  if (activity_ == kDeep && deep_.has_work() &&
+      (!has_deep_test() || deep_search_work_ * (has_deep_test(Novelty::Code) ? 3 : 1) <= deep_test_work_)) {
     probe_deep_states();
     return {};
   }
@@ -127,13 +161,15 @@ std::vector<Test> Generator::next_round() {
     if (spares(all_calls(subject_.model(), scenario))) continue;
     const bool systematic = is_worth_covering(scenario);
     Plan plan = plan_for(scenario, most_executions);
-    tests.push_back({std::move(scenario), std::move(plan), systematic});
+    const Teardown teardown = teardown_for(scenario);
+    tests.push_back({std::move(scenario), std::move(plan), systematic, teardown});
   }
   return tests;
 }
 
 void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effort effort) {
   charge(activity_, effort.work);
+  if (activity_ == kDeep) deep_test_work_ += effort.work;
   if (effort.executions >= kLeastExecutions)
     events_per_execution_ = ((7 * events_per_execution_) + (effort.events / effort.executions)) / 8 + 1;
   const size_t calls = test.scenario.concurrent_calls();
@@ -218,6 +254,7 @@ void Generator::probe_deep_states() {
     }
   }
   charge(kDeep, work);
+  deep_search_work_ += work;
   survey_states(states, std::move(calls));
 }
 
@@ -226,23 +263,48 @@ void Generator::survey_states(const std::vector<PrefixTree::StateId>& states,
   const size_t count = states.size();
   for (std::vector<Step>& of_state : calls)
     std::erase_if(of_state, [&](const Step& call) { return spares({call}); });
-  const auto surveys = subject_.explorer().map(count, [&](size_t index, Worker& worker) {
-    return survey(subject_, worker, tree_.scenario(states[index]), calls[index]);
-  });
+  const auto make = [&](size_t index, Worker& worker) {
+    return survey(subject_, worker, tree_.scenario(states[index]), calls[index],
+                  {.teardown = has_long_teardown_ || tree_.is_deep(states[index]) ? Teardown::LeftOut
+                                                                                  : Teardown::Made});
+  };
+  auto surveys = subject_.explorer().map(count, make);
+  if (count == 1 && states.front() == 0 && allow_long_calls(states.front(), surveys.front()))
+    surveys = subject_.explorer().map(count, make);
   for (size_t index = 0; index < count; ++index) {
     if (const std::optional<Survey>& made = surveys[index]) absorb(states[index], *made);
   }
+}
+
+// As those of a table that takes each of 65,536 locks. False if no call is merely long.
+bool Generator::allow_long_calls(PrefixTree::StateId state, const std::optional<Survey>& survey) {
+  if (!survey) return false;
+  const uint64_t limit = kLongCallFactor * subject_.plan(0).event_limit;
+  std::map<uint32_t, const Probe*> plainest;
+  for (const Probe& made : survey->probes) plainest.try_emplace(made.call.operation, &made);
+  for (const auto& [method, made] : plainest) {
+    if (!made->is_too_long || !probe(subject_, subject_.explorer().spare_worker(), tree_.scenario(state),
+                                     made->call, {.event_limit = limit})
+                                   .extends())
+      continue;
+    subject_.allow_events(limit);
+    return true;
+  }
+  return false;
 }
 
 void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
   // Its long prefix makes every probe and test of a deep state expensive, so they have a share of their own.
   const bool is_deep = tree_.is_deep(state);
   charge(is_deep ? kDeep : kProbes, survey.work + 1000);
+  if (is_deep) deep_search_work_ += survey.work;
   ++probes_since_news_;
+  std::set<uint64_t> with_new_code;  // Behaviours.
   const auto calls_back = [&](const Step& step) { return heddle::calls_back(subject_.model(), step); };
   const bool has_callback = std::ranges::any_of(tree_.scenario(state).prefix, calls_back);
   if (has_callback && is_spoilt_by_callback(survey)) {
     std::erase(probed_, state);
+    plan_crossed_tests(state, survey);
     return;
   }
   if (guidance_ == Guidance::Guided && !is_deep) expense_.learn(survey.probes);
@@ -250,6 +312,7 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     if (!has_callback && !calls_back(made.call)) habits_.learn(made);
     owns_threads_ |= made.threads > 0;
     if (cover(made.footprint.sites)) {
+      with_new_code.insert(made.behaviour);
       probes_since_news_ = 0;
       if (!is_deep && made.is_usable() && in_focus(made.call.operation))
         pioneers_.emplace_back(state, made.call);
@@ -272,7 +335,12 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     // Each method that a callback calls makes new kinds of pair, which must not hold up the plain ones.
     const bool is_shunned = pair.interference == Interference::Serialised || is_foreign ||
                             calls_back(first) || calls_back(second);
-    (is_deep ? deep_pairs_ : pairs_).add(pair.key, is_shunned, calls, random_);
+    const bool has_new_code = with_new_code.contains(survey.probes[pair.first].behaviour) ||
+                              with_new_code.contains(survey.probes[pair.second].behaviour);
+    (!is_deep       ? pairs_
+     : has_new_code ? deep_pairs_
+                    : further_deep_pairs_)
+        .add(pair.key, is_shunned, calls, random_);
     for (const auto& [reader, writer] :
          {std::pair(pair.first, pair.second), std::pair(pair.second, pair.first)}) {
       if (!is_deep && writes_between_reads(survey.probes[writer].footprint, survey.probes[reader].footprint))
@@ -280,7 +348,7 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
                      {state, survey.probes[reader].call, survey.probes[writer].call}, random_);
     }
   }
-  if (guidance_ == Guidance::Guided) deep_.learn(state, survey.probes);
+  if (guidance_ == Guidance::Guided) deep_.learn(state, survey.probes, with_new_code);
 }
 
 // A callback that makes a call fail or block even alone is the caller's fault.
@@ -292,6 +360,21 @@ bool Generator::is_spoilt_by_callback(const Survey& survey) const {
   });
 }
 
+// A stored callback that blocks when it calls its own object runs under a lock. Two objects whose callbacks
+// call each other then take their locks in opposite orders, and no serial order fails.
+void Generator::plan_crossed_tests(PrefixTree::StateId state, const Survey& survey) {
+  for (const Probe& made : survey.probes) {
+    const uint32_t method = made.call.operation;
+    if (made.ending != Ending::Blocked || habits_.of(method).blocks || !in_focus(method) ||
+        crossed_tests_of_[method] == kCrossedTestsOfAMethod)
+      continue;
+    if (std::optional<Scenario> test = composer_.crossed(tree_.scenario(state), made.call)) {
+      ++crossed_tests_of_[method];
+      crossed_tests_.push_back(std::move(*test));
+    }
+  }
+}
+
 // What an argument was compared with is worth passing next time (Aschermann et al., REDQUEEN, NDSS 2019).
 void Generator::mine(const Probe& probe) {
   if (probe.result.status == CallStatus::Returned) values_.add_result(probe.result.text);
@@ -299,9 +382,15 @@ void Generator::mine(const Probe& probe) {
   for (size_t index = 0; index < probe.call.arguments.size(); ++index) {
     if (parameters[index].type.kind != TypeKind::Integer) continue;
     const auto passed = static_cast<uint64_t>(probe.call.arguments[index].number);
-    for (const auto& [left, right] : probe.footprint.comparisons) {
+    for (const auto& [site, left, right] : probe.footprint.comparisons) {
       if ((left == passed) != (right == passed))
         values_.add_integer(static_cast<int64_t>(left == passed ? right : left));
+      const Type& type = parameters[index].type;
+      const bool is_all_ones = llvm::countr_one(right) >= type.bits;
+      if (type.purpose == Purpose::Time && passed > 1 && left == passed &&
+          (is_all_ones || (type.is_signed && right == 0)) &&
+          (subject_.sites().site(site).flags & kSiteTestsConstant) != 0)
+        values_.add_endless_wait(probe.call.operation, index);
     }
   }
 }
@@ -331,12 +420,19 @@ Scenario Generator::with_pair(const CallPair& pair) const {
   return scenario;
 }
 
+bool Generator::has_deep_test(Novelty at_least) const {
+  return deep_pairs_.has_fresh() || deep_.has_test(at_least) ||
+         (at_least == Novelty::Path && further_deep_pairs_.has_fresh());
+}
+
 Scenario Generator::next_test() {
   if (guidance_ == Guidance::Blind) return blind_test();
   if (activity_ == kPairs) return with_pair(pairs_.pop());
   if (activity_ == kLarger) return larger_test();
-  const bool takes_pair = deep_pairs_.has_fresh() && (!deep_.has_test() || random_.chance(0.7));
-  return takes_pair ? with_pair(deep_pairs_.pop()) : deep_.next_test();
+  const Novelty novelty = has_deep_test(Novelty::Code) ? Novelty::Code : Novelty::Path;
+  PairQueue& pairs = novelty == Novelty::Code ? deep_pairs_ : further_deep_pairs_;
+  const bool takes_pair = pairs.has_fresh() && (!deep_.has_test(novelty) || random_.chance(0.5));
+  return takes_pair ? with_pair(pairs.pop()) : deep_.next_test();
 }
 
 // Small shapes first, and always more often.
@@ -405,6 +501,11 @@ std::optional<Scenario> Generator::window_test() {
 }
 
 Scenario Generator::larger_test() {
+  if (!crossed_tests_.empty()) {
+    Scenario test = std::move(crossed_tests_.back());
+    crossed_tests_.pop_back();
+    return test;
+  }
   const bool may_destroy = !subject_.recipe().options.destroy_after.empty();
   const auto is_method = [&](uint32_t operation) {
     return subject_.model().operations[operation].kind == OperationKind::Method;

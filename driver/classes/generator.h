@@ -24,6 +24,7 @@ struct Test {
   Scenario scenario;
   Plan plan;
   bool systematic = false;  // Small enough to try for all its schedules.
+  Teardown teardown = Teardown::Made;
 };
 
 struct Effort {
@@ -76,13 +77,17 @@ class Generator {
  private:
   enum Activity : uint8_t { kProbes, kPairs, kLarger, kDeep, kActivities };
 
+  uint64_t measure_teardown();
+  Teardown teardown_for(const Scenario& scenario);
   Activity choose_activity();
   void charge(Activity activity, uint64_t work);
   void probe_states(size_t count);
   void probe_deep_states();
   void survey_states(const std::vector<PrefixTree::StateId>& states, std::vector<std::vector<Step>> calls);
+  bool allow_long_calls(PrefixTree::StateId state, const std::optional<Survey>& survey);
   void absorb(PrefixTree::StateId state, const Survey& survey);
   bool is_spoilt_by_callback(const Survey& survey) const;
+  void plan_crossed_tests(PrefixTree::StateId state, const Survey& survey);
   void mine(const Probe& probe);
   bool cover(const std::vector<SiteId>& sites);
   // Nearly always, if a call is dear.
@@ -90,7 +95,7 @@ class Generator {
   bool in_focus(uint32_t operation) const { return focus_.empty() || focus_.contains(operation); }
   bool is_ours(const Scenario& scenario) const;
 
-  bool has_deep_test() const { return deep_pairs_.has_fresh() || deep_.has_test(); }
+  bool has_deep_test(Novelty at_least = Novelty::Path) const;
   Scenario next_test();
   Scenario pioneer_test();
   Scenario larger_test();
@@ -114,14 +119,18 @@ class Generator {
   Expense expense_;
   PairQueue pairs_;
   PairQueue deep_pairs_;
-  PairQueue windows_;  // The second call writes what the first reads twice. They are only sampled.
+  PairQueue further_deep_pairs_;  // Their paths are new, but none of their code.
+  PairQueue windows_;             // The second call writes what the first reads twice. They are only sampled.
   Shape most_;
   bool owns_threads_;
+  bool has_long_teardown_ = false;
   std::set<uint32_t> focus_;
 
   std::vector<PrefixTree::StateId> probed_;
   std::set<PrefixTree::StateId> visited_;
   std::vector<Scenario> corpus_;
+  std::vector<Scenario> crossed_tests_;
+  std::map<uint32_t, uint32_t> crossed_tests_of_;  // By method.
   std::vector<std::pair<PrefixTree::StateId, Step>>
       pioneers_;  // Probes that were the first to reach some code.
   std::vector<bool> covered_;
@@ -131,6 +140,8 @@ class Generator {
   std::array<uint64_t, kActivities> clocks_ = {};  // The work that each has had, over its weight.
   std::array<uint64_t, kActivities> round_sizes_ = {1, 1, 1, 1};
   uint64_t round_work_ = 0;
+  uint64_t deep_search_work_ = 0;
+  uint64_t deep_test_work_ = 0;
   uint64_t events_per_execution_ = 200;
   uint64_t probes_since_news_ = 0;
   uint64_t larger_tests_ = 0;

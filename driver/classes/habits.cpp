@@ -52,6 +52,7 @@ void Habits::learn(const Probe& probe) {
     habit.trouble = probe.message;
   }
   habit.limits += probe.ending == Ending::LimitReached ? 1 : 0;
+  habit.long_calls += probe.footprint.partial ? 1 : 0;
   habit.uncontrolled |= probe.ending == Ending::Uncontrolled;
   habit.blocks |= probe.ending == Ending::Blocked;
   habit.waits |= probe.footprint.waits;
@@ -87,7 +88,7 @@ bool Habits::is_worth_calling(uint32_t operation) const {
 uint32_t Habits::weight(uint32_t operation) const {
   const Habit& habit = habits_[operation];
   if (!subject_.contract().may_overlap(operation) || !is_worth_calling(operation)) return 0;
-  if (habit.failures > habit.probes / 2) return 1;
+  if (habit.failures > habit.probes / 2 || habit.is_long()) return 1;
   uint32_t weight = 2;
   for (const bool doubles :
        {habit.writes, habit.splits || habit.waits, subject_.model().operations[operation].takes_object}) {

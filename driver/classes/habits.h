@@ -15,6 +15,7 @@ struct Habit {
   uint32_t probes = 0;
   uint32_t failures = 0;  // Crashed or met a limit, alone.
   uint32_t limits = 0;
+  uint32_t long_calls = 0;  // Too long for a probe's trace.
   bool blocks = false;
   bool waits = false;
   bool writes = false;
@@ -24,6 +25,8 @@ struct Habit {
   bool uncontrolled = false;
   std::string forbidden;  // Why, if a job says so or a call of it was refused.
   std::string trouble;    // Of the last failure.
+
+  bool is_long() const { return 4 * long_calls > probes; }
 };
 
 class Habits {

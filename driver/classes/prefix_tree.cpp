@@ -1,10 +1,12 @@
 #include "classes/prefix_tree.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "classes/examine.h"
 #include "classes/protocol.h"
+#include "classes/special_values.h"
 #include "scenario/text.h"
 #include "support/error.h"
 #include "support/remedy.h"
@@ -31,43 +33,67 @@ constexpr uint32_t kCostOfSecondObject = 4;
 
 std::string why_it_failed(const Probe& probe) {
   if (probe.result.status == CallStatus::Threw) return probe.result.text;
-  if (probe.ending == Ending::Blocked) return "never returns";
+  if (probe.ending == Ending::Blocked)
+    return has_ended(probe.result) ? "destroying it never returns" : "never returns";
   return probe.message.empty() ? "it gave no object, or its arguments could not be built" : probe.message;
 }
 
-// After the two plainest, since the class has code that only these reach.
-void add_singled_out(const ClassModel& model, std::vector<Step>& calls) {
-  if (calls.empty()) return;
-  const Step fullest =
-      *std::ranges::max_element(calls, {}, [](const Step& call) { return call.arguments.size(); });
-  for (size_t index = 0; index < fullest.arguments.size(); ++index) {
-    for (const int64_t number : model.operations[fullest.operation].parameters[index].singled_out) {
-      Step call = fullest;
-      call.arguments[index].number = number;
-      if (std::ranges::count(calls, call) == 0)
-        calls.insert(calls.begin() + std::min<ptrdiff_t>(2, std::ssize(calls)), call);
-    }
-  }
+// Most callers give a size at most, and leave the rest to the defaults.
+std::vector<Step> plain_constructions(const ClassModel& model, uint32_t constructor) {
+  const Operation& operation = model.operations[constructor];
+  std::vector<Step> calls = plain_steps(model, constructor, {}, kNoStep, kPlainConstructorCalls);
+  if (operation.parameters.size() < operation.required + 2 || calls.empty()) return calls;
+  std::vector<Step> sized;
+  for (Value& value : plain_values(operation.parameters[operation.required].type, kPlainConstructorCalls))
+    sized.emplace_back(calls.front()).arguments.push_back(std::move(value));
+  // The smallest object and the largest differ most.
+  if (sized.size() > 2) std::swap(sized[1], sized.back());
+  calls.insert(calls.begin() + 1, sized.begin(), sized.end());
+  return calls;
 }
 
 std::vector<Step> constructor_calls(const ClassModel& model, const ValuePool& values, Random& random) {
   std::vector<std::vector<Step>> of_each;
   for (const uint32_t operation : model.constructors()) {
-    std::vector<Step>& calls =
-        of_each.emplace_back(plain_steps(model, operation, {}, kNoStep, kPlainConstructorCalls));
+    std::vector<Step>& calls = of_each.emplace_back(plain_constructions(model, operation));
     for (size_t drawn = 0; drawn < kRandomConstructorCalls; ++drawn) {
       const std::optional<Step> call = values.random_step(operation, {}, random);
       if (call && std::ranges::find(calls, *call) == calls.end()) calls.push_back(*call);
     }
   }
-  for (std::vector<Step>& calls : of_each) add_singled_out(model, calls);
   std::vector<Step> in_turn;
-  for (size_t rank = 0; rank < kPlainConstructorCalls + kRandomConstructorCalls; ++rank) {
+  for (size_t rank = 0; rank < (2 * kPlainConstructorCalls) + kRandomConstructorCalls; ++rank) {
     for (const std::vector<Step>& calls : of_each) {
       if (rank < calls.size()) in_turn.push_back(calls[rank]);
     }
   }
   return in_turn;
+}
+
+std::vector<Probe> try_constructors(ClassUnderTest& subject, const std::vector<Step>& calls) {
+  const auto attempt = [&](size_t index, Worker& worker) { return probe(subject, worker, {}, calls[index]); };
+  std::vector<Probe> tried;
+  for (std::optional<Probe>& made : subject.explorer().map(calls.size(), attempt, Overtime::Allowed)) {
+    if (!made) throw Stopped();
+    tried.push_back(std::move(*made));
+  }
+  return tried;
+}
+
+// After the three plainest, since the class has code that only these reach.
+void add_special_values(ClassUnderTest& subject, std::vector<Probe>& tried) {
+  std::map<uint32_t, Step> fullest;
+  for (const Probe& made : tried) {
+    if (made.extends() && made.call.arguments.size() > fullest[made.call.operation].arguments.size())
+      fullest[made.call.operation] = made.call;
+  }
+  for (const auto& [operation, working] : fullest) {
+    const auto find = [&](size_t, Worker& worker) { return special_constructions(subject, worker, working); };
+    std::vector<Step> calls = subject.explorer().map(1, find)[0].value_or(std::vector<Step>());
+    std::erase_if(calls, [&](const Step& call) { return std::ranges::count(tried, call, &Probe::call) > 0; });
+    for (Probe& made : try_constructors(subject, calls))
+      tried.insert(tried.begin() + std::min<ptrdiff_t>(3, std::ssize(tried)), std::move(made));
+  }
 }
 
 }  // namespace
@@ -84,7 +110,8 @@ uint64_t behaviour_of(uint32_t operation, CallStatus status, const std::vector<S
 }
 
 Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Step& call,
-            Response* whole) {
+            const ProbeOptions& options) {
+  Response* const whole = options.whole;
   const bool constructs = subject.model().operations[call.operation].kind == OperationKind::Constructor;
   Scenario scenario = state;
   scenario.append(scenario.prefix, call);
@@ -96,7 +123,10 @@ Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state
   request.plan.executions = 1;
   request.plan.disturb = request.plan.obstruction_free = false;
   request.plan.fingerprint = true;
-  request.plan.trace = !constructs;
+  if (options.teardown == Teardown::LeftOut) request.scenario.suffix.clear();
+  request.plan.event_limit = std::max(request.plan.event_limit, options.event_limit);
+  request.plan.untraced_suffix = whole == nullptr;
+  request.plan.trace = !constructs || whole != nullptr;
   request.plan.trace_limit = kProbeTraceLimit;
   if (whole == nullptr) request.plan.untraced_calls = index;
   Response own;
@@ -111,6 +141,7 @@ Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state
   made.ending = outcome.out_of_memory ? Ending::LimitReached : outcome.ending;
   made.message = outcome.out_of_memory ? "it exhausts memory" : outcome.message;
   made.refused = outcome.refused;
+  made.is_too_long = outcome.limit == Limit::Events;
   made.fingerprint = outcome.fingerprint;
   made.threads = outcome.threads;
   made.footprint = footprint_of(response.trace, index);
@@ -149,32 +180,31 @@ void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& val
   std::vector<Probe> tried;
   const auto limited = [](const Probe& made) { return made.ending == Ending::LimitReached; };
   do {
-    tried.clear();
-    const auto attempt = [&](size_t index, Worker& worker) {
-      return probe(subject, worker, {}, calls[index]);
-    };
-    for (std::optional<Probe>& made : subject.explorer().map(calls.size(), attempt, Overtime::Allowed)) {
-      if (!made) throw Stopped();
-      tried.push_back(std::move(*made));
-    }
+    tried = try_constructors(subject, calls);
   } while (std::ranges::none_of(tried, &Probe::extends) && std::ranges::any_of(tried, limited) &&
            subject.raise_limits());
 
+  add_special_values(subject, tried);
   // Each further thread of the class's own multiplies the schedules.
-  std::ranges::sort(tried, {}, [&](const Probe& made) {
-    return std::pair(made.threads > kFewThreads, std::ranges::find(calls, made.call));
-  });
+  std::multimap<bool, Probe> fewest_threads_first;
+  for (Probe& made : tried) fewest_threads_first.emplace(made.threads > kFewThreads, std::move(made));
+  std::ranges::move(std::views::values(fewest_threads_first), tried.begin());
+
   uint64_t least_work = UINT64_MAX;
   for (const Probe& made : tried) least_work = made.extends() ? std::min(least_work, made.work) : least_work;
   std::string failures;
   for (const Probe& made : tried) {
     if (!made.extends()) {
+      failed_constructors_.try_emplace(made.call.operation, why_it_failed(made));
       failures += concat("\n  ", describe(subject.model(), made.call), ": ", why_it_failed(made));
     } else if (made.work / kCostlyConstructor <= least_work && constructors_.size() < kMostConstructors &&
                fingerprints_.insert(made.fingerprint).second) {
       constructors_.push_back(made.call);
       starts_threads_ |= made.threads > 0;
     }
+  }
+  for (const Probe& made : tried) {
+    if (made.extends()) failed_constructors_.erase(made.call.operation);
   }
   if (constructors_.empty()) {
     throw RemediableError(

@@ -14,6 +14,7 @@
 #include "classes/class_under_test.h"
 #include "classes/footprint.h"
 #include "classes/repeats.h"
+#include "scenario/teardown.h"
 #include "scenario/values.h"
 #include "support/random.h"
 
@@ -28,6 +29,7 @@ struct Probe {
   Ending ending = Ending::Completed;
   std::string message;
   bool refused = false;      // See Outcome::refused.
+  bool is_too_long = false;  // It passed the limit on events.
   uint64_t fingerprint = 0;  // Of the state after it.
   uint64_t behaviour = 0;    // The same for calls of one method that take the same path and end alike.
   Footprint footprint;
@@ -41,10 +43,15 @@ struct Probe {
 
 uint64_t behaviour_of(uint32_t operation, CallStatus status, const std::vector<SiteId>& sites);
 
+struct ProbeOptions {
+  Response* whole = nullptr;  // Receives the response, with the trace of all calls.
+  Teardown teardown = Teardown::Made;
+  uint64_t event_limit = 0;  // If above the search's.
+};
+
 // `state` has only a prefix. For tasks too.
-// `whole` receives the response, with its trace.
 Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state, const Step& call,
-            Response* whole = nullptr);
+            const ProbeOptions& options = {});
 
 class PrefixTree {
  public:
@@ -64,9 +71,12 @@ class PrefixTree {
   // A prefix. The first states are the roots, the plainest first.
   Scenario scenario(StateId state) const;
   size_t depth(StateId state) const { return states_[state].depth; }  // The calls since its root.
+  uint32_t root_of(StateId state) const { return states_[state].root; }
   // The constructor calls that work. None for a singleton or a module.
   const std::vector<Step>& constructors() const { return constructors_; }
   std::optional<Step> first_constructor() const;
+  // The operations of which none does, each with the reason.
+  const std::map<uint32_t, std::string>& failed_constructors() const { return failed_constructors_; }
   bool starts_threads() const { return starts_threads_; }
 
   // The state that most deserves to be probed. It comes up again later.
@@ -95,6 +105,7 @@ class PrefixTree {
 
   const ClassModel& model_;
   std::vector<Step> constructors_;
+  std::map<uint32_t, std::string> failed_constructors_;
   bool starts_threads_ = false;
   std::vector<Scenario> roots_;
   std::vector<uint32_t> root_costs_;

@@ -8,6 +8,7 @@
 #include "classes/footprint.h"
 #include "config/rules.h"
 #include "scenario/encoding.h"
+#include "scenario/teardown.h"
 #include "scenario/values.h"
 #include "support/text.h"
 
@@ -27,8 +28,6 @@ struct Trial {
   CallResult last = {};
   Footprint footprint = {};  // Of the last.
 };
-
-enum class Teardown : uint8_t { LeftOut, Made };
 
 std::optional<Step> plainest(const ClassModel& model, uint32_t operation, const Scenario& state) {
   const Supply supply(model, state);
@@ -56,6 +55,7 @@ class ProtocolLearner {
     learn_phases();
     learn_what_frees_the_object();
     learn_tear_down();
+    learn_what_resets_a_lock();
     for (ResourceId resource = kObject + 1; resource < model_.resources.size(); ++resource) {
       model_.resources[resource].kind == Resource::Kind::Struct ? learn_struct(resource)
                                                                 : learn_handle(resource);
@@ -225,6 +225,36 @@ class ProtocolLearner {
       fires(Rule::TearsDown, step.operation);
       protocol_of(step).phase = Phase::TearDown;
       return;
+    }
+  }
+
+  // An `init` beside a `create`. A lazy one leaves a lock alone once that has been used.
+  void learn_what_resets_a_lock() {
+    const std::optional<Scenario> state = rules_.has(Rule::ResetsLock) ? start() : std::nullopt;
+    if (!state) return;
+    std::map<uint64_t, Step> lockers;  // By the word of the lock.
+    std::vector<std::pair<Step, Footprint>> writers;
+    for (const uint32_t method : model_.methods()) {
+      const std::optional<Step> step = plainest(model_, method, *state);
+      Trial trial = step ? attempt(*state, {*step}) : Trial();
+      if (!step || !trial.passes) continue;
+      for (const Footprint::Touch& touch : trial.footprint.touches) {
+        if (touch.is_lock) lockers.try_emplace(touch.word, *step);
+      }
+      if (trial.footprint.writes_unguarded) writers.emplace_back(*step, std::move(trial.footprint));
+    }
+    for (const auto& [writer, footprint] : writers) {
+      const auto resets = [&](const Footprint::Touch& touch) {
+        const auto locker = lockers.find(touch.word);
+        return locker != lockers.end() && footprint.overwrites(touch.word) &&
+               attempt(*state, {writer, locker->second, writer}).footprint.overwrites(touch.word) &&
+               attempt(*state, {writer, locker->second}).footprint.find(touch.word) != nullptr;
+      };
+      Operation& operation = model_.operations[writer.operation];
+      if (operation.protocol.phase == Phase::Any &&
+          std::ranges::count(options_.methods, operation.name) == 0 &&
+          std::ranges::any_of(footprint.touches, resets))
+        operation.sequential_only |= fires(Rule::ResetsLock, writer.operation);
     }
   }
 

@@ -9,6 +9,8 @@ namespace heddle {
 namespace {
 
 constexpr uint32_t kMostRounds = 300;
+constexpr uint64_t kKeysOfARound = 64;
+constexpr uint64_t kRoundsEventLimit = 1'000'000;
 constexpr uint64_t kRoundsTraceLimit = 100'000;
 
 bool can_count(const Type& type) {
@@ -20,22 +22,29 @@ bool can_count(const Type& type) {
 
 Step Repeat::in_round(const ClassModel& model, uint32_t round) const {
   Step step = call;
-  if (!counts) return step;
+  if (keys == Keys::Same) return step;
   Value& value = step.arguments.front();
   if (model.operations[call.operation].parameters.front().type.kind == TypeKind::String) {
     value.text = concat('k', round + 1);
   } else {
-    value.number = round + 1;
+    // The sum of two digits has a peak, and no two rounds get the same key.
+    const uint64_t bits = derive_seed(round, 0);
+    value.number = keys == Keys::Counted
+                       ? round + 1
+                       : static_cast<int64_t>((round * kKeysOfARound) + (bits % 8) + ((bits / 8) % 8));
   }
   return step;
 }
 
-std::optional<Repeat> repeat_of(const ClassModel& model, const Step& call) {
+std::vector<Repeat> repeats_of(const ClassModel& model, const Step& call) {
   const Operation& operation = model.operations[call.operation];
   if (operation.kind != OperationKind::Method || operation.protocol.use == HandleUse::Ends ||
       operation.protocol.may_free_object || calls_back(model, call))
-    return std::nullopt;
-  return Repeat{call, !call.arguments.empty() && can_count(operation.parameters.front().type)};
+    return {};
+  if (call.arguments.empty() || !can_count(operation.parameters.front().type)) return {{call, Keys::Same}};
+  const Type& type = operation.parameters.front().type;
+  if (type.kind == TypeKind::String || type.purpose != Purpose::Key) return {{call, Keys::Counted}};
+  return {{call, Keys::Counted}, {call, Keys::Uneven}};
 }
 
 RepeatTrace run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat) {
@@ -46,6 +55,7 @@ RepeatTrace run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario s
   Request request = replay_of({subject.plan(0), encode(subject.model(), state), {}}, {});
   request.scenario.suffix.clear();
   request.plan.disturb = request.plan.obstruction_free = false;
+  request.plan.event_limit = std::min(request.plan.event_limit, kRoundsEventLimit);
   request.plan.trace = true;
   request.plan.trace_limit = kRoundsTraceLimit;
   request.plan.untraced_calls = first;

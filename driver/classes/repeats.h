@@ -11,15 +11,22 @@
 
 namespace heddle {
 
+// What becomes of a call's first argument from round to round.
+enum class Keys : uint8_t {
+  Same,
+  Counted,  // 1, 2, 3: they fill a table evenly, even under a hash that does nothing.
+  Uneven,   // Some buckets overflow while others have room.
+};
+
 struct Repeat {
   Step call;
-  bool counts = false;  // Its first argument differs from round to round.
+  Keys keys = Keys::Same;
 
   Step in_round(const ClassModel& model, uint32_t round) const;
 };
 
-// Nothing if it uses a handle up.
-std::optional<Repeat> repeat_of(const ClassModel& model, const Step& call);
+// None if it uses a handle up.
+std::vector<Repeat> repeats_of(const ClassModel& model, const Step& call);
 
 struct RepeatTrace {
   std::vector<std::vector<SiteId>> paths;  // Of each round that returned: its sites, sorted.

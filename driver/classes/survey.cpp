@@ -61,10 +61,10 @@ void pair_up(const ClassModel& model, const Contract& contract, Survey& survey) 
 }  // namespace
 
 Survey survey(const ClassUnderTest& subject, Worker& worker, const Scenario& state,
-              const std::vector<Step>& calls) {
+              const std::vector<Step>& calls, const ProbeOptions& options) {
   Survey result;
   for (const Step& call : calls) {
-    Probe made = probe(subject, worker, state, call);
+    Probe made = probe(subject, worker, state, call, options);
     result.work += made.work;
     // What the callback has brought about says nothing of the method.
     if (made.extends() || !calls_back(subject.model(), call)) result.probes.push_back(std::move(made));

@@ -24,6 +24,6 @@ struct Survey {
 
 // For tasks.
 Survey survey(const ClassUnderTest& subject, Worker& worker, const Scenario& state,
-              const std::vector<Step>& calls);
+              const std::vector<Step>& calls, const ProbeOptions& options = {});
 
 }  // namespace heddle

@@ -15,7 +15,8 @@ bool TestRounds::run(std::vector<Test> tests, const Take& take) {
   barren_ = tests.empty() ? barren_ + 1 : 0;
   const auto results = subject_.explorer().map(tests.size(), [&](size_t index, Worker& worker) {
     const Test& test = tests[index];
-    return (test.systematic ? examine_thoroughly : examine)(subject_, worker, test.scenario, test.plan);
+    return (test.systematic ? examine_thoroughly : examine)(subject_, worker, test.scenario, test.plan,
+                                                            test.teardown);
   });
   for (size_t index = 0; index < tests.size(); ++index) {
     const std::optional<Examination>& result = results[index];

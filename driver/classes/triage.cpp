@@ -32,6 +32,24 @@ std::string rejection_key(const ClassModel& model, const Symptom& symptom) {
   return concat(appearance_of(symptom), ' ', join(concurrent_methods(model, symptom.scenario), " "));
 }
 
+// Many classes run listeners under a lock on purpose. One that is itself a function is made to be chained.
+bool excuses_crossed_callbacks(const ClassUnderTest& subject, const Symptom& symptom) {
+  const ClassModel& model = subject.model();
+  if (!is_hang(symptom.kind) || !subject.contract().uses(Rule::CrossedCallbacks) ||
+      !subject.recipe().options.scenarios.empty() || symptom.scenario.threads.empty())
+    return false;
+  bool is_crossed = false;
+  for_each_step(symptom.scenario, [&](const Step& step) {
+    for_each_value(model, step, [&](const Type&, const Value& value) {
+      for (const Step& nested : value.steps) is_crossed |= nested.receiver != step.receiver;
+    });
+  });
+  const uint32_t trigger = symptom.scenario.threads.front().front().operation;
+  if (!is_crossed || model.operations[trigger].name == "operator()") return false;
+  subject.contract().note(Rule::CrossedCallbacks, trigger);
+  return true;
+}
+
 // "a hang of pop", "wrong results of pop, push".
 std::string in_plain_words(const ClassModel& model, const Symptom& symptom) {
   const std::vector<Step> calls = all_calls(model, symptom.scenario);
@@ -78,7 +96,9 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
   if (reporter_.wants_passing()) finding->passing = nearest_passing(subject_.explorer(), *finding);
   finding->found_in = found_in;
   finding->count = std::max<uint64_t>(1, symptom.race ? symptom.race->count : symptom.outcome.count);
-  if (deliver_) {
+  if (excuses_crossed_callbacks(subject_, small)) {
+    reporter_.add_other(std::move(*finding), "only with crossed callbacks");
+  } else if (deliver_) {
     deliver_(std::move(*finding));
   } else {
     reporter_.add(std::move(*finding));

@@ -33,7 +33,7 @@ constexpr RuleRow kRuleTable[] = {
      "no result is compared in a test whose threads call it", "--argument"},
     {Rule::TimerPeriod, Weakens, "timer", "A duration or its method, in a class with threads of its own",
      "gets 0 or 500 units, and which tasks have run by the end is not compared", "--argument",
-     "period* repeat* every recurring", "", "until wait try"},
+     "period* interval repeat* every recurring", "", "until wait try"},
     {Rule::TimerNumber, Weakens, "timer", "A number there", "likewise", "--argument",
      "period interval every"},
     {Rule::TimerDue, Weakens, "timer", "A time point or its method there", "likewise", "--argument",
@@ -60,6 +60,14 @@ constexpr RuleRow kRuleTable[] = {
     {Rule::CallingBack, Weakens, "calling-back",
      "A callback that calls a method which is not `const`, or which takes a callback",
      "no result is compared in a test where a callback calls it", ""},
+    {Rule::CrossedCallbacks, Weakens, "crossed-callbacks",
+     "A hang of two objects whose callbacks call each other, unless they can be called as functions, as "
+     "signals can",
+     "it runs callbacks under a lock; the hang that this allows is listed and fails nothing", "--scenario"},
+    {Rule::HeldTask, Weakens, "held-task",
+     "A call that waits for ever for a task, as it always does if the task comes last, until another call "
+     "releases it",
+     "it may wait for a task that another call has held back", ""},
     {Rule::StaleResult, Weakens, "stale-result", "An execution with a stale load",
      "after a stale load, real time orders no calls, and one that changed nothing may have seen any state or "
      "given up",
@@ -84,6 +92,8 @@ constexpr RuleRow kRuleTable[] = {
      "likewise", "--method", "destroy fini* deinit* uninit* shutdown clean* term* dispose", "", "is has get"},
     {Rule::TearsDown, Weakens, "set-up",
      "In a C API with no destructor, a function after which another fails", "likewise", "--method"},
+    {Rule::ResetsLock, Weakens, "set-up", "A method that holds no lock, and overwrites one that is in use",
+     "likewise", "--method"},
     {Rule::Releases, Weakens, "release",
      "A method that writes, and takes a pointer or a struct that another has returned. If none that takes a "
      "pointer "
@@ -95,6 +105,8 @@ constexpr RuleRow kRuleTable[] = {
      "no other thread uses its handle meanwhile", "--shares"},
     {Rule::EarlyEnd, Weakens, "early-end", "A generated test",
      "a test ends once a share of its schedules in a row have shown nothing new", "--scenario"},
+    {Rule::LongTeardown, Weakens, "long-teardown", "A destructor that makes more than 20,000 events",
+     "only one test in twenty ends with it", "--scenario"},
     {Rule::LockedName, Weakens, "locked-name", "The end of a method that returns no `bool`", kUncalled,
      "--method", "locked"},
     {Rule::LockState, Weakens, "lock-state", "A method of a lock", kAlone, "--method",
@@ -177,6 +189,9 @@ constexpr RuleRow kRuleTable[] = {
      "--construct", "create"},
     {Rule::OpaqueMaker, Guesses, "opaque-maker", "A function that returns a pointer to an undefined struct",
      "it makes such arguments", "--argument", "new create alloc make default"},
+    {Rule::ArrayOrMaker, Guesses, "array", "A function of a C API that starts with a `T**` and a length",
+     "it is given an array of objects", "", "", "",
+     "init* setup create* new construct open make *alloc* build"},
     {Rule::Length, Guesses, "length", "A number after a pointer", "the length of an array, up to 3",
      "--argument", "n len* *len size* *size count cnt num* max* bytes nbytes nmemb sz capacity cb"},
     {Rule::LengthType, Guesses, "length", "Its type", "likewise", "--argument", "size ssize"},

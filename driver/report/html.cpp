@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compiler/installation.h"
+#include "report/causes.h"
 #include "report/class_text.h"
 #include "report/formats.h"
 #include "report/interleaving.h"
@@ -46,7 +47,12 @@ class PageData {
       if (llvm::any_of(lines, [](const auto& line) { return line.second != LineState::NotRun; }))
         files_.insert(display_path(file));
     }
-    std::vector<const Finding*> findings = by_severity(report_);
+    std::vector<const Finding*> findings;
+    for (const Cause& cause : causes_of(report_.findings)) {
+      findings.push_back(cause.head);
+      llvm::append_range(findings, cause.others);
+      followers_.insert(cause.others.begin(), cause.others.end());
+    }
     llvm::append_range(findings, llvm::make_pointer_range(report_.other_findings));
     out_.objects("findings", findings, [&](const Finding* finding) { write_finding(*finding); });
     files_.erase("");
@@ -59,7 +65,7 @@ class PageData {
     out_.member("title", title_with_class(finding));
     out_.member("excuse", finding.excuse);
     out_.member("count", finding.count);
-    out_.member("related_race", finding.related_race);
+    out_.member("follows", followers_.contains(&finding));
     out_.member("replay", finding.schedule_path.empty() ? "" : replay_line(finding));
     if (const Frame* frame = user_frame(finding.stack); frame != nullptr && frame->line != 0) {
       out_.member("file", display_path(frame->file));
@@ -105,6 +111,7 @@ class PageData {
   JsonWriter& out_;
   const Report& report_;
   std::set<std::string> files_;
+  std::set<const Finding*> followers_;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "report/causes.h"
 #include "report/formats.h"
 #include "report/json_parts.h"
 #include "support/files.h"
@@ -60,6 +61,21 @@ void write_finding(JsonWriter& out, const Finding& finding) {
   write_details(out, finding.details);
 }
 
+// The head of each cause first, so that a reader of the first few sees as many causes.
+void write_findings(JsonWriter& out, const std::vector<Finding>& findings) {
+  const std::vector<Cause> causes = causes_of(findings);
+  std::vector<std::pair<const Finding*, std::string>> entries;
+  entries.reserve(findings.size());
+  for (const Cause& cause : causes) entries.emplace_back(cause.head, "");
+  for (const Cause& cause : causes) {
+    for (const Finding* other : cause.others) entries.emplace_back(other, cause.head->id);
+  }
+  out.objects("findings", entries, [&](const auto& entry) {
+    write_finding(out, *entry.first);
+    out.optional_member("listed_under", entry.second);
+  });
+}
+
 void write_scope(JsonWriter& out, const Scope& scope) {
   out.member("memory_model", kMemoryModelNames[static_cast<size_t>(scope.memory_model)]);
   out.member("subject", scope.subject);
@@ -111,7 +127,7 @@ std::string format_json(const Report& report) {
     out.attributeObject("scope", [&] { write_scope(out, report.scope); });
     out.attributeObject("stats", [&] { write_stats(out, report); });
     out.member("suppressed", report.suppressed);
-    out.objects("findings", report.findings, [&](const Finding& finding) { write_finding(out, finding); });
+    write_findings(out, report.findings);
     out.objects("other_findings", report.other_findings,
                 [&](const Finding& finding) { write_finding(out, finding); });
     write_details(out, report.details);

@@ -186,6 +186,8 @@ Finding read_finding(const json::Value& value) {
   members.read("patch", finding.patch_path);
   members.read("patch_folder", finding.patch_folder);
   members.read("related_race", finding.related_race);
+  std::string head;  // It follows from the findings, and may change when reports are merged.
+  members.read("listed_under", head);
   members.read("excuse", finding.excuse);
   members.read("setup", finding.setup);
   members.read("interleaving", finding.interleaving);

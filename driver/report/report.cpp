@@ -35,23 +35,4 @@ void merge_notes(ClassNote& known, ClassNote other) {
   }
 }
 
-std::vector<const Finding*> by_severity(const Report& report) {
-  // A race ranks as the worst of the findings under it.
-  std::map<std::string, std::pair<FindingKind, const Finding*>> ranks;
-  for (const Finding& finding : report.findings) ranks[finding.id] = {finding.kind, &finding};
-  const auto follows_race = [&](const Finding& finding) { return ranks.contains(finding.related_race); };
-  std::vector<const Finding*> order;
-  for (const Finding& finding : report.findings) {
-    order.push_back(&finding);
-    if (follows_race(finding))
-      ranks[finding.related_race].first = std::min(ranks[finding.related_race].first, finding.kind);
-  }
-  std::ranges::sort(order, {}, [&](const Finding* finding) {
-    const bool follows = follows_race(*finding);
-    const auto& rank = ranks.at(follows ? finding->related_race : finding->id);
-    return std::tuple(rank.second->details.contains(kRanksLower), rank, follows, finding->kind, finding);
-  });
-  return order;
-}
-
 }  // namespace heddle

@@ -114,7 +114,4 @@ struct Report {
 // only if all of them were kept.
 MemoryModel covered_memory_model(const Report& report);
 
-// Report::findings, most severe first, each race followed by those that are listed under it.
-std::vector<const Finding*> by_severity(const Report& report);
-
 }  // namespace heddle

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/causes.h"
 #include "report/console.h"
 #include "report/formats.h"
 #include "report/outputs.h"
@@ -106,10 +107,15 @@ bool Reporter::add(Finding finding, const std::string& sketch_id) {
   if (!admit(finding, sketch_id)) return false;
   if (finding.related_race.empty()) finding.related_race = related_race(finding);
   prepare(finding);
-  const bool is_more_of_race = finding.kind == FindingKind::DataRace && !finding.related_race.empty();
-  if ((is_more_of_race && !every_event_) || report_.findings.size() >= kMostFullTexts) {
-    console_->print({brief_text(finding, is_more_of_race ? "like " + finding.related_race : finding.id), ""});
+  const auto alike = std::ranges::find_if(report_.findings, [&](const Finding& known) {
+    return known.kind == finding.kind && have_one_cause(known, finding);
+  });
+  if (alike != report_.findings.end() && !every_event_) {
+    console_->print({brief_text(finding, "like " + alike->id), ""});
+  } else if (full_texts_ == kMostFullTexts) {
+    console_->print({brief_text(finding, finding.id), ""});
   } else {
+    ++full_texts_;
     const std::string seconds = fixed(budget_.stats().search_seconds, 2) + " s";
     console_->print(
         finding_text(finding, finding.found_in.empty() ? "" : concat(finding.found_in, ", ", seconds)),

@@ -97,6 +97,7 @@ class Reporter {
   std::map<std::string, Finding> unrepeated_;  // Sketches, by id.
   std::set<std::string> warnings_;
   std::string trees_;
+  size_t full_texts_ = 0;
   bool every_event_ = false;
   bool keeps_passing_ = false;
 };

@@ -1,5 +1,7 @@
 #include "report/text.h"
 
+#include "report/causes.h"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -150,13 +152,16 @@ std::string listed_finding(const Finding& finding, size_t indent, size_t id_widt
 Lines findings_list(const Report& report) {
   size_t id_width = 0;
   for (const auto* list : {&report.findings, &report.other_findings}) {
-    for (const Finding& finding : *list)
-      id_width = std::max(id_width, finding.id.size() + (finding.related_race.empty() ? 0 : 2));
+    for (const Finding& finding : *list) id_width = std::max(id_width, finding.id.size());
+  }
+  const std::vector<Cause> causes = causes_of(report.findings);
+  for (const Cause& cause : causes) {
+    for (const Finding* other : cause.others) id_width = std::max(id_width, other->id.size() + 2);
   }
   Lines lines;
-  for (const Finding* finding : by_severity(report)) {
-    const bool follows_race = std::ranges::count(report.findings, finding->related_race, &Finding::id) > 0;
-    lines.push_back(listed_finding(*finding, follows_race ? 4 : 2, id_width));
+  for (const Cause& cause : causes) {
+    lines.push_back(listed_finding(*cause.head, 2, id_width));
+    for (const Finding* other : cause.others) lines.push_back(listed_finding(*other, 4, id_width));
   }
   for (const Finding& finding : report.other_findings) lines.push_back(listed_finding(finding, 2, id_width));
   return lines;

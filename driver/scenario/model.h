@@ -65,6 +65,7 @@ struct Form {
     Calling,   // A callback whose first part is its steps.
     Throwing,  // A callback.
     Shared,    // A struct that other steps use too.
+    Array,     // Of objects or handles, all of which must differ.
   };
   Role role = Role::Plain;
   uint32_t length = 0;  // For Purpose::Length.
@@ -100,9 +101,8 @@ struct Parameter {
   bool is_output = false;
   Pattern show;        // If not empty: a statement that adds $0, as the call left it, to the text `out`.
   uint32_t fills = 1;  // C++ parameters: two for a pair of iterators.
-  std::vector<int64_t> singled_out = {};  // Of a constructor's integer: what the class tests it for.
 
-  void fields(auto& visit) { visit(name, type, pass, is_plain, is_output, show, fills, singled_out); }
+  void fields(auto& visit) { visit(name, type, pass, is_plain, is_output, show, fills); }
 };
 
 enum class OperationKind : uint8_t {

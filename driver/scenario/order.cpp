@@ -25,6 +25,20 @@ bool may_coexist(const ClassModel& model, const StepOrder& order, const Usage& s
   return comes_first || (strong.reference.resource == kObject && !destroys(other));
 }
 
+StepId step_with_repeats(const ClassModel& model, const Scenario& scenario) {
+  StepId found = kNoStep;
+  for_each_step(scenario, [&](const Step& step) {
+    for (size_t index = 0; index < step.arguments.size(); ++index) {
+      const Type& type = model.operations[step.operation].parameters[index].type;
+      const Value& value = step.arguments[index];
+      if (type.kind == TypeKind::Built && type.forms[value.number].role == Form::Role::Array &&
+          std::ranges::adjacent_find(value.parts) != value.parts.end())
+        found = step.id;
+    }
+  });
+  return found;
+}
+
 }  // namespace
 
 StepOrder::StepOrder(const ClassModel& model, const Scenario& scenario)
@@ -118,6 +132,8 @@ std::optional<Flaw> flaw_of(const ClassModel& model, const Scenario& scenario) {
 }
 
 std::optional<Flaw> misuse_in(const ClassModel& model, const Scenario& scenario) {
+  if (const StepId step = step_with_repeats(model, scenario); step != kNoStep)
+    return Flaw{step, "the elements of its array must differ"};
   std::vector<Usage> usages;
   for_each_step(scenario, [&](const Step& step) {
     for_each_reference(model, step,

@@ -8,6 +8,8 @@
 
 namespace heddle {
 
+enum class Teardown : uint8_t { LeftOut, Made };
+
 // Destructors, the calls that give handles back, a module's tear-down, and then the calls of the stand-ins.
 std::vector<Step> teardown_of(const ClassModel& model, const Scenario& scenario);
 

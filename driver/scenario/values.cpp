@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kMaxConstants = 64;
 constexpr double kConstantChance = 0.2;
 constexpr double kDefaultArgumentChance = 0.3;
+constexpr double kEndlessWaitChance = 0.5;
 constexpr int64_t kMaxAmount = 256;  // More would make a call slow, or allocate hugely.
 // Beyond this a run-time value is an address or a hash, and sums of such values overflow.
 constexpr int64_t kMaxConstant = int64_t{1} << 28;
@@ -156,6 +157,9 @@ std::vector<Value> simpler_scalars(const Type& type, const Value& value) {
 
 std::vector<Value> simpler_built_values(const Type& type, const Value& value) {
   std::vector<Value> values;
+  if (type.forms[value.number].role == Form::Role::Array && value.parts.size() > 1) {
+    for (const Value& element : value.parts) values.push_back({.parts = {element}});
+  }
   for (int64_t form = 0; form < value.number; ++form) {
     const auto is_resource = [](const Type& part) { return part.kind == TypeKind::Resource; };
     if (type.forms[form].weight == 0 || std::ranges::any_of(type.forms[form].parts, is_resource)) continue;
@@ -198,6 +202,7 @@ std::optional<Step> ValuePool::random_step(uint32_t operation, const Supply& sup
   for (size_t i = 0; i < count; ++i) {
     std::optional<Value> value = random_value(callee.parameters[i].type, supply, step.receiver, random);
     if (!value) return i < callee.required ? std::nullopt : std::optional(step);
+    if (endless_waits_.contains({operation, i}) && random.chance(kEndlessWaitChance)) value->number = -1;
     step.arguments.push_back(std::move(*value));
   }
   return step;
@@ -319,7 +324,9 @@ std::vector<Step> plain_steps(const ClassModel& model, uint32_t operation, const
   return steps;
 }
 
-Value plain_value(const Type& type) { return plain_values(type, no_step, 1).front(); }
+std::vector<Value> plain_values(const Type& type, size_t limit) { return plain_values(type, no_step, limit); }
+
+Value plain_value(const Type& type) { return plain_values(type, 1).front(); }
 
 bool takes(const Operation& operation, ResourceId resource) {
   const auto is_it = [&](const Type& type) { return type.resource == resource; };

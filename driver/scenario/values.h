@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,10 @@ class ValuePool {
 
   // From comparisons seen at run time. Addresses and repeats are ignored, and the pool stays small.
   void add_integer(int64_t value);
+  // Lets a time-out be -1 too, which by convention is for ever. A shorter one hides a lost wake-up.
+  void add_endless_wait(uint32_t operation, size_t parameter) {
+    endless_waits_.emplace(operation, parameter);
+  }
   void add_string(std::string value);
   // From CallResult::text: an id that one call returned may be what another needs.
   void add_result(std::string_view text);
@@ -41,6 +46,7 @@ class ValuePool {
 
   const ClassModel* model_;
   Constants constants_;
+  std::set<std::pair<uint32_t, size_t>> endless_waits_;
 };
 
 // Up to `limit` different steps, plainest first and the same every time: for constructors to try, for
@@ -49,6 +55,7 @@ std::vector<Step> plain_steps(const ClassModel& model, uint32_t operation, const
                               StepId receiver, size_t limit);
 // The first value that a reader would think of: 1, "a", a pointer that is not null. A resource is kNoStep.
 Value plain_value(const Type& type);
+std::vector<Value> plain_values(const Type& type, size_t limit);
 
 // Whether a step of the operation can be given the resource.
 bool takes(const Operation& operation, ResourceId resource);

@@ -204,6 +204,10 @@ uint64_t hash_of_files() {
 void run_suffix() {
   const std::span<CallState> calls = call_states().last(request().scenario.suffix.size());
   run.is_alone_in_suffix = run.has_joined_all() && !settings.strategy_sees_setup;
+  if (request().plan.untraced_suffix && settings.recorder != nullptr) {
+    settings.recorder->settle_write();
+    for (Thread& thread : std::span(threads, run.slots_used)) thread.attention &= ~kTraced;
+  }
   SuffixCache& cache = settings.scenario->suffixes;
   if (cache.look_up(calls, progress().ticks)) return;
   for (const CallState& call : calls) make_call(&call - call_states().data());
@@ -284,9 +288,10 @@ bool pass_over_stuck_calls() {
 }
 
 bool scenario_has_stalled() {
-  constexpr uint64_t kLongCall = 300'000;
+  // Short of the limit on events, which is raised for a class whose calls are long.
+  const uint64_t long_call = std::clamp<uint64_t>(settings.event_limit / 5 * 3, 300'000, 2'000'000);
   return run.pauses - progress().boundary_pauses > 8 * settings.idle_limit ||
-         run.steps - progress().boundary_step > std::max(kLongCall, 8 * settings.idle_limit);
+         run.steps - progress().boundary_step > std::max(long_call, 8 * settings.idle_limit);
 }
 
 std::span<const CallState> finish_calls() {

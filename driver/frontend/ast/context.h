@@ -116,6 +116,8 @@ std::optional<Form> function_stand_in(Context& context, const clang::FunctionPro
 bool is_subject(const Context& context, QualType type);
 // A pointer or an lvalue reference to the class itself.
 bool points_to_subject(const Context& context, QualType type);
+// Whether this parameter and the next are an array of objects of the class, and its length.
+bool is_object_array(const Context& context, const clang::FunctionDecl& function, unsigned index);
 // Fills `parameters`, `required` and `takes_object`. Returns why it cannot, or else nothing.
 std::string read_parameters(Context& context, const Callee& callee, int depth, Operation& operation);
 
@@ -174,9 +176,6 @@ void add_declared_methods(Context& context, const clang::CXXRecordDecl& record);
 
 // Fills ClassModel::bodies from the class and its bases, or else from the functions of a C API.
 void add_bodies(Context& context, const std::vector<Callee>& api);
-
-// The constants that the class compares, for equality, with a member that the parameter initialises.
-std::vector<int64_t> singled_out_values(const clang::FunctionDecl& constructor, unsigned parameter);
 
 // ---- free_functions.cpp
 

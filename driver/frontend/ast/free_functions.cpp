@@ -7,6 +7,7 @@
 #include "clang/Basic/SourceManager.h"
 #include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
+#include "llvm/ADT/Sequence.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -100,8 +101,9 @@ void add_callees(Context& context, clang::NamedDecl& declaration, bool is_friend
 }  // namespace
 
 bool takes_subject(const Context& context, const clang::FunctionDecl& function) {
-  return std::ranges::any_of(function.parameters(), [&](const clang::ParmVarDecl* parameter) {
-    return names_subject(context, parameter->getType());
+  return llvm::any_of(llvm::seq(function.getNumParams()), [&](unsigned index) {
+    return names_subject(context, function.getParamDecl(index)->getType()) ||
+           is_object_array(context, function, index);
   });
 }
 
@@ -122,8 +124,9 @@ std::vector<Callee> api_functions(Context& context) {
     const clang::FunctionDecl& function = *declaration->getAsFunction();
     const auto parameters = function.parameters();
     const bool takes = takes_subject(context, function);
-    const bool fills_first =
-        !parameters.empty() && is_place_for_subject(context, parameters.front()->getType());
+    const bool fills_first = !parameters.empty() &&
+                             is_place_for_subject(context, parameters.front()->getType()) &&
+                             !is_object_array(context, function, 0);
     const bool fills_last =
         !takes && !parameters.empty() && is_place_for_subject(context, parameters.back()->getType());
     if (!takes && !fills_first && !fills_last && !points_to_subject(context, function.getReturnType()))

@@ -35,6 +35,22 @@ bool ends_with_format(const clang::FunctionDecl& function) {
          (format == nullptr || format->getType()->getName().contains("printf"));
 }
 
+// The declaration that a template was instantiated from, or another of the same function, may have the name.
+std::string parameter_name(const clang::FunctionDecl& function, unsigned index) {
+  for (const clang::FunctionDecl* declaration : function.redecls()) {
+    const llvm::StringRef name = declaration->getParamDecl(index)->getName().ltrim('_');
+    if (!name.empty()) return name.str();
+  }
+  return "";
+}
+
+bool is_length_parameter(const Context& context, const clang::FunctionDecl& function, unsigned index) {
+  const QualType type = bare(function.getParamDecl(index)->getType());
+  return type->isIntegerType() && !type->isBooleanType() && !type->isEnumeralType() && !is_character(type) &&
+         (context.rules.matches(Rule::Length, parameter_name(function, index)) ||
+          context.rules.matches(Rule::LengthType, alias_names(type)));
+}
+
 class ParameterReader {
  public:
   ParameterReader(Context& context, const Callee& callee, int depth, Operation& operation)
@@ -76,15 +92,7 @@ class ParameterReader {
  private:
   QualType type_at(unsigned index) const { return function_.getParamDecl(index)->getType(); }
 
-  // The declaration that a template was instantiated from, or another of the same function, may have the
-  // name.
-  std::string name_at(unsigned index) const {
-    for (const clang::FunctionDecl* declaration : function_.redecls()) {
-      const llvm::StringRef name = declaration->getParamDecl(index)->getName().ltrim('_');
-      if (!name.empty()) return name.str();
-    }
-    return "";
-  }
+  std::string name_at(unsigned index) const { return parameter_name(function_, index); }
 
   Use use_at(unsigned index) const {
     return {name_at(index), callee_.name, operation_.kind == OperationKind::Constructor, depth_};
@@ -98,20 +106,12 @@ class ParameterReader {
   }
 
   bool is_length(unsigned index) const {
-    if (index >= end_) return false;
-    const QualType type = bare(type_at(index));
-    return type->isIntegerType() && !type->isBooleanType() && !type->isEnumeralType() &&
-           !is_character(type) &&
-           (context_.rules.matches(Rule::Length, name_at(index)) ||
-            context_.rules.matches(Rule::LengthType, alias_names(type)));
+    return index < end_ && is_length_parameter(context_, function_, index);
   }
 
   bool add(std::optional<Type> type, Pattern pass, bool is_plain) {
     if (!type) return false;
-    Parameter& parameter = operation_.parameters.emplace_back(
-        Parameter{name_at(next_), std::move(*type), std::move(pass), is_plain, false, ""});
-    if (depth_ == 0 && parameter.type.kind == TypeKind::Integer)
-      parameter.singled_out = singled_out_values(function_, next_);
+    operation_.parameters.push_back({name_at(next_), std::move(*type), std::move(pass), is_plain, false, ""});
     ++next_;
     return true;
   }
@@ -131,6 +131,7 @@ class ParameterReader {
     }
     if (depth_ == 0 && !constructs_) {
       if (std::optional<Type> handle = handle_type(context_, type, use)) return read_handle(type, *handle);
+      if (read_resource_array(held)) return true;
     }
     if (context_.may_reach_outside && held->isSpecificBuiltinType(clang::BuiltinType::Int) &&
         context_.fires(Rule::Descriptor, concat(use.name, '_', alias_names(held)))) {
@@ -170,6 +171,39 @@ class ParameterReader {
     protocol.use_is_certain |= is_moved;
     protocol.use = std::max(protocol.use, is_moved ? HandleUse::Ends : HandleUse::Owns);
     return add(handle, is_taken && !is_moved ? "$0" : pass_of(type), false);
+  }
+
+  // One value fills the pointer and the length, since they must agree.
+  bool read_resource_array(QualType type) {
+    if (!type->isPointerType() || !is_length(next_ + 1)) return false;
+    const QualType element = bare(type->getPointeeType());
+    const bool has_objects = is_object_array(context_, function_, next_);
+    std::optional<Type> part = has_objects ? std::optional(object_type(context_)) : std::nullopt;
+    // An array that the callee fills is an output.
+    if (!has_objects && element->isScalarType() && type->getPointeeType().isConstQualified())
+      part = handle_type(context_, element, use_at(next_));
+    if (!part) return false;
+    if (has_objects) context_.note(Rule::ArrayOrMaker, callee_.name);
+    if (!has_objects) operation_.protocol.use = std::max(operation_.protocol.use, HandleUse::Owns);
+
+    const std::string spelling = types_.spell(element);
+    const std::string pair = concat("std::pair<", spelling, "*, int>");
+    std::vector<Form> forms;
+    std::vector<std::string> elements;
+    for (const uint32_t weight : {2, 4}) {
+      const std::string hole = concat('$', elements.size());
+      elements.push_back(has_objects ? concat("std::addressof(", hole, ")") : hole);
+      forms.push_back(
+          {.code = concat(pair, "(new ", spelling, "[2]{", join(elements, ", "), "}, ", elements.size(), ")"),
+           .display = "{$*}",
+           .parts = std::vector(elements.size(), *part),
+           .weight = weight,
+           .role = Form::Role::Array});
+    }
+    add(built_type(pair, std::move(forms)), "$0.first, $0.second", false);
+    operation_.parameters.back().fills = 2;
+    ++next_;
+    return true;
   }
 
   Pattern pass_of(QualType type) const {
@@ -291,6 +325,11 @@ class ParameterReader {
       operation_.parameters.back().fills = 2;
       return true;
     }
+    const auto is_array = [](const Parameter& earlier) { return earlier.type.has_form(Form::Role::Array); };
+    // It may have an element for each of the array's.
+    if (!pointee->isVoidType() && !is_length(next_ + 1) &&
+        std::ranges::any_of(operation_.parameters, is_array))
+      return add_buffer(pointee, cast + "($0)");
     if (is_length(next_ + 1) || is_iterator) {
       if (!add_buffer(pointee, cast + "($0)")) return false;
       if (!is_length(next_)) return mark_as_range();
@@ -417,6 +456,16 @@ bool points_to_subject(const Context& context, QualType type) {
   if (context.void_alias == nullptr) return context.types.same(type->getPointeeType(), context.self);
   return is_alias(context.void_alias->getUnderlyingType()->isVoidType() ? type->getPointeeType() : type,
                   *context.void_alias);
+}
+
+bool is_object_array(const Context& context, const clang::FunctionDecl& function, unsigned index) {
+  const QualType type = function.getParamDecl(index)->getType();
+  if (!type->isPointerType() || !points_to_subject(context, type->getPointeeType()) ||
+      index + 1 == function.getNumParams() || !is_length_parameter(context, function, index + 1))
+    return false;
+  // `queue_open(queue** made, size_t capacity)` has the same types.
+  return index > 0 || type->getPointeeType().isConstQualified() ||
+         context.rules.matches(Rule::ArrayOrMaker, function.getNameAsString());
 }
 
 std::string read_parameters(Context& context, const Callee& callee, int depth, Operation& operation) {

@@ -161,6 +161,9 @@ void Coverage::summarise_methods(const Generator& generator, const std::string& 
     }
   }
   scope.methods.insert(scope.methods.end(), names.begin(), names.end());
+  for (const auto& [constructor, reason] : generator.tree().failed_constructors())
+    scope.skipped.push_back(
+        {prefix + model.operations[constructor].signature, "it made no object: " + reason});
   size_t by_request = 0;
   for (const auto& skipped : model.skipped) {
     by_request += skipped.by_request ? 1 : 0;

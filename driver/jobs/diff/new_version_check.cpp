@@ -1,4 +1,5 @@
 #include "jobs/diff/new_version_check.h"
+#include "classes/test_rounds.h"
 
 #include <algorithm>
 #include <utility>
@@ -46,7 +47,8 @@ NewVersionCheck::NewVersionCheck(Versions& versions, Reporter& reporter)
 std::vector<std::optional<Examination>> NewVersionCheck::check(const std::vector<Test>& tests) {
   auto results = subject_.explorer().map(tests.size(), [&](size_t index, Worker& worker) {
     const Test& test = tests[index];
-    return (test.systematic ? examine_thoroughly : examine)(subject_, worker, test.scenario, test.plan);
+    return (test.systematic ? examine_thoroughly : examine)(subject_, worker, test.scenario, test.plan,
+                                                            test.teardown);
   });
   Budget& budget = subject_.explorer().budget();
   for (size_t index = 0; index < tests.size(); ++index) {
@@ -55,11 +57,9 @@ std::vector<std::optional<Examination>> NewVersionCheck::check(const std::vector
     ++tests_;
     budget.count_tests();
     subject_.learn_points(result->points);
-    // A lock in each object cannot guard a file that the test has let both of them use.
-    const bool may_share_files =
-        result->response.used_private_folder && count_objects(subject_.model(), tests[index].scenario) > 1;
+    const bool has_only_races = may_share_files(subject_.model(), tests[index].scenario, result->response);
     for (const Symptom& symptom : result->symptoms) {
-      if (may_share_files && !symptom.race) continue;
+      if (has_only_races && !symptom.race) continue;
       if (reporter_.should_stop() && !reporter_.report().findings.empty()) break;
       triage_.take(symptom, concat("test ", budget.stats().tests));
     }

@@ -125,7 +125,7 @@ void TestGenerator::visit_state() {
     probe_work_ += made->probe.work;
     if (made->probe.refused) refusals_.try_emplace(made->probe.call.operation, made->probe.message);
     best_depth_ = std::max(best_depth_, made->depth);
-    for (const auto& [left, right] : made->probe.footprint.comparisons) {
+    for (const auto& [site, left, right] : made->probe.footprint.comparisons) {
       values_.add_integer(static_cast<int64_t>(left));
       values_.add_integer(static_cast<int64_t>(right));
     }

@@ -127,7 +127,7 @@ bool nears_a_branch(const BranchDistances& before, const BranchDistances& after,
 SequentialRun run_alone(const Quest& quest, Worker& worker, const Scenario& state, const Step& call) {
   SequentialRun run;
   Response response;
-  run.probe = probe(quest.subject, worker, state, call, &response);
+  run.probe = probe(quest.subject, worker, state, call, {.whole = &response});
   run.coverage = combine(call.operation, call.receiver);
   if (response.outcomes.empty()) return run;
   const auto index = static_cast<uint32_t>(state.prefix.size());

@@ -101,10 +101,9 @@ function onKey(event) {
 function listEntries() {
   const entry = (index, className, title, remark) => button(className, () => page.show(index), element("span", "", title), element("small", "", remark));
   byId("entries").append(entry(OVERVIEW, "", "Overview", report.verdict));
-  const ids = new Set(report.findings.map((finding) => finding.id));
   report.findings.forEach((finding, index) => {
     const remark = `${finding.id}, ${finding.excuse || `${withCommas(finding.count)}×`}`;
-    byId("entries").append(entry(index, ids.has(finding.related_race) ? "follower" : "", finding.title, remark));
+    byId("entries").append(entry(index, finding.follows ? "follower" : "", finding.title, remark));
   });
 }
 

@@ -11,7 +11,8 @@ from pathlib import Path
 # These need a class of their own, or cannot be made to fire at will: see batch.test, projects.test,
 # weak_memory.test, test/model and the judge's tests.
 TESTED_ELSEWHERE = {"batch", "unrepeatable", "calling-back", "set-up", "release", "own-handle", "early-end", "state",
-                    "stale-result", "early-store", "create-option", "opaque-maker", "roles"}
+                    "stale-result", "early-store", "create-option", "opaque-maker", "roles", "array",
+                    "crossed-callbacks", "held-task", "long-teardown"}
 
 
 def main(header: str, manual: str, *reports: str) -> int:

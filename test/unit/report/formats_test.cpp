@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <llvm/Support/JSON.h>
 
+#include "report/causes.h"
 #include "report/comparison.h"
 #include "report/reporter.h"
 #include "report/timeline.h"
@@ -74,8 +75,15 @@ TEST(Severity, OfARaceIsThatOfTheWorstUnderIt) {
                      finding_of(FindingKind::Crash, "crash", "race"),
                      finding_of(FindingKind::MemoryError, "freed")};
   std::vector<std::string> ids;
-  for (const Finding* finding : by_severity(report)) ids.push_back(finding->id);
-  EXPECT_EQ(join(ids, " "), "freed race crash check harmless");
+  for (const Cause& cause : causes_of(report.findings)) {
+    ids.push_back(cause.head->id);
+    for (const Finding* other : cause.others) ids.push_back("+" + other->id);
+  }
+  EXPECT_EQ(join(ids, " "), "freed race +crash check harmless");
+  ids.clear();
+  for (const Finding& finding : parse_report(format_json(report), "r.json").findings)
+    ids.push_back(finding.id);
+  EXPECT_EQ(join(ids, " "), "freed race check harmless crash");
 }
 
 TEST(JsonReport, KeepsTimelinesAndRefusesRowsThatPointOutside) {

@@ -172,6 +172,7 @@ struct Plan {
   uint64_t trace_limit = 2'000'000;
   // The trace may leave out so many calls of a scenario's prefix.
   uint32_t untraced_calls = 0;
+  bool untraced_suffix = false;
   bool coverage = false;
   bool thread_coverage = false;  // Fill Response::covered, site_threads, unseen_calls and interleavings.
   bool fingerprint = false;      // Fill Outcome::fingerprint.
@@ -183,7 +184,7 @@ struct Plan {
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
           footsteps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
           resumptions, worker_memory, from_start, untraced_calls, most_repeats, allow_misuse, memory_model,
-          stronger_orders, simulate_kernel, changed_files);
+          stronger_orders, simulate_kernel, changed_files, untraced_suffix);
   }
 };
 

@@ -48,9 +48,10 @@ enum SiteFlag : uint8_t {
   // An atomic update that promises a full barrier on each side, as the __sync builtins do.
   kSiteIsBarrier = 32,
   // An atomic operation of the standard library on a variable of its own, such as a count of waiters. The
-  // library
-  // keeps its promises whatever its orders say, so this always takes the newest store.
+  // library keeps its promises whatever its orders say, so this always takes the newest store.
   kSiteIsLibrarysOwn = 64,
+  // A Compare whose second operand is a constant.
+  kSiteTestsConstant = 128,
 };
 
 struct SiteTableHeader {

@@ -1,0 +1,75 @@
+#include "report/causes.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "report/report.h"
+
+namespace heddle {
+namespace {
+
+const Detail* detail_of(const Finding& finding, const char* name) {
+  const auto found = finding.details.find(name);
+  return found == finding.details.end() ? nullptr : &found->second;
+}
+
+bool share_detail(const Finding& one, const Finding& other, const char* name) {
+  const Detail* ours = detail_of(one, name);
+  const Detail* theirs = detail_of(other, name);
+  return ours != nullptr && theirs != nullptr && *ours == *theirs;
+}
+
+// The innermost of each stack in the file where it starts, since many share a library's `wait`.
+std::set<std::pair<std::string, uint32_t>> waiting_lines(const Finding& hang) {
+  std::set<std::pair<std::string, uint32_t>> lines;
+  const auto add = [&](const Stack& stack) {
+    const auto outermost = std::ranges::find(stack.rbegin(), stack.rend(), Origin::User, &Frame::origin);
+    if (outermost != stack.rend())
+      lines.emplace(outermost->file, std::ranges::find(stack, outermost->file, &Frame::file)->line);
+  };
+  add(hang.stack);
+  for (const LabelledStack& other : hang.other_stacks) add(other.stack);
+  return lines;
+}
+
+auto severity_of(const Cause& cause) {
+  const FindingKind worst =
+      cause.others.empty() ? cause.head->kind : std::min(cause.head->kind, cause.others.front()->kind);
+  return std::pair(cause.head->details.contains(kRanksLower), worst);
+}
+
+}  // namespace
+
+bool have_one_cause(const Finding& one, const Finding& other) {
+  if (one.related_race == other.id || other.related_race == one.id) return true;
+  if (!share_detail(one, other, "class")) return false;
+  if (!is_hang(one.kind) || !is_hang(other.kind)) return share_detail(one, other, "culprits");
+  // The culprits of a hang are named with their callers, which differ for each wrapper of one function.
+  return !waiting_lines(one).empty() && waiting_lines(one) == waiting_lines(other);
+}
+
+std::vector<Cause> causes_of(const std::vector<Finding>& findings) {
+  std::vector<const Finding*> races_first;
+  races_first.reserve(findings.size());
+  for (const Finding& finding : findings) races_first.push_back(&finding);
+  std::ranges::sort(races_first, {}, [](const Finding* finding) {
+    return std::pair(finding->kind != FindingKind::DataRace, finding);
+  });
+
+  // Each joins one cause only. Otherwise a finding with two causes would chain them together.
+  std::vector<Cause> causes;
+  for (const Finding* finding : races_first) {
+    const auto is_alike = [&](const Finding* other) { return have_one_cause(*finding, *other); };
+    const auto cause = std::ranges::find_if(causes, [&](const Cause& known) {
+      return is_alike(known.head) || std::ranges::any_of(known.others, is_alike);
+    });
+    cause == causes.end() ? causes.push_back({finding, {}}) : cause->others.push_back(finding);
+  }
+  for (Cause& cause : causes)
+    std::ranges::sort(cause.others, {}, [](const Finding* other) { return std::pair(other->kind, other); });
+  std::ranges::sort(causes, {}, [](const Cause& cause) { return std::pair(severity_of(cause), cause.head); });
+  return causes;
+}
+
+}  // namespace heddle
