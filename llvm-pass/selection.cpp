@@ -68,6 +68,12 @@ bool is_written_in_source(const llvm::SwitchInst& choice) {
          !llvm::isa<llvm::IntrinsicInst>(choice.getCondition());
 }
 
+// Their objects stay with one thread, and are large enough for the check of their end to slow every call.
+bool is_harness_method(llvm::StringRef name) {
+  return (name.consume_front("_ZN14heddle_harness") || name.consume_front("_ZNK14heddle_harness")) &&
+         (name.starts_with("4Call") || name.starts_with("4Note") || name.starts_with("4Text"));
+}
+
 // Whether this use can neither keep the address nor hand it on.
 bool only_accesses(const llvm::Use& use) {
   const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
@@ -78,6 +84,7 @@ bool only_accesses(const llvm::Use& use) {
   if (call == nullptr || !call->isArgOperand(&use)) return false;
   if (classify(*call) == Operation::Entry) return true;
   const unsigned argument = call->getArgOperandNo(&use);
+  if (argument == 0 && is_harness_method(call->getCalledOperand()->getName())) return true;
   const bool is_memory_operand = call->isInlineAsm() && call->getParamElementType(argument) != nullptr;
   return call->isLifetimeStartOrEnd() || call->isByValArgument(argument) || is_memory_operand ||
          calls_libatomic(*call) || call->getIntrinsicID() == llvm::Intrinsic::objectsize;
