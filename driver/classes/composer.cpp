@@ -24,6 +24,13 @@ void drop_idle_threads(Scenario& scenario) {
   std::erase_if(scenario.threads, [](const std::vector<Step>& thread) { return thread.empty(); });
 }
 
+bool needs_more_than_destructor(const ClassModel& model) {
+  return std::ranges::any_of(model.operations, [](const Operation& operation) {
+    return operation.protocol.fails_alone ||
+           (operation.protocol.phase == Phase::TearDown && operation.receiver == kObject);
+  });
+}
+
 }  // namespace
 
 std::vector<Step> Composer::probes_for(const Scenario& state, size_t plain) {
@@ -295,7 +302,8 @@ bool Composer::destroy_in_thread(Scenario& scenario) {
   const Supply supply(model, scenario);
   const auto destructor = std::ranges::find_if(model.operations, &Operation::destroys_object);
   if (supply.items().size() != 1 || supply.usable(kObject).empty() || supply.items().front().is_shared ||
-      scenario.threads.size() < 2 || destructor == model.operations.end())
+      scenario.threads.size() < 2 || destructor == model.operations.end() ||
+      needs_more_than_destructor(model))
     return false;
   Step step = {static_cast<uint32_t>(destructor - model.operations.begin()), supply.items().front().id};
   auto thread = std::ranges::find_if(scenario.threads, [&](const std::vector<Step>& calls) {
@@ -323,8 +331,8 @@ void Composer::construct_in_threads(Scenario& scenario, const std::vector<Step>&
     const StepId object = scenario.append(steps, random_.pick(constructors));
     if (calls_it) add_call(scenario, thread, {weighted_method()});
     const Supply supply(model, scenario, thread);
-    if (destructor != model.operations.end() && supply.items().size() == 1 &&
-        !supply.items().front().is_shared && !supply.items().front().is_ended)
+    if (destructor != model.operations.end() && !needs_more_than_destructor(model) &&
+        supply.items().size() == 1 && !supply.items().front().is_shared && !supply.items().front().is_ended)
       scenario.append(steps, {static_cast<uint32_t>(destructor - model.operations.begin()), object});
   }
 }

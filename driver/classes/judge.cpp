@@ -17,6 +17,8 @@ constexpr size_t kMostOrders = 2520;          // Four threads of two calls.
 constexpr size_t kMostSerialCalls = 250'000;  // Over all orders, for a test that was lifted from a program.
 constexpr size_t kMostExploredOrders = 120;
 constexpr uint64_t kGlancingSchedules = 4;
+// On average. Beside a call that is stuck, a periodic task runs to the limit under every schedule.
+constexpr uint64_t kEventsOfASchedule = 30'000;
 constexpr int kTimerPauses = 6;
 
 // Each doubles the layouts to try. Without real time, each of those has far more orders.
@@ -89,6 +91,7 @@ SerialOrders& Judge::orders(const Layout& layout, Side side) {
   if (side == Side::Glancing) plan.executions = kGlancingSchedules;
   if (side == Side::Exploring)
     plan.executions = rules_.owns_threads ? rules_.schedules : rules_.schedules / 8;
+  plan.events = plan.executions * kEventsOfASchedule;
   const EncodedScenario& scenario =
       side == Side::Reference && rules_.reference ? *rules_.reference : rules_.scenario;
   return orders_.try_emplace({layout, side}, scenario, layout, std::move(plan), runner_).first->second;

@@ -55,6 +55,7 @@ class ProtocolLearner {
     learn_phases();
     learn_what_frees_the_object();
     learn_tear_down();
+    learn_what_the_destructor_needs();
     learn_what_resets_a_lock();
     for (ResourceId resource = kObject + 1; resource < model_.resources.size(); ++resource) {
       model_.resources[resource].kind == Resource::Kind::Struct ? learn_struct(resource)
@@ -226,6 +227,32 @@ class ProtocolLearner {
       protocol_of(step).phase = Phase::TearDown;
       return;
     }
+  }
+
+  // Some must follow a `stop`. One that fails whatever came before must not keep the rest from being tested.
+  void learn_what_the_destructor_needs() {
+    const auto destructor = std::ranges::find_if(model_.operations, &Operation::destroys_object);
+    const std::optional<Scenario> state =
+        destructor != model_.operations.end() && rules_.has(Rule::BeforeDestructor) ? start() : std::nullopt;
+    if (!state) return;
+    for (const uint32_t constructor : model_.constructors()) {
+      for (const Step& step : plain_steps(model_, constructor, {}, kNoStep, 2 * kConstructionsTried)) {
+        if (attempt(starting_scenario(model_, {step}), {}, Teardown::Made).passes) return;
+      }
+    }
+    if (model_.constructors().empty() || attempt(*state, {}, Teardown::Made).ending == Ending::LimitReached)
+      return;
+    for (const uint32_t method : model_.methods()) {
+      const Operation& operation = model_.operations[method];
+      const std::optional<Step> step = operation.receiver == kObject && operation.required == 0
+                                           ? plainest(model_, method, *state)
+                                           : std::nullopt;
+      if (!step || !attempt(*state, {*step}, Teardown::Made).passes) continue;
+      fires(Rule::BeforeDestructor, method);
+      protocol_of(*step).phase = Phase::TearDown;
+      return;
+    }
+    destructor->protocol.fails_alone = true;
   }
 
   // An `init` beside a `create`. A lazy one leaves a lock alone once that has been used.
@@ -471,6 +498,7 @@ std::vector<std::string> describe_protocol(const ClassModel& model) {
     say(operation.may_return_same_object && !protocol.returns_same_object, "returns a new object each time");
     say(protocol.phase == Phase::SetUp, "comes first");
     say(protocol.phase == Phase::TearDown, "comes last");
+    say(protocol.fails_alone, "fails or hangs even on a new object, so no test calls it");
     say(protocol.may_free_object, "may free the object");
     if (protocol.prepares != kNoResource)
       say(true, concat("must be given each ", model.resources[protocol.prepares].name,

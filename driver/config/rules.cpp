@@ -94,6 +94,8 @@ constexpr RuleRow kRuleTable[] = {
      "In a C API with no destructor, a function after which another fails", "likewise", "--method"},
     {Rule::ResetsLock, Weakens, "set-up", "A method that holds no lock, and overwrites one that is in use",
      "likewise", "--method"},
+    {Rule::BeforeDestructor, Weakens, "set-up", "A method without which the destructor fails", "likewise",
+     ""},
     {Rule::Releases, Weakens, "release",
      "A method that writes, and takes a pointer or a struct that another has returned. If none that takes a "
      "pointer "

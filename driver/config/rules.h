@@ -41,6 +41,7 @@ enum class Rule : uint8_t {
   TearDownName,
   TearsDown,
   ResetsLock,
+  BeforeDestructor,
   Releases,
   OwnHandle,
   EarlyEnd,

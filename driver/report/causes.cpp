@@ -33,10 +33,21 @@ std::set<std::pair<std::string, uint32_t>> waiting_lines(const Finding& hang) {
   return lines;
 }
 
-auto severity_of(const Cause& cause) {
+// Where a block was freed too soon, or a lock was misused. Any call may be the victim.
+std::optional<std::pair<std::string, uint32_t>> line_at_fault(const Finding& finding) {
+  const Frame* frame = nullptr;
+  if (finding.kind == FindingKind::Misuse) frame = user_frame(finding.stack);
+  if (finding.kind == FindingKind::MemoryError && !finding.other_stacks.empty())
+    frame = user_frame(finding.other_stacks.front().stack);
+  return frame == nullptr ? std::nullopt : std::optional(std::pair(frame->file, frame->line));
+}
+
+auto rank_of(const Cause& cause) {
   const FindingKind worst =
       cause.others.empty() ? cause.head->kind : std::min(cause.head->kind, cause.others.front()->kind);
-  return std::pair(cause.head->details.contains(kRanksLower), worst);
+  const Finding* first = cause.head;
+  for (const Finding* other : cause.others) first = std::min(first, other);
+  return std::tuple(cause.head->details.contains(kRanksLower), worst, first);
 }
 
 }  // namespace
@@ -44,7 +55,9 @@ auto severity_of(const Cause& cause) {
 bool have_one_cause(const Finding& one, const Finding& other) {
   if (one.related_race == other.id || other.related_race == one.id) return true;
   if (!share_detail(one, other, "class")) return false;
-  if (!is_hang(one.kind) || !is_hang(other.kind)) return share_detail(one, other, "culprits");
+  if (!is_hang(one.kind) || !is_hang(other.kind))
+    return share_detail(one, other, "culprits") ||
+           (line_at_fault(one) && line_at_fault(one) == line_at_fault(other));
   // The culprits of a hang are named with their callers, which differ for each wrapper of one function.
   return !waiting_lines(one).empty() && waiting_lines(one) == waiting_lines(other);
 }
@@ -68,7 +81,7 @@ std::vector<Cause> causes_of(const std::vector<Finding>& findings) {
   }
   for (Cause& cause : causes)
     std::ranges::sort(cause.others, {}, [](const Finding* other) { return std::pair(other->kind, other); });
-  std::ranges::sort(causes, {}, [](const Cause& cause) { return std::pair(severity_of(cause), cause.head); });
+  std::ranges::sort(causes, {}, rank_of);
   return causes;
 }
 

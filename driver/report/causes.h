@@ -7,7 +7,8 @@
 
 namespace heddle {
 
-// Whether the two have the same culprits, or wait at the same lines, or one is the other's related race.
+// Whether the two have the same culprits, or wait or free memory at the same lines, or one is the other's
+// related race.
 bool have_one_cause(const Finding& one, const Finding& other);
 
 struct Cause {

@@ -154,10 +154,12 @@ struct Protocol {
   ResourceId prepares = kNoResource;  // A struct must go to it before it goes to any other.
   bool may_free_object = false;
   bool returns_same_object = false;  // A Constructor: equal calls give one object, which is not the caller's.
+  bool fails_alone = false;          // A Destructor that no test calls.
   Phase phase = Phase::Any;
 
   void fields(auto& visit) {
-    visit(use, use_is_certain, gives_back, prepares, may_free_object, returns_same_object, phase);
+    visit(use, use_is_certain, gives_back, prepares, may_free_object, returns_same_object, fails_alone,
+          phase);
   }
 };
 

@@ -62,7 +62,8 @@ std::vector<Step> teardown_of(const ClassModel& model, const Scenario& scenario)
     if (const auto last = item.resource == kObject ? object_teardown(model, scenario, item.id) : std::nullopt)
       steps.push_back({*last, item.id});
     const std::optional<uint32_t> destructor = first_operation(model, [&](const Operation& operation) {
-      return operation.kind == OperationKind::Destructor && operation.receiver == item.resource;
+      return operation.kind == OperationKind::Destructor && operation.receiver == item.resource &&
+             !operation.protocol.fails_alone;
     });
     if (destructor) steps.push_back({*destructor, item.id});
   }

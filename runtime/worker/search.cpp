@@ -117,7 +117,11 @@ bool Search::begin_from_start() {
   if (plan.most_repeats != 0 && results_.repeats() >= plan.most_repeats && is_randomised(plan.strategy))
     return false;
   for (;;) {
-    if (executions_of_order_ < plan.executions && order_has_options_ && strategy_->begin()) break;
+    if (executions_of_order_ == 0) events_before_order_ = results_.response().events_made();
+    const bool is_spent = is_serial && plan.events != 0 &&
+                          results_.response().events_made() - events_before_order_ >= plan.events;
+    if (executions_of_order_ < plan.executions && !is_spent && order_has_options_ && strategy_->begin())
+      break;
     if (!start_next_order()) return false;
   }
   adopt_needs(*strategy_);

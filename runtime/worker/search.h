@@ -61,6 +61,7 @@ class Search {
 
   uint32_t order_ = 0;
   uint64_t executions_of_order_ = 0;
+  uint64_t events_before_order_ = 0;
   uint64_t pruned_ = 0;
   bool order_has_options_ = true;
   bool all_finished_ = true;

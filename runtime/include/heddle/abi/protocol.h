@@ -109,7 +109,7 @@ struct Plan {
   uint64_t executions = 1;  // For each serial order, if there are any.
   // Stop after the execution that passes this much time. 0: never, which keeps the Response deterministic.
   uint64_t milliseconds = 0;
-  uint64_t events = 0;  // Likewise, once the executions have made this many. Serial orders ignore it.
+  uint64_t events = 0;  // Likewise, once the executions have made this many. For each serial order, if any.
   // Randomised strategies stop once so many executions in a row have shown no new outcome, race or site.
   // 0: never.
   uint32_t most_repeats = 0;
