@@ -37,15 +37,23 @@ const volatile void* readers_of_annotated(const volatile void* lock) {
 }
 
 void annotate_lock(const volatile void* lock, bool shared) {
-  const ThreadId holder = std::exchange(stated_sync(lock).releaser, shared ? kNoThread : self().id);
+  ThreadId holder = std::exchange(stated_sync(lock).releaser, shared ? kNoThread : self().id);
+  if (process.early_annotated_lock == address_of(lock)) holder = 0;
+  if (!shared && !snapshot_is_reached() && process.early_annotated_lock == 0)
+    process.early_annotated_lock = address_of(lock);
   if (holder != kNoThread && holder != self().id)
     note_misuse("an annotated lock is taken while another thread holds it");
   if (!shared) acquire(stated_sync(readers_of_annotated(lock)));
   annotate_acquire(lock);
 }
 
-void annotate_unlock(const volatile void* lock, bool shared) {
+void forget_holder(const volatile void* lock) {
   stated_sync(lock).releaser = kNoThread;
+  if (process.early_annotated_lock == address_of(lock)) process.early_annotated_lock = 0;
+}
+
+void annotate_unlock(const volatile void* lock, bool shared) {
+  forget_holder(lock);
   record(EventKind::Release, lock);
   release(stated_sync(shared ? readers_of_annotated(lock) : lock));
 }
@@ -87,7 +95,7 @@ const char* default_suppressions() { return program_suppressions; }
 HEDDLE_INTERCEPT(void, __tsan_acquire, void* address) { annotate_acquire(address); }
 HEDDLE_INTERCEPT(void, __tsan_release, void* address) { annotate_release(address); }
 
-HEDDLE_INTERCEPT(void, __tsan_mutex_create, void* lock) { stated_sync(lock).releaser = kNoThread; }
+HEDDLE_INTERCEPT(void, __tsan_mutex_create, void* lock) { forget_holder(lock); }
 HEDDLE_ALIAS(__tsan_mutex_destroy, __tsan_mutex_create);
 
 HEDDLE_INTERCEPT(void, __tsan_mutex_pre_lock, void) { enter_annotated_lock(); }

@@ -14,6 +14,7 @@
 #include "schedule/context.h"
 #include "threads/aborts.h"
 #include "threads/cancellation.h"
+#include "threads/misuse.h"
 #include "world/conflicts.h"
 #include "world/layout.h"
 #include "world/recorder.h"
@@ -62,6 +63,9 @@ void record_signal(std::string_view what, int signal) {
                                      {std::string(what), {std::string(name_of_signal(signal))}});
 }
 
+// Setting a handler comes before each of its runs.
+Sync& handler_order() { return stated_sync(pointer_to<void>(layout::kKernelObjects)); }
+
 void act_on(siginfo_t& info) {
   const int signal = info.si_signo;
   KernelSignalAction action = action_for(signal);
@@ -75,6 +79,7 @@ void act_on(siginfo_t& info) {
   }
 
   record_signal("handler", signal);
+  if (run.races_possible) acquire(handler_order());
   const auto handler = reinterpret_cast<void (*)(int, siginfo_t*, void*)>(action.handler);
   if ((action.flags & SA_RESETHAND) != 0) {
     action.handler = nullptr;
@@ -92,6 +97,13 @@ void act_on(siginfo_t& info) {
   handler(signal, &info, &context);
   *__heddle_frame = site;
   extras.signal_mask = mask_afterwards;
+}
+
+// The thread may be between a call that has failed and its look at errno.
+void take_unexpected_signals() {
+  const int before = errno;
+  take_signals();
+  if (errno != before) note_misuse("a signal handler leaves errno changed");
 }
 
 // As Linux, the main thread if it can.
@@ -124,6 +136,7 @@ void discard_signal(QueuedSignal** link, int signal) {
 
 long change_action(int signal, const KernelSignalAction* action, KernelSignalAction* previous) {
   const long error = set_action(signal, action, previous);
+  if (action != nullptr && run.races_possible) release(handler_order());
   if (error != 0 || action == nullptr || process.signals_sent == 0 || !is_ignored(signal)) return error;
   discard_signal(&process.pending_signals, signal);
   for (Thread& thread : std::span(threads, run.slots_used))
@@ -238,7 +251,7 @@ void queue_signal(Thread* target, const siginfo_t& info) {
   // A timer's comes in the midst of a scheduling point.
   const bool takes_it_anyway =
       receiver == run.current && info.si_code != SI_TIMER && info.si_code != SI_KERNEL;
-  if (receiver != nullptr && !takes_it_anyway) interrupt_to_run(*receiver, take_signals);
+  if (receiver != nullptr && !takes_it_anyway) interrupt_to_run(*receiver, take_unexpected_signals);
 }
 
 long send_signal(Thread* target, const siginfo_t& info) {

@@ -32,6 +32,7 @@ struct ProcessState {
   Finaliser* system_finalisers = nullptr;  // In a worker, those of the system's libraries.
   struct Key* keys = nullptr;
   struct BenignRange* benign_ranges = nullptr;
+  uintptr_t early_annotated_lock = 0;  // Held from before the snapshot, which has no record of a lock.
   struct PinnedOrder* pinned_orders = nullptr;
   KernelSignalAction* signal_actions = nullptr;  // By signal.
   uint64_t kept_signals = 0;                     // Bit set: that has the action, and not the kernel.

@@ -1,12 +1,14 @@
 // A signal is handled where the schedule chooses, whatever its thread waits for.
 // RUN: %heddle_cc -O1 %s -o %t && %verdicts
 // RUN: for name in await read_descriptor suspend restart interrupt_sleep in_lock in_join in_barrier inherit \
-// RUN:     blocked_pipe queue alarm interval timer watchdog futex_bits requeue cancel_read idle_clock; do \
+// RUN:     blocked_pipe queue alarm interval timer watchdog futex_bits requeue cancel_read idle_clock \
+// RUN:     late_handler; do \
 // RUN:   EXECUTIONS=100 quiet $name > summary.txt; not grep forked summary.txt || exit 1; done
 // RUN: EXECUTIONS=5 quiet blocked_pipe --isolate
 // RUN: EXECUTIONS=200 finds deadlock handler_locks
 // RUN: EXECUTIONS=100 finds deadlock check_then_pause
 // RUN: EXECUTIONS=100 finds assertion no_restart
+// RUN: EXECUTIONS=100 finds misuse spoilt_errno
 // RUN: EXECUTIONS=20 finds deadlock wrong_futex_bits
 // RUN: EXECUTIONS=20 finds crash broken_pipe | FileCheck %s
 // CHECK: killed by SIGPIPE
@@ -70,6 +72,9 @@ void signal_then_unlock(void) { signal_and_wait(), pthread_mutex_unlock(&mutex);
 void signal_then_pass(void) { signal_and_wait(), pass_barrier(); }
 void cancel_target(void) { pthread_cancel(target); }
 
+void read_data(int signal) { assert(data == 1), ++handled; }
+void spoil_errno(int signal) { errno = EAGAIN; }
+
 int main(int argc, char** argv) {
   sigaddset(&user, SIGUSR1), sem_init(&answer, 0, 0), handle(SIGUSR1, note, SA_RESTART), handle(SIGALRM, note, 0);
   assert(pipe(ends) == 0);
@@ -84,6 +89,12 @@ int main(int argc, char** argv) {
   CASE(in_join) target = pthread_self(), both(signal_and_wait, nothing);
   CASE(in_barrier) pthread_barrier_init(&barrier, NULL, 2), beside(pass_barrier, signal_then_pass);
   CASE(handler_locks) handle(SIGUSR1, (void (*)(int))take_lock, 0), beside(take_lock, signal_target);
+  CASE(spoilt_errno) handle(SIGUSR1, spoil_errno, 0), beside(take_lock, signal_target);
+  CASE(late_handler) {
+    const pthread_t sleeper = start(sleep_long);
+    data = 1, handle(SIGALRM, read_data, 0), sigaddset(&user, SIGALRM), block(), alarm(1);
+    pthread_join(sleeper, NULL);
+  }
   CASE(inherit) block(), both(check_mask, check_mask);
   CASE(broken_pipe) close(ends[0]), both(write_in_vain, nothing);
   CASE(blocked_pipe) sigaddset(&user, SIGPIPE), block(), close(ends[0]), both(write_in_vain, nothing);

@@ -2,6 +2,7 @@
 // RUN: %heddle_cc -O1 %s -o %t && %verdicts
 // RUN: for name in bare failed_try two_readers external relaxed_functions at_exit; do finds data-race $name; done
 // RUN: finds misuse two_holders
+// RUN: finds misuse early_holder
 // RUN: for name in edges dynamic benign ignored mutex one_reader functions; do quiet $name; done
 #include <sanitizer/tsan_interface.h>
 #include <sanitizer/tsan_interface_atomic.h>
@@ -76,6 +77,7 @@ int main(int count, char** words) {
   CASE(benign) AnnotateBenignRaceSized("", 0, &data, sizeof data, "a counter");
   CASE(failed_try) return both(hold, try_in_vain), 0;
   CASE(two_holders) return pthread_join(start(hold), NULL), hold(), 0;
+  CASE(early_holder) return hold(), pthread_join(start(hold), NULL), 0;
   CASE(two_readers) return both(add_as_reader, add_as_reader), 0;
   CASE(one_reader) return both(add_as_reader, add_as_writer), 0;
   CASE(external) return both(change_object, change_object), 0;

@@ -24,9 +24,10 @@ class ApiReader {
 
   std::vector<ApiRole> read() {
     roles_.resize(api_.size());
+    has_maker_ = std::ranges::any_of(api_, [&](const Callee& callee) { return makes(callee); });
     for (size_t i = 0; i < api_.size(); ++i) {
       const Callee& callee = api_[i];
-      if (fills_pointer(callee) || !takes_subject(context_, *callee.function)) roles_[i].kind = Kind::Maker;
+      if (makes(callee)) roles_[i].kind = Kind::Maker;
       if (initialises(callee)) roles_[i].kind = Kind::Initialiser;
     }
     if (!has(Kind::Maker) && !has(Kind::Initialiser)) choose_loosely_named_initialiser();
@@ -69,6 +70,10 @@ class ApiReader {
            !points_to_subject(context_, callee.function->getParamDecl(0)->getType());
   }
 
+  bool makes(const Callee& callee) const {
+    return fills_pointer(callee) || !takes_subject(context_, *callee.function);
+  }
+
   static bool is_unary(const Callee& callee) {
     return callee.first_parameter > 0 && callee.function->getNumParams() == 1;
   }
@@ -89,7 +94,8 @@ class ApiReader {
     const bool has_storage =
         !parameters.empty() && (points_to_subject(context_, parameters.front()->getType()) ||
                                 points_to_subject(context_, parameters.back()->getType()));
-    return context_.record != nullptr && has_storage && returns_status(callee);
+    // A type that is not defined gets a large block, but only if no function makes one.
+    return (context_.record != nullptr || !has_maker_) && has_storage && returns_status(callee);
   }
 
   bool is_initialising_verb(const std::string& word) const {
@@ -187,6 +193,7 @@ class ApiReader {
   const std::vector<Callee>& api_;
   std::map<std::string, size_t> uses_;  // Of each word, by how many functions.
   std::vector<ApiRole> roles_;
+  bool has_maker_ = false;
 };
 
 }  // namespace

@@ -270,6 +270,14 @@ class LifetimeReader {
 
   std::string handle_spelling() const { return context_.void_alias != nullptr ? "void*" : spelling_ + "*"; }
 
+  // Of a type that is not defined, only a function of the library knows the size.
+  std::string blank_object() const {
+    if (context_.record != nullptr) return concat("new ", spelling_, "()");
+    const std::string block =
+        add_helper(context_, "block", "", "struct $0 {\n  long double words[4096];\n};");
+    return concat("reinterpret_cast<", handle_spelling(), ">(new ", block, "())");
+  }
+
   void read_api_destructor(const Callee& callee) {
     std::string rest;
     for (unsigned i = 1; i < callee.function->getMinRequiredArguments(); ++i) rest += ", {}";
@@ -305,8 +313,8 @@ class LifetimeReader {
                                  : status->isIntegerType() ? call + " < 0"
                                                            : concat("(", call, ", false)");
       operation->code = concat("[&]() -> ", handle_spelling(), " { ", handle_spelling(),
-                               " made = ", fills ? "nullptr" : concat("new ", spelling_, "()"), "; return ",
-                               failed, " ? nullptr : made; }()");
+                               " made = ", fills ? "nullptr" : blank_object(), "; return ", failed,
+                               " ? nullptr : made; }()");
     }
     if (context_.void_alias != nullptr)
       operation->code = concat("static_cast<", spelling_, "*>(", operation->code, ")");

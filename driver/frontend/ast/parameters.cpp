@@ -313,6 +313,9 @@ class ParameterReader {
         pointee->isVoidType() || types_.is_self_contained(pointee) || pointee->isPointerType();
     const bool is_iterator =
         context_.fires(Rule::RangeType, alias_names(type)) || context_.fires(Rule::RangeStart, use.name);
+    if (types_.same(pointee, types_.ast().getFILEType().isNull() ? type : types_.ast().getFILEType()))
+      return add(built_type(types_.spell(type), {{R"(::fdopen(heddle_file(), "r+"))", "new_stream()", {}}}),
+                 "$0", true);
     if (pointee->isFunctionType() || (!plain_data && !is_iterator)) return read_lasting_pointer(type);
 
     if (is_iterator && next_ + 1 < end_ && types_.same(type, type_at(next_ + 1))) {
@@ -346,6 +349,10 @@ class ParameterReader {
       return add_buffer(pointee, "$0");
     }
     if (!is_input(pointee)) return read_output(pointee, "$0");
+    // As for a message of failure, which may be freed first.
+    if (constructs_ && pointee->isPointerType() && !pointee.isConstQualified() &&
+        !pointee->getPointeeType().isConstQualified())
+      return add(blank_type(pointee), "$0", false);
     note_unshown(pointee);
     return pointee->isScalarType() ? add(lasting_type(context_, pointee, use), cast + "($0)", false)
                                    : read_lasting_pointer(type);
@@ -367,17 +374,19 @@ class ParameterReader {
     return add(pointer, "$0", true);
   }
 
+  Type blank_type(QualType type) const {
+    const std::string name = name_at(next_);
+    return built_type(types_.spell(types_.ast().getPointerType(type)),
+                      {{concat("new ", types_.spell(type), "()"), name.empty() ? "out" : name, {}}});
+  }
+
   // `pass` takes a pointer to it. It is on the heap, in case the callee keeps its address.
   bool read_output(QualType type, const Pattern& pass) {
     type = bare(type);
     const Use use = use_at(next_);
     const bool input = is_input(type);
     const bool blank = !input && types_.is_default_constructible(type);
-    std::optional<Type> storage =
-        blank ? built_type(
-                    types_.spell(types_.ast().getPointerType(type)),
-                    {{concat("new ", types_.spell(type), "()"), use.name.empty() ? "out" : use.name, {}}})
-              : lasting_type(context_, type, use);
+    std::optional<Type> storage = blank ? blank_type(type) : lasting_type(context_, type, use);
     if (!add(storage, pass, false)) return false;
     operation_.parameters.back().is_output = blank;
     // What was handed over may have been moved from, or be in use by another call.
