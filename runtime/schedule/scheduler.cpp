@@ -171,10 +171,16 @@ void yield(SiteId site) {
   check_limits();
   // Without a point of its own, `while (!flag) {}` would never let the flag be set.
   if (run.access_check_step == run.steps) {
+    // A checksum of a large buffer writes nothing either, but keeps reading further.
+    uintptr_t& furthest = extras_of(self()).furthest_reads[access.site % ThreadExtras::kReadSlots];
+    run.progress.note(access.address > furthest);
+    furthest = std::max(furthest, access.address);
     run.streak_step -= kQuantum / 16;
     sound_alarm_by(0);
     watch_every_step();
     schedule({0, access.site, EventKind::Read});
+  } else if (self().has_extras) {
+    extras_of(self()).furthest_reads = {};
   }
   run.access_check_step = run.steps;
 }

@@ -1,6 +1,7 @@
 // A thread of the program under test.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "heddle/abi/protocol.h"
@@ -66,6 +67,9 @@ struct TimeOuts {
 
 // What only some threads use. A thread of the common kind never reads it, so it is cleared when first needed.
 struct ThreadExtras {
+  static constexpr size_t kReadSlots = 16;
+
+  std::array<uintptr_t, kReadSlots> furthest_reads = {};  // By site, in a stretch with no step.
   VectorClock released_by_fence;
   VectorClock outside_annotated_lock;  // Its clock as it entered one.
   uint32_t annotated_lock_depth = 0;

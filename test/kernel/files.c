@@ -1,7 +1,7 @@
 // Every execution starts from the real files, and none changes them.
 // RUN: %heddle_cc -O1 %s -o %t && %verdicts
 // RUN: printf old > summary && mkdir tree && touch tree/leaf
-// RUN: for name in replace append remove_tree exclusive lock mapping shared_mapping redirect; do \
+// RUN: for name in replace append remove_tree exclusive lock mapping shared_mapping redirect root; do \
 // RUN:   EXECUTIONS=100 quiet $name > summary.txt; not grep forked summary.txt || exit 1; done
 // RUN: EXECUTIONS=60 finds assertion check_then_create --strategy dpor
 // RUN: EXECUTIONS=60 finds memory-error unmapped
@@ -21,6 +21,7 @@
 
 // RUN: EXECUTIONS=1 quiet append --isolate && test -e log
 #define _GNU_SOURCE
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -73,6 +74,11 @@ int main(int argc, char** argv) {
     char text[4] = "";
     page = map(MAP_SHARED, file = open("summary", O_RDWR)), both(store_in_page, write_to_file);
     assert(read(file, text, 3) == 3 && strcmp(text, "OlD") == 0 && strcmp(page, "OlD") == 0);
+  }
+  CASE(root) {
+    both(read_summary, read_summary);
+    assert(rename("/", "/") == -1 && errno == EBUSY && mkdir("/", 0700) == -1 && errno == EEXIST);
+    assert(link("/", "/") == -1 && errno == EEXIST && open("/", O_CREAT, 0600) == -1 && errno == EISDIR);
   }
   CASE(closed_stream) stream = fopen("log", "w"), both(print, close_stream);
   CASE(redirect) {

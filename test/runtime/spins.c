@@ -4,6 +4,7 @@
 // RUN:   for name in atomic locked back_off; do EXECUTIONS=200 quiet $name --strategy $strategy; done; done
 // RUN: EXECUTIONS=20 quiet plain --ignore data-race
 // RUN: EXECUTIONS=3 quiet long_but_finite
+// RUN: EXECUTIONS=1 quiet checksum
 // RUN: EXECUTIONS=5 finds livelock endless
 // RUN: finds assertion gives_up
 #include <stdatomic.h>
@@ -46,12 +47,21 @@ void spin_briefly(void) {
   assert(flag);
 }
 
+// It writes nothing either, but is no spin loop.
+char large[16 << 20];
+void add_up(void) {
+  int sum = 0;
+  for (size_t at = 0; at < sizeof large; ++at) sum += large[at];
+  assert(sum == 0);
+}
+
 int main(int argc, char** argv) {
   CASE(atomic) both(spin, set);
   CASE(plain) both(spin_plain, set_plain);
   CASE(locked) both(spin_locked, set_locked);
   CASE(back_off) both(upwards, downwards);
   CASE(long_but_finite) both(look_often, look_often);
+  CASE(checksum) both(add_up, set);
   CASE(endless) both(spin, set_plain);
   CASE(gives_up) both(spin_briefly, set);
 }

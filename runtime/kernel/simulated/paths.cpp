@@ -16,7 +16,8 @@ constexpr int kMostLinksInPath = 40;
 constexpr uintptr_t kWorkingFolderKey = layout::kDescriptors - 16;
 
 Place walk(Node* folder, std::string_view path, LastLink last_link, int& links) {
-  Place place{.folder = folder, .node = path.starts_with('/') ? &root_folder() : folder};
+  if (path.starts_with('/')) folder = &root_folder();
+  Place place{.folder = folder, .node = folder};
   for (;;) {
     path.remove_prefix(std::min(path.find_first_not_of('/'), path.size()));
     if (path.empty()) return place;
