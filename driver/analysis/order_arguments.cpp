@@ -20,13 +20,11 @@ constexpr llvm::StringRef kOrderWords[] = {"relaxed", "consume", "acquire", "rel
 constexpr size_t kWordLength = 7;
 constexpr size_t kLongestCall = 4000;
 
-bool is_in_name(char character) { return llvm::isAlnum(character) || character == '_'; }
-
 // The standard's spellings and the compiler's.
 std::optional<OrderArgument> order_at(llvm::StringRef text, size_t offset) {
   for (const llvm::StringRef prefix : {"memory_order_", "memory_order::", "__ATOMIC_"}) {
     if (!text.substr(offset).starts_with(prefix)) continue;
-    const std::string word = text.substr(offset + prefix.size()).take_while(is_in_name).lower();
+    const std::string word = text.substr(offset + prefix.size()).take_while(is_name_character).lower();
     if (const auto* found = llvm::find(kOrderWords, word); found != std::end(kOrderWords))
       return OrderArgument{offset + prefix.size(), static_cast<MemoryOrder>(found - kOrderWords)};
   }

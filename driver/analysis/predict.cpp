@@ -103,7 +103,7 @@ bool same_outcome(const Outcome& one, const Outcome& other) {
            first.end == second.end;
   };
   return one.ending == other.ending && one.stack == other.stack && one.status == other.status &&
-         one.rushed == other.rushed && one.results_unreliable == other.results_unreliable &&
+         one.timed_out_early == other.timed_out_early && one.results_unreliable == other.results_unreliable &&
          std::ranges::equal(one.calls, other.calls, same_call);
 }
 

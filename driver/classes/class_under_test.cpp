@@ -58,7 +58,7 @@ ClassUnderTest::ClassUnderTest(ClassRecipe recipe, const SearchOptions& options,
   roomy.event_limit *= kLimitStep;
   roomy.memory_limit = std::min(explorer_.plan(0).memory_limit, kSearchMemoryLimit * kLimitStep);
   learn_protocol(harness_.model, recipe_.options, roomy,
-                 [&](const Request& request) { return explorer_.spare_worker().run(request); });
+                 [&](const Request& request) { return explorer_.worker().run_uncharged(request); });
 }
 
 Plan ClassUnderTest::plan(uint64_t index) const {
@@ -67,6 +67,7 @@ Plan ClassUnderTest::plan(uint64_t index) const {
   plan.stop_at_failure = false;
   plan.idle_limit = kSearchIdleLimit * limit_scale_;
   plan.event_limit = std::max(kSearchEventLimit * limit_scale_, least_event_limit_);
+  plan.call_limit = std::max(plan.call_limit, least_event_limit_ / 2);
   plan.memory_limit = std::min(plan.memory_limit, kSearchMemoryLimit * limit_scale_);
   plan.stall_seconds = std::min(plan.stall_seconds, limit_scale_);
   plan.obstruction_free = recipe_.options.obstruction_free;

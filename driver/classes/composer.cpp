@@ -42,7 +42,7 @@ std::vector<Step> Composer::probes_for(const Scenario& state, size_t plain) {
   };
   for (const uint32_t method : model.methods()) {
     const Operation& operation = model.operations[method];
-    if (!habits_.is_worth_calling(method) || operation.protocol.phase != Phase::Any) continue;
+    if (!method_stats_.is_worth_calling(method) || operation.protocol.phase != Phase::Any) continue;
     std::vector<StepId> receivers =
         operation.receiver == kNoResource ? std::vector{kNoStep} : supply.usable(operation.receiver);
     if (receivers.size() > kMostReceivers)
@@ -79,9 +79,9 @@ std::vector<Step> Composer::with_callbacks(const Scenario& state, const std::vec
       if (form == forms.end()) continue;
       for (const uint32_t method : model.methods()) {
         const Operation& callee = model.operations[method];
-        if (habits_.weight(method) == 0 || habits_.of(method).blocks || callee.handle() != kNoResource ||
-            callee.makes != kNoResource || subject_.contract().of(method).roles != 0 ||
-            callee.protocol.may_free_object)
+        if (method_stats_.weight(method) == 0 || method_stats_.of(method).blocks ||
+            callee.handle() != kNoResource || callee.makes != kNoResource ||
+            subject_.contract().of(method).roles != 0 || callee.protocol.may_free_object)
           continue;
         // Two objects that call each other's methods under their locks deadlock by the caller's fault.
         if (callee.takes_object || callee.receiver != model.operations[call.operation].receiver) continue;
@@ -105,7 +105,7 @@ uint32_t Composer::weighted_method() {
   uint32_t chosen = methods.front();
   uint64_t total = 0;
   for (const uint32_t method : methods) {
-    const uint32_t weight = habits_.weight(method);
+    const uint32_t weight = method_stats_.weight(method);
     total += weight;
     if (weight > 0 && random_.below(total) < weight) chosen = method;
   }
@@ -151,24 +151,24 @@ void Composer::make_distinct(Step& call, const Scenario& scenario) const {
   }
 }
 
-std::vector<uint32_t> Composer::theme_of(const Scenario& scenario) {
-  std::vector<uint32_t> theme;
+std::vector<uint32_t> Composer::favoured_methods(const Scenario& scenario) {
+  std::vector<uint32_t> favoured;
   for (const std::vector<Step>& thread : scenario.threads) {
     for (const Step& call : thread) {
       if (subject_.model().operations[call.operation].kind == OperationKind::Method)
-        theme.push_back(call.operation);
+        favoured.push_back(call.operation);
     }
   }
-  while (theme.size() < 2 || random_.chance(0.4)) theme.push_back(weighted_method());
-  return theme;
+  while (favoured.size() < 2 || random_.chance(0.4)) favoured.push_back(weighted_method());
+  return favoured;
 }
 
-bool Composer::add_call(Scenario& scenario, size_t thread, const std::vector<uint32_t>& theme) {
+bool Composer::add_call(Scenario& scenario, size_t thread, const std::vector<uint32_t>& favoured) {
   std::vector<Step>& calls = scenario.threads[thread];
   const Supply supply(subject_.model(), scenario, thread);
   for (int tries = 0; tries < kPlacementTries; ++tries) {
-    const uint32_t method = tries < kPlacementTries / 2 ? random_.pick(theme) : weighted_method();
-    if (habits_.weight(method) == 0) continue;
+    const uint32_t method = tries < kPlacementTries / 2 ? random_.pick(favoured) : weighted_method();
+    if (method_stats_.weight(method) == 0) continue;
     std::optional<Step> call = random_.chance(0.3) ? related_call(method, scenario, supply)
                                                    : values_.random_step(method, supply, random_);
     if (!call) continue;
@@ -183,14 +183,14 @@ bool Composer::add_call(Scenario& scenario, size_t thread, const std::vector<uin
 }
 
 void Composer::fill(Scenario& scenario, Shape shape) {
-  const std::vector<uint32_t> theme = theme_of(scenario);
+  const std::vector<uint32_t> favoured = favoured_methods(scenario);
   scenario.threads.resize(std::min<size_t>(scenario.threads.size(), shape.threads));
   const uint64_t longest = random_.below(shape.threads);
   for (size_t thread = 0; thread < shape.threads; ++thread) {
     const uint64_t length = thread == longest ? shape.calls : 1 + random_.below(shape.calls);
     if (thread >= scenario.threads.size()) scenario.threads.emplace_back();
     const size_t place = std::min(thread, scenario.threads.size() - 1);
-    while (scenario.threads[place].size() < length && add_call(scenario, place, theme)) {
+    while (scenario.threads[place].size() < length && add_call(scenario, place, favoured)) {
     }
     drop_idle_threads(scenario);
   }
@@ -222,7 +222,7 @@ void Composer::fill_window(Scenario& scenario) {
     add(back);
   } else {
     uint32_t method = weighted_method();
-    for (int tries = 0; tries < kPlacementTries && !habits_.of(method).writes; ++tries)
+    for (int tries = 0; tries < kPlacementTries && !method_stats_.of(method).writes; ++tries)
       method = weighted_method();
     add(related_call(method, scenario, supply));
   }
@@ -231,7 +231,7 @@ void Composer::fill_window(Scenario& scenario) {
 
 void Composer::mutate(Scenario& scenario, Shape most) {
   scenario.suffix.clear();
-  const std::vector<uint32_t> theme = theme_of(scenario);
+  const std::vector<uint32_t> favoured = favoured_methods(scenario);
   const bool may_widen = scenario.threads.size() < most.threads;
   if (scenario.threads.empty() || (may_widen && random_.chance(0.2))) scenario.threads.emplace_back();
   const size_t thread =
@@ -239,7 +239,7 @@ void Composer::mutate(Scenario& scenario, Shape most) {
   std::vector<Step>& calls = scenario.threads[thread];
   const bool replaces = calls.size() >= most.calls || (!calls.empty() && random_.chance(0.3));
   const StepId replaced = replaces ? random_.pick(calls).id : kNoStep;
-  add_call(scenario, thread, theme);
+  add_call(scenario, thread, favoured);
   remove_steps(subject_.model(), scenario, [&](const Step& step) { return step.id == replaced; });
 }
 
@@ -263,11 +263,11 @@ void Composer::observe(Scenario& scenario) {
   std::vector<uint32_t> drains;
   for (const uint32_t method : model.methods()) {
     const Operation& operation = model.operations[method];
-    if (!habits_.is_safe_observer(method) || operation.protocol.use == HandleUse::Ends ||
+    if (!method_stats_.is_safe_observer(method) || operation.protocol.use == HandleUse::Ends ||
         operation.protocol.may_free_object)
       continue;
-    if (habits_.of(method).is_long() && !random_.chance(kLongObservationChance)) continue;
-    if (habits_.of(method).writes && !operation.is_const) {
+    if (method_stats_.of(method).is_long() && !random_.chance(kLongObservationChance)) continue;
+    if (method_stats_.of(method).writes && !operation.is_const) {
       drains.push_back(method);
       continue;
     }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "classes/habits.h"
+#include "classes/method_stats.h"
 #include "scenario/values.h"
 
 namespace heddle {
@@ -17,8 +17,9 @@ struct Shape {
 class Composer {
  public:
   // Keeps a reference to each.
-  Composer(const ClassUnderTest& subject, const ValuePool& values, const Habits& habits, Random& random)
-      : subject_(subject), values_(values), habits_(habits), random_(random) {}
+  Composer(const ClassUnderTest& subject, const ValuePool& values, const MethodStatsTable& method_stats,
+           Random& random)
+      : subject_(subject), values_(values), method_stats_(method_stats), random_(random) {}
 
   // The calls to probe a state with: for each method and receiver so many plain ones, and two at random.
   std::vector<Step> probes_for(const Scenario& state, size_t plain);
@@ -55,12 +56,12 @@ class Composer {
                                    StepId receiver = kNoStep);
   void add_fixed_observations(const Supply& supply, std::vector<Step>& looks) const;
   void make_distinct(Step& call, const Scenario& scenario) const;
-  bool add_call(Scenario& scenario, size_t thread, const std::vector<uint32_t>& theme);
-  std::vector<uint32_t> theme_of(const Scenario& scenario);
+  bool add_call(Scenario& scenario, size_t thread, const std::vector<uint32_t>& favoured);
+  std::vector<uint32_t> favoured_methods(const Scenario& scenario);
 
   const ClassUnderTest& subject_;
   const ValuePool& values_;
-  const Habits& habits_;
+  const MethodStatsTable& method_stats_;
   Random& random_;
 };
 

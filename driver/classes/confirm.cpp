@@ -5,7 +5,7 @@
 
 #include "classes/culprit.h"
 #include "classes/explain.h"
-#include "classes/patience.h"
+#include "classes/limit_sampling.h"
 #include "explore/follow_up.h"
 #include "report/describe.h"
 #include "report/memory_orders.h"
@@ -18,14 +18,14 @@
 namespace heddle {
 namespace {
 
-// Below kPatientIdleLimit, since many serial orders may spin to it too.
+// Below kConfirmingIdleLimit, since many serial orders may spin to it too.
 constexpr uint32_t kJudgedIdleLimit = 200'000;
 constexpr uint64_t kJudgedEventLimit = 50'000'000;
 // Of each serial order of a class with threads of its own: before a test is shrunk, and before it is shown.
 constexpr uint64_t kScreeningSchedules = 512;
-constexpr uint64_t kPatientSchedules = 4096;
+constexpr uint64_t kConfirmingSchedules = 4096;
 
-Plan with_patience(Plan plan) {
+Plan with_higher_limits(Plan plan) {
   plan.idle_limit = std::max(plan.idle_limit, kJudgedIdleLimit);
   plan.event_limit = std::max(plan.event_limit, kJudgedEventLimit);
   plan.stall_seconds = Plan().stall_seconds;
@@ -119,7 +119,7 @@ Finding unconfirmed_finding(const ClassUnderTest& subject, const Symptom& sympto
                 execution ? blame(subject, symptom, execution->races, execution->trace)
                           : blame(subject, symptom, {}, {}));
   finding = as_first_seen(std::move(finding), symptom.replay);
-  // Only the patient judge can tell these from a long loop, or from a rare schedule of a serial order.
+  // Only a run with higher limits can tell these from a long loop, or from a rare schedule of a serial order.
   finding.in_doubt = is_hang(symptom.kind) ||
                      (!symptom.race && !fails && shows_own_threads(symptom.scenario, symptom.outcome));
   attach_scenario(finding, subject, symptom.scenario);
@@ -167,12 +167,12 @@ Finding finding_of(const ClassUnderTest& subject, Worker& worker, const Symptom&
 std::vector<Symptom> symptoms_of(const ClassUnderTest& subject, Worker& worker, const Scenario& scenario,
                                  const Request& replay, const Outcome& outcome,
                                  const std::vector<Race>& races,
-                                 uint64_t most_schedules = kPatientSchedules) {
-  Request patient = replay;
-  patient.plan = with_patience(replay.plan);
+                                 uint64_t most_schedules = kConfirmingSchedules) {
+  Request raised = replay;
+  raised.plan = with_higher_limits(replay.plan);
   TestRules rules = rules_for(subject, scenario, outcome);
-  const Runner runner = sampling_patience(runner_on(worker), replay.plan.idle_limit);
-  Judge judge(rules, patient.plan, runner);
+  const Runner runner = sampling_high_limit(runner_on(worker), replay.plan.idle_limit);
+  Judge judge(rules, raised.plan, runner);
   if (judge.fails_serially()) return {};
 
   std::vector<Symptom> symptoms;
@@ -181,14 +181,18 @@ std::vector<Symptom> symptoms_of(const ClassUnderTest& subject, Worker& worker, 
   const bool stuck = outcome.ending == Ending::Blocked || outcome.ending == Ending::Livelock ||
                      outcome.ending == Ending::Obstructed;
   if (verdict.is_fault() && stuck) {
-    const Response longer = worker.run(patient);
-    const auto ends_alike = [&](const Outcome& again) { return again.ending == outcome.ending; };
+    const Response longer = worker.run(raised);
+    const auto ends_alike = [&](const Outcome& again) {
+      // A long loop looks like a spin, also beside a call that really is stuck.
+      return again.ending == outcome.ending &&
+             std::ranges::equal(again.calls, outcome.calls, {}, &CallResult::status, &CallResult::status);
+    };
     if (std::ranges::none_of(longer.outcomes, ends_alike)) verdict = {};
   }
   while (rules.owns_threads && verdict.is_fault() && verdict.ruling != Ruling::Fails &&
          rules.schedules < most_schedules) {
     rules.schedules = rules.schedules < kScreeningSchedules ? kScreeningSchedules : most_schedules;
-    verdict = Judge(rules, patient.plan, runner).judge(outcome);
+    verdict = Judge(rules, raised.plan, runner).judge(outcome);
   }
   if (verdict.is_fault())
     symptoms.push_back({kind_of(verdict, outcome), scenario, replay, outcome, verdict, {}});
@@ -226,7 +230,7 @@ void point_at_throw(Finding& finding, const Execution& execution, uint32_t call)
   finding.key_events = {*event};
 }
 
-bool withstands_patience(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom) {
+bool recurs_with_higher_limits(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom) {
   if (symptom.race) return true;
   bool stands = true;
   follow_up(subject.explorer().budget(), Stage::Confirming, [&] {

@@ -11,7 +11,7 @@ namespace heddle {
 
 // Whether the symptom stands once spin loops get far longer, and serial orders far more schedules. Also true
 // if there is no time to find out: confirm_symptom decides.
-bool withstands_patience(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom);
+bool recurs_with_higher_limits(const ClassUnderTest& subject, Worker& worker, const Symptom& symptom);
 
 // See report/memory_orders.h.
 enum class OrderAdvice : uint8_t { Given, None };

@@ -187,7 +187,7 @@ class CulpritSearch {
     }
     if (widest) {
       const auto [before, after, between] = *widest;
-      // As in a race between the two, a reader is the writer's victim.
+      // As in a race between the two, the writer is blamed and not the reader.
       if (!uses.at(events_[before].address).writes && is_unprotected(before) && is_unprotected(between))
         return function_in(frames_at(between));
       return function_in(spanning_frames(frames_at(before), frames_at(after)));
@@ -271,7 +271,7 @@ Fault blame(const ClassUnderTest& subject, const Symptom& symptom, const std::ve
   }
   if (names.empty() || names.contains("")) names = blamed_methods(subject.model(), symptom);
   fault.places = {names.begin(), names.end()};
-  // One missing lock can spoil memory in every way.
+  // One missing lock can corrupt memory in every way.
   if (fault.kind == FindingKind::Crash || fault.kind == FindingKind::MemoryError) fault.manner.clear();
   fault.subject = subject.model().qualified_name;
   return fault;

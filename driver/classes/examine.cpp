@@ -22,7 +22,7 @@ constexpr uint64_t kWorkPerRequest = 4000;
 constexpr uint64_t kWorkPerExecution = 300;
 constexpr int kMostReruns = 4;
 // A class with threads of its own has many serial results, and one that was missed would be a false alarm.
-constexpr uint64_t kSecondLookSchedules = 256;
+constexpr uint64_t kRecheckSchedules = 256;
 
 void keep_simplest(std::vector<Symptom>& symptoms, Symptom symptom) {
   const std::string signature = signature_of(symptom);
@@ -55,7 +55,7 @@ void add_races(const ClassUnderTest& subject, const Scenario& scenario, const Re
                Examination& result) {
   for (const Race& race : result.response.races) {
     Symptom symptom = {FindingKind::DataRace, scenario, replay_of(request, race.choices), {}, {}, race};
-    // Running every order is dear, and can only spare a report that is still to come.
+    // Running every order is expensive, and is no use once the race has been reported.
     if (!subject.options().ignores(symptom.kind) && !subject.has_reported_race(signature_of(symptom)))
       result.fails_serially = judge.fails_serially();
     if (result.fails_serially) return;
@@ -117,7 +117,7 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
   const ClassModel& model = subject.model();
   const Response& response = result.response;
   Judge judge(rules, request.plan, runner);
-  std::optional<Judge> second_look;
+  std::optional<Judge> recheck;
   const auto has_wrong_results = [&] {
     return std::ranges::count(result.symptoms, FindingKind::NonLinearizable, &Symptom::kind) > 0;
   };
@@ -128,7 +128,7 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
   const RunsByOrder* known = subject.serial_cache().find(result.serial_runs.key);
   if (known != nullptr) judge.likeliest_orders().reuse(*known);
   judge.prepare(response.outcomes);
-  // Wrong results of a weak execution are the dearest to prove, and the least use beside others.
+  // Wrong results of a weak execution cost most to prove, and say least beside others.
   std::vector<const Outcome*> weak_last;
   for (const Weakness weakness : {Weakness::None, Weakness::StaleLoads, Weakness::EarlyStores}) {
     for (const Outcome& outcome : response.outcomes) {
@@ -146,11 +146,11 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
       continue;
     if (verdict.is_fault() && (rules.owns_threads || may_follow_from_reuse) &&
         verdict.ruling != Ruling::Fails) {
-      TestRules patient = rules;
-      patient.owns_threads = true;
-      patient.schedules = kSecondLookSchedules;
-      if (!second_look) second_look.emplace(patient, request.plan, runner);
-      const Verdict second = second_look->judge(outcome);
+      TestRules more_schedules = rules;
+      more_schedules.owns_threads = true;
+      more_schedules.schedules = kRecheckSchedules;
+      if (!recheck) recheck.emplace(more_schedules, request.plan, runner);
+      const Verdict second = recheck->judge(outcome);
       if (rules.owns_threads || !second.is_fault()) verdict = second;
     }
     result.undecided |= verdict.ruling == Ruling::Undecided;
@@ -167,7 +167,7 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
                          [&](const auto& run) { return !known->contains(run.first); });
   }
   note_rules(subject, scenario, judge);
-  if (second_look) note_rules(subject, scenario, *second_look);
+  if (recheck) note_rules(subject, scenario, *recheck);
   add_races(subject, scenario, request, judge, result);
 }
 

@@ -1,5 +1,5 @@
-// Which sizes make a call far dearer than the others, such as an exponent or a count of slots. A fault rarely
-// needs them, and a few such tests would use up the budget of thousands of small ones.
+// Which sizes make a call far more expensive than the others, such as an exponent or a count of slots. A
+// fault rarely needs them, and a few such tests would use up the budget of thousands of small ones.
 #pragma once
 
 #include <algorithm>
@@ -19,28 +19,28 @@ class Expense {
       if (works_.size() < kSample) works_.insert(std::ranges::upper_bound(works_, probe.work), probe.work);
     }
     for (const Probe& probe : probes) {
-      if (probe.work <= kDearFactor * works_[works_.size() / 2]) continue;
+      if (probe.work <= kExpensiveFactor * works_[works_.size() / 2]) continue;
       for_each_size(probe.call, [&](Place place, int64_t size) {
-        int64_t& from = dear_from_.try_emplace(place, size).first->second;
+        int64_t& from = expensive_from_.try_emplace(place, size).first->second;
         from = std::min(from, size);
       });
     }
   }
 
-  bool is_dear(const Step& call) const {
-    bool dear = false;
+  bool is_expensive(const Step& call) const {
+    bool expensive = false;
     for_each_size(call, [&](Place place, int64_t size) {
-      const auto known = dear_from_.find(place);
-      dear |= known != dear_from_.end() && size >= known->second;
+      const auto known = expensive_from_.find(place);
+      expensive |= known != expensive_from_.end() && size >= known->second;
     });
-    return dear;
+    return expensive;
   }
 
  private:
   using Place = std::pair<uint32_t, size_t>;  // An operation and one of its parameters.
 
   static constexpr size_t kSample = 128;
-  static constexpr uint64_t kDearFactor = 4;
+  static constexpr uint64_t kExpensiveFactor = 4;
   static constexpr int64_t kAlwaysTried = 3;
 
   void for_each_size(const Step& call, auto visit) const {
@@ -56,7 +56,7 @@ class Expense {
 
   const ClassModel& model_;
   std::vector<uint64_t> works_;  // Of the first probes, sorted.
-  std::map<Place, int64_t> dear_from_;
+  std::map<Place, int64_t> expensive_from_;
 };
 
 }  // namespace heddle

@@ -15,18 +15,18 @@ namespace {
 constexpr size_t kSerialResultsShown = 4;
 
 // The calls whose results a reader needs: those of the threads, and the observations that are left.
-Sequence telling_calls(const ClassModel& model, const Symptom& symptom) {
+Sequence calls_to_show(const ClassModel& model, const Symptom& symptom) {
   if (symptom.verdict.ruling != Ruling::WrongResults) return symptom.verdict.blamed;
   const std::vector<Step> calls = all_calls(model, symptom.scenario);
-  Sequence telling;
+  Sequence shown;
   for (uint32_t index = 0; index < calls.size(); ++index) {
     const CallResult& result = symptom.outcome.calls[index];
     const bool blamed = std::ranges::find(symptom.verdict.blamed, index) != symptom.verdict.blamed.end();
     const bool shows = !result.text.empty() || result.status == CallStatus::Unfinished;
 
-    if (blamed || (shows && index >= symptom.scenario.first_call_of(0))) telling.push_back(index);
+    if (blamed || (shows && index >= symptom.scenario.first_call_of(0))) shown.push_back(index);
   }
-  return telling;
+  return shown;
 }
 
 std::string tuple_of(const std::vector<std::string>& parts) {
@@ -141,8 +141,8 @@ std::string result_text(const CallResult& call) {
 
 std::string headline_of(const ClassModel& model, const Symptom& symptom) {
   const std::vector<Step> calls = all_calls(model, symptom.scenario);
-  const Sequence telling = telling_calls(model, symptom);
-  const std::vector<std::string> texts = texts_of(model, symptom.scenario, telling);
+  const Sequence shown = calls_to_show(model, symptom);
+  const std::vector<std::string> texts = texts_of(model, symptom.scenario, shown);
   if (symptom.verdict.ruling == Ruling::Hangs) {
     return concat(join(texts, " and "), texts.size() == 1 ? " never returns" : " never return");
   }
@@ -150,7 +150,7 @@ std::string headline_of(const ClassModel& model, const Symptom& symptom) {
     return model.operations[calls[call].operation].kind == OperationKind::Invariant;
   });
   return concat(breaks_invariant ? "the invariant is broken: " : "", tuple_of(texts), " → ",
-                results_of(telling, symptom.outcome, observer_of_callbacks(model, symptom.scenario)));
+                results_of(shown, symptom.outcome, observer_of_callbacks(model, symptom.scenario)));
 }
 
 std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom& symptom, Judge& judge) {
@@ -160,7 +160,7 @@ std::vector<std::string> explain_verdict(const ClassModel& model, const Symptom&
     return {start + (alone ? "Under other schedules of the class's own threads it does."
                            : "No serial order of the same calls ends so.")};
   }
-  const Sequence calls = telling_calls(model, symptom);
+  const Sequence calls = calls_to_show(model, symptom);
   const std::optional<uint32_t> callbacks = observer_of_callbacks(model, symptom.scenario);
   const std::string seen = results_of(calls, symptom.outcome, callbacks);
   std::set<std::string> serial;

@@ -32,11 +32,11 @@ constexpr uint64_t kLeastExecutions = 16;
 constexpr uint64_t kTestEvents = 1'500'000;
 constexpr uint64_t kMostBoost = 32;
 constexpr uint64_t kTestsPerStage = 100;
-constexpr uint64_t kTestsBeforePioneers = 24;
+constexpr uint64_t kTestsBeforeRareCode = 24;
 constexpr uint64_t kFirstLoneCallers = 8;
 constexpr uint64_t kStatesUntilStale = 24;
 constexpr double kLeastShareFinished = 0.25;
-constexpr double kDearChance = 0.002;
+constexpr double kExpensiveChance = 0.002;
 constexpr size_t kMostCorpusTests = 256;
 constexpr uint64_t kLargerTestsPerLifetimeTest = 16;
 constexpr size_t kDeepestCallback = 2;
@@ -69,8 +69,8 @@ Generator::Generator(ClassUnderTest& subject, Guidance guidance)
       tree_(subject, values_, random_),
       deep_(subject, tree_,
             subject.recipe().options.calls != 0 ? subject.recipe().options.calls : kLongestThread),
-      habits_(subject),
-      composer_(subject, values_, habits_, random_),
+      method_stats_(subject),
+      composer_(subject, values_, method_stats_, random_),
       expense_(subject.model()),
       most_(most_of(subject.recipe().options)),
       owns_threads_(tree_.starts_threads()),
@@ -84,10 +84,10 @@ Generator::Generator(ClassUnderTest& subject, Guidance guidance)
 
 uint64_t Generator::measure_teardown() {
   Request request = replay_of({subject_.plan(0), encode(subject_.model(), tree_.scenario(0)), {}}, {});
-  Worker& worker = subject_.explorer().spare_worker();
-  const uint64_t with = worker.run(request).events;
+  Worker& worker = subject_.explorer().worker();
+  const uint64_t with = worker.run_uncharged(request).events;
   request.scenario.suffix.clear();
-  return with - std::min(with, worker.run(request).events);
+  return with - std::min(with, worker.run_uncharged(request).events);
 }
 
 // It would cost each execution far more than the calls do. Stand-ins are observed after it.
@@ -158,7 +158,7 @@ std::vector<Test> Generator::next_round() {
     drop_unused_objects(subject_.model(), scenario);
     if (!is_ours(scenario)) continue;
     composer_.observe(scenario);
-    if (spares(all_calls(subject_.model(), scenario))) continue;
+    if (skips_expensive(all_calls(subject_.model(), scenario))) continue;
     const bool systematic = is_worth_covering(scenario);
     Plan plan = plan_for(scenario, most_executions);
     const Teardown teardown = teardown_for(scenario);
@@ -262,7 +262,7 @@ void Generator::survey_states(const std::vector<PrefixTree::StateId>& states,
                               std::vector<std::vector<Step>> calls) {
   const size_t count = states.size();
   for (std::vector<Step>& of_state : calls)
-    std::erase_if(of_state, [&](const Step& call) { return spares({call}); });
+    std::erase_if(of_state, [&](const Step& call) { return skips_expensive({call}); });
   const auto make = [&](size_t index, Worker& worker) {
     return survey(subject_, worker, tree_.scenario(states[index]), calls[index],
                   {.teardown = has_long_teardown_ || tree_.is_deep(states[index]) ? Teardown::LeftOut
@@ -283,7 +283,7 @@ bool Generator::allow_long_calls(PrefixTree::StateId state, const std::optional<
   std::map<uint32_t, const Probe*> plainest;
   for (const Probe& made : survey->probes) plainest.try_emplace(made.call.operation, &made);
   for (const auto& [method, made] : plainest) {
-    if (!made->is_too_long || !probe(subject_, subject_.explorer().spare_worker(), tree_.scenario(state),
+    if (!made->is_too_long || !probe(subject_, subject_.explorer().worker(), tree_.scenario(state),
                                      made->call, {.event_limit = limit})
                                    .extends())
       continue;
@@ -302,24 +302,24 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
   std::set<uint64_t> with_new_code;  // Behaviours.
   const auto calls_back = [&](const Step& step) { return heddle::calls_back(subject_.model(), step); };
   const bool has_callback = std::ranges::any_of(tree_.scenario(state).prefix, calls_back);
-  if (has_callback && is_spoilt_by_callback(survey)) {
+  if (has_callback && fails_through_callback(survey)) {
     std::erase(probed_, state);
     plan_crossed_tests(state, survey);
     return;
   }
   if (guidance_ == Guidance::Guided && !is_deep) expense_.learn(survey.probes);
   for (const Probe& made : survey.probes) {
-    if (!has_callback && !calls_back(made.call)) habits_.learn(made);
+    if (!has_callback && !calls_back(made.call)) method_stats_.learn(made);
     owns_threads_ |= made.threads > 0;
     if (cover(made.footprint.sites)) {
       with_new_code.insert(made.behaviour);
       probes_since_news_ = 0;
       if (!is_deep && made.is_usable() && in_focus(made.call.operation))
-        pioneers_.emplace_back(state, made.call);
+        first_to_reach_.emplace_back(state, made.call);
     }
-    if (guidance_ == Guidance::Blind || !habits_.is_worth_calling(made.call.operation)) continue;
+    if (guidance_ == Guidance::Blind || !method_stats_.is_worth_calling(made.call.operation)) continue;
     mine(made);
-    if (!expense_.is_dear(made.call)) tree_.grow(state, made);
+    if (!expense_.is_expensive(made.call)) tree_.grow(state, made);
   }
   for (const auto& [one, other] : survey.independent) independent_.insert(std::minmax(one, other));
   for (const ProbePair& pair : survey.pairs) {
@@ -328,19 +328,19 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
     if (!in_focus(first.operation) && !in_focus(second.operation)) continue;
     if (is_deep && !deep_.is_new(survey.probes[pair.first]) && !deep_.is_new(survey.probes[pair.second]))
       continue;
-    if (habits_.weight(first.operation) == 0 || habits_.weight(second.operation) == 0) continue;
+    if (method_stats_.weight(first.operation) == 0 || method_stats_.weight(second.operation) == 0) continue;
     const CallPair calls{state, first, second};
     // Larger tests grow from another shard's pair too.
     const bool is_foreign = subject_.options().shards > 1 && !is_ours(with_pair(calls));
     // Each method that a callback calls makes new kinds of pair, which must not hold up the plain ones.
-    const bool is_shunned = pair.interference == Interference::Serialised || is_foreign ||
-                            calls_back(first) || calls_back(second);
+    const bool is_deferred = pair.interference == Interference::Serialised || is_foreign ||
+                             calls_back(first) || calls_back(second);
     const bool has_new_code = with_new_code.contains(survey.probes[pair.first].behaviour) ||
                               with_new_code.contains(survey.probes[pair.second].behaviour);
     (!is_deep       ? pairs_
      : has_new_code ? deep_pairs_
                     : further_deep_pairs_)
-        .add(pair.key, is_shunned, calls, random_);
+        .add(pair.key, is_deferred, calls, random_);
     for (const auto& [reader, writer] :
          {std::pair(pair.first, pair.second), std::pair(pair.second, pair.first)}) {
       if (!is_deep && writes_between_reads(survey.probes[writer].footprint, survey.probes[reader].footprint))
@@ -352,11 +352,11 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
 }
 
 // A callback that makes a call fail or block even alone is the caller's fault.
-bool Generator::is_spoilt_by_callback(const Survey& survey) const {
+bool Generator::fails_through_callback(const Survey& survey) const {
   return std::ranges::any_of(survey.probes, [&](const Probe& made) {
-    const Habit& habit = habits_.of(made.call.operation);
-    return made.ending == Ending::Blocked ? !habit.blocks
-                                          : made.ending != Ending::Completed && habit.failures == 0;
+    const MethodStats& stats = method_stats_.of(made.call.operation);
+    return made.ending == Ending::Blocked ? !stats.blocks
+                                          : made.ending != Ending::Completed && stats.failures == 0;
   });
 }
 
@@ -365,7 +365,7 @@ bool Generator::is_spoilt_by_callback(const Survey& survey) const {
 void Generator::plan_crossed_tests(PrefixTree::StateId state, const Survey& survey) {
   for (const Probe& made : survey.probes) {
     const uint32_t method = made.call.operation;
-    if (made.ending != Ending::Blocked || habits_.of(method).blocks || !in_focus(method) ||
+    if (made.ending != Ending::Blocked || method_stats_.of(method).blocks || !in_focus(method) ||
         crossed_tests_of_[method] == kCrossedTestsOfAMethod)
       continue;
     if (std::optional<Scenario> test = composer_.crossed(tree_.scenario(state), made.call)) {
@@ -395,9 +395,9 @@ void Generator::mine(const Probe& probe) {
   }
 }
 
-bool Generator::spares(const std::vector<Step>& calls) {
-  const auto is_dear = [&](const Step& call) { return expense_.is_dear(call); };
-  return std::ranges::any_of(calls, is_dear) && !random_.chance(kDearChance);
+bool Generator::skips_expensive(const std::vector<Step>& calls) {
+  const auto is_expensive = [&](const Step& call) { return expense_.is_expensive(call); };
+  return std::ranges::any_of(calls, is_expensive) && !random_.chance(kExpensiveChance);
 }
 
 bool Generator::cover(const std::vector<SiteId>& sites) {
@@ -451,11 +451,11 @@ Shape Generator::random_shape() {
 
 // Code that took long to reach is reached by few tests, and so gets tests of its own (Böhme et al., AFLFast,
 // CCS 2016). The later it was found, the more.
-Scenario Generator::pioneer_test() {
+Scenario Generator::rare_code_test() {
   size_t index = 0;
-  for (int draw = 0; draw < 3; ++draw) index = std::max<size_t>(index, random_.below(pioneers_.size()));
-  Scenario scenario = tree_.scenario(pioneers_[index].first);
-  scenario.append(scenario.threads.emplace_back(), pioneers_[index].second);
+  for (int draw = 0; draw < 3; ++draw) index = std::max<size_t>(index, random_.below(first_to_reach_.size()));
+  Scenario scenario = tree_.scenario(first_to_reach_[index].first);
+  scenario.append(scenario.threads.emplace_back(), first_to_reach_[index].second);
   const Shape shape = random_shape();
   composer_.fill(scenario, {std::min(shape.threads, 2U), std::min(shape.calls, 2U)});
   return scenario;
@@ -493,8 +493,8 @@ std::optional<Scenario> Generator::window_test() {
   const CallPair* pair = window != nullptr ? window : pairs_.sample(random_);
   if (pair == nullptr) return std::nullopt;
   Scenario scenario = with_pair(*pair);
-  const bool first_changes = window == nullptr && habits_.of(pair->first.operation).writes;
-  if (first_changes && (!habits_.of(pair->second.operation).writes || random_.chance(0.5)))
+  const bool first_changes = window == nullptr && method_stats_.of(pair->first.operation).writes;
+  if (first_changes && (!method_stats_.of(pair->second.operation).writes || random_.chance(0.5)))
     std::ranges::reverse(scenario.threads);
   composer_.fill_window(scenario);
   return scenario;
@@ -514,7 +514,7 @@ Scenario Generator::larger_test() {
   if (!tree_.constructors().empty() && most_.threads > 1 && wants_lifetimes &&
       (lifetime_tests_ + 1) * (may_destroy ? 2 : kLargerTestsPerLifetimeTest) <= larger_tests_)
     return lifetime_test();
-  if (most_.threads > 1 && most_.calls >= 3 && larger_tests_ > kTestsBeforePioneers &&
+  if (most_.threads > 1 && most_.calls >= 3 && larger_tests_ > kTestsBeforeRareCode &&
       random_.chance(kWindowChance)) {
     if (std::optional<Scenario> scenario = window_test()) return std::move(*scenario);
   }
@@ -523,8 +523,8 @@ Scenario Generator::larger_test() {
     composer_.mutate(scenario, most_);
     return scenario;
   }
-  if (larger_tests_ > kTestsBeforePioneers && !pioneers_.empty() && random_.chance(0.4))
-    return pioneer_test();
+  if (larger_tests_ > kTestsBeforeRareCode && !first_to_reach_.empty() && random_.chance(0.4))
+    return rare_code_test();
   const CallPair* pair = random_.chance(0.2) ? nullptr : pairs_.sample(random_);
   // Mostly where the pair was found, and otherwise in another state, or from the start.
   const PrefixTree::StateId state =

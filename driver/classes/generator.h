@@ -51,7 +51,9 @@ class Generator {
   // Only pairs with one of these methods are offered, and larger tests grow from those alone.
   void focus_on(std::set<uint32_t> operations) { focus_ = std::move(operations); }
 
-  void leave_out(uint32_t operation, std::string reason) { habits_.forbid(operation, std::move(reason)); }
+  void leave_out(uint32_t operation, std::string reason) {
+    method_stats_.forbid(operation, std::move(reason));
+  }
 
   // The tests of one round. Empty if the round went into probes instead.
   std::vector<Test> next_round();
@@ -69,7 +71,7 @@ class Generator {
   std::optional<Test> adopt(Scenario scenario, uint64_t most_executions);
 
   StateSpace states() { return {random_, values_, tree_, composer_}; }
-  const Habits& habits() const { return habits_; }
+  const MethodStatsTable& method_stats() const { return method_stats_; }
   const PrefixTree& tree() const { return tree_; }
   const std::vector<bool>& covered() const { return covered_; }  // By SiteId.
   const std::set<OperationPair>& independent() const { return independent_; }
@@ -86,18 +88,18 @@ class Generator {
   void survey_states(const std::vector<PrefixTree::StateId>& states, std::vector<std::vector<Step>> calls);
   bool allow_long_calls(PrefixTree::StateId state, const std::optional<Survey>& survey);
   void absorb(PrefixTree::StateId state, const Survey& survey);
-  bool is_spoilt_by_callback(const Survey& survey) const;
+  bool fails_through_callback(const Survey& survey) const;
   void plan_crossed_tests(PrefixTree::StateId state, const Survey& survey);
   void mine(const Probe& probe);
   bool cover(const std::vector<SiteId>& sites);
-  // Nearly always, if a call is dear.
-  bool spares(const std::vector<Step>& calls);
+  // True, with probability 0.998, if any call is expensive.
+  bool skips_expensive(const std::vector<Step>& calls);
   bool in_focus(uint32_t operation) const { return focus_.empty() || focus_.contains(operation); }
   bool is_ours(const Scenario& scenario) const;
 
   bool has_deep_test(Novelty at_least = Novelty::Path) const;
   Scenario next_test();
-  Scenario pioneer_test();
+  Scenario rare_code_test();
   Scenario larger_test();
   Scenario lifetime_test();
   std::optional<Scenario> window_test();
@@ -114,7 +116,7 @@ class Generator {
   PrefixTree tree_;
   PrefixTree::Queue tree_queue_;
   DeepStates deep_;
-  Habits habits_;
+  MethodStatsTable method_stats_;
   Composer composer_;
   Expense expense_;
   PairQueue pairs_;
@@ -132,7 +134,7 @@ class Generator {
   std::vector<Scenario> crossed_tests_;
   std::map<uint32_t, uint32_t> crossed_tests_of_;  // By method.
   std::vector<std::pair<PrefixTree::StateId, Step>>
-      pioneers_;  // Probes that were the first to reach some code.
+      first_to_reach_;  // Probes that were the first to reach some code.
   std::vector<bool> covered_;
   std::set<OperationPair> independent_;
 

@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kMostOrders = 2520;          // Four threads of two calls.
 constexpr size_t kMostSerialCalls = 250'000;  // Over all orders, for a test that was lifted from a program.
 constexpr size_t kMostExploredOrders = 120;
-constexpr uint64_t kGlancingSchedules = 4;
+constexpr uint64_t kSampledSchedules = 4;
 // On average. Beside a call that is stuck, a periodic task runs to the limit under every schedule.
 constexpr uint64_t kEventsOfASchedule = 30'000;
 constexpr int kTimerPauses = 6;
@@ -36,7 +36,7 @@ bool overlaps_another(const Outcome& outcome, const Layout& layout, uint32_t ind
 }
 
 // Whether the call has ended in some serial order, and never so.
-bool is_unheard_of(const History& history, const SerialOrders& serial, uint32_t call) {
+bool has_no_serial_match(const History& history, const SerialOrders& serial, uint32_t call) {
   bool has_any = false;
   for (const auto& [order, outcomes] : serial.runs()) {
     for (const Outcome& outcome : outcomes) {
@@ -75,6 +75,7 @@ Judge::Judge(TestRules rules, Plan plan, Runner runner)
   plan_.points = std::move(plan.points);
   plan_.idle_limit = plan.idle_limit;
   plan_.event_limit = plan.event_limit;
+  plan_.call_limit = plan.call_limit;
   plan_.memory_limit = plan.memory_limit;
   plan_.stall_seconds = plan.stall_seconds;
   plan_.isolate = plan.isolate;
@@ -88,7 +89,7 @@ SerialOrders& Judge::orders(const Layout& layout, Side side) {
   if (const auto known = orders_.find({layout, side}); known != orders_.end()) return known->second;
   Plan plan = plan_;
   plan.strategy = side >= Side::Exploring ? StrategyKind::Auto : StrategyKind::Replay;
-  if (side == Side::Glancing) plan.executions = kGlancingSchedules;
+  if (side == Side::Sampled) plan.executions = kSampledSchedules;
   if (side == Side::Exploring)
     plan.executions = rules_.owns_threads ? rules_.schedules : rules_.schedules / 8;
   plan.events = plan.executions * kEventsOfASchedule;
@@ -104,8 +105,8 @@ Judge::Side Judge::specification(const Outcome& outcome) const {
 
 // That a call blocks in a few schedules does not show that it must.
 Judge::Side Judge::likeliest_side(const Outcome& outcome) const {
-  const bool may_glance = rules_.owns_threads && !rules_.reference && outcome.ending == Ending::Completed;
-  return may_glance ? Side::Glancing : specification(outcome);
+  const bool may_sample = rules_.owns_threads && !rules_.reference && outcome.ending == Ending::Completed;
+  return may_sample ? Side::Sampled : specification(outcome);
 }
 
 SerialOrders& Judge::every_order(Side side) {
@@ -137,7 +138,7 @@ bool Judge::fails_serially() {
     });
   };
   if (!fails_serially_)
-    fails_serially_ = (!rules_.owns_threads || an_order_fails(Side::Glancing)) && an_order_fails(Side::Class);
+    fails_serially_ = (!rules_.owns_threads || an_order_fails(Side::Sampled)) && an_order_fails(Side::Class);
   return *fails_serially_;
 }
 
@@ -288,7 +289,7 @@ Ruling Judge::find_order(const Outcome& outcome) {
     if (settles(find_witness(history, orders(layout, side), Pending::MustBlock))) return Ruling::Fine;
   }
   // With too many refusals, the layout that explains them may not have been tried.
-  if (outcome.results_unreliable || (outcome.rushed && !rules_.watchdogs) ||
+  if (outcome.results_unreliable || (outcome.timed_out_early && !rules_.watchdogs) ||
       refusals_in(outcome).size() > most_refusals(outcome))
     return Ruling::Undecided;
 
@@ -345,7 +346,7 @@ Verdict Judge::blame(const Outcome& outcome) {
   // Behind a call that waits for a partner, no order tells whether the next one blocks. Wrong results then
   // come first.
   const bool has_wrong_result = std::ranges::any_of(
-      history.ended(), [&](uint32_t call) { return is_unheard_of(history, serial, call); });
+      history.ended(), [&](uint32_t call) { return has_no_serial_match(history, serial, call); });
   const auto never_blocks = [&](uint32_t call) {
     return !calls[call].blocks() && !(calls[call].results.empty() && has_wrong_result);
   };
@@ -403,7 +404,7 @@ Verdict Judge::judge(const Outcome& outcome) {
     return {Ruling::Undecided};
   }
   if (is_failure(outcome.ending)) {
-    if (outcome.rushed && !rules_.watchdogs && outcome.ending == Ending::Assertion)
+    if (outcome.timed_out_early && !rules_.watchdogs && outcome.ending == Ending::Assertion)
       return {Ruling::Undecided};
     return {fails_serially() ? Ruling::CallersFault : Ruling::Fails};
   }

@@ -102,8 +102,8 @@ class Judge {
   SerialOrders& every_order() { return every_order(rules_.reference ? Side::Reference : Side::Class); }
 
  private:
-  // Glancing is Exploring with a few schedules: enough to acquit most outcomes, and never to convict one.
-  enum class Side : uint8_t { Class, Reference, Exploring, Glancing };
+  // Sampled is Exploring with four schedules. It can find a witness, but cannot show that there is none.
+  enum class Side : uint8_t { Class, Reference, Exploring, Sampled };
 
   SerialOrders& orders(const Layout& layout, Side side);
   SerialOrders& every_order(Side side);

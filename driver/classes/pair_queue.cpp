@@ -6,20 +6,20 @@
 namespace heddle {
 namespace {
 
-constexpr uint32_t kShunnedPenalty = 16;
+constexpr uint32_t kDeferredPenalty = 16;
 constexpr size_t kWaitingOfOneKind = 6;
 constexpr size_t kMostKinds = 50'000;
 
 }  // namespace
 
-void PairQueue::add(uint64_t key, bool shunned, const CallPair& pair, Random& random) {
+void PairQueue::add(uint64_t key, bool deferred, const CallPair& pair, Random& random) {
   if (kinds_.size() >= kMostKinds && !kind_of_key_.contains(key)) return;
   const auto [entry, is_new] = kind_of_key_.try_emplace(key, kinds_.size());
   const uint32_t index = entry->second;
-  if (is_new) kinds_.emplace_back().penalty = kShunnedPenalty;
+  if (is_new) kinds_.emplace_back().penalty = kDeferredPenalty;
   Kind& kind = kinds_[index];
   queue_.erase({turn_of(index), index});
-  if (!shunned && kind.penalty != 1) {
+  if (!deferred && kind.penalty != 1) {
     kind.penalty = 1;
     kind.offered = 0;
     kind.waiting.clear();
@@ -31,9 +31,9 @@ void PairQueue::add(uint64_t key, bool shunned, const CallPair& pair, Random& ra
   // Reservoir sampling, for both.
   const uint64_t place = random.below(++kind.offered);
   if (place == 0) kind.example = pair;
-  if (kind.waiting.size() < kWaitingOfOneKind / (shunned ? 3 : 1)) {
+  if (kind.waiting.size() < kWaitingOfOneKind / (deferred ? 3 : 1)) {
     kind.waiting.push_back(pair);
-  } else if (!shunned && place < kind.waiting.size()) {
+  } else if (!deferred && place < kind.waiting.size()) {
     kind.waiting[place] = pair;
   }
   queue_.emplace(turn_of(index), index);

@@ -20,11 +20,11 @@ struct CallPair {
 
 class PairQueue {
  public:
-  // A pair of paths that is `shunned` waits longer: it is another shard's, or cannot be split.
-  void add(uint64_t key, bool shunned, const CallPair& pair, Random& random);
+  // A pair of paths that is `deferred` waits longer: it is another shard's, or cannot be split.
+  void add(uint64_t key, bool deferred, const CallPair& pair, Random& random);
 
   bool empty() const { return queue_.empty(); }
-  // Whether the next pair is of paths that have not been together yet, and is not shunned.
+  // Whether the next pair is of paths that have not been together yet, and is not deferred.
   bool has_fresh() const { return !queue_.empty() && queue_.begin()->first <= 1; }
   CallPair pop();
 

@@ -12,7 +12,7 @@ bool may_share_files(const ClassModel& model, const Scenario& scenario, const Re
 
 bool TestRounds::run(std::vector<Test> tests, const Take& take) {
   for (Test& test : tests) test.plan.thread_coverage = notes_threads_;
-  barren_ = tests.empty() ? barren_ + 1 : 0;
+  empty_rounds_ = tests.empty() ? empty_rounds_ + 1 : 0;
   const auto results = subject_.explorer().map(tests.size(), [&](size_t index, Worker& worker) {
     const Test& test = tests[index];
     return (test.systematic ? examine_thoroughly : examine)(subject_, worker, test.scenario, test.plan,
@@ -39,9 +39,9 @@ bool TestRounds::run(std::vector<Test> tests, const Take& take) {
   return !tests.empty();
 }
 
-bool TestRounds::is_barren() const {
-  constexpr int kMostBarrenRounds = 500;
-  return barren_ >= kMostBarrenRounds;
+bool TestRounds::has_no_more_tests() const {
+  constexpr int kMostEmptyRounds = 500;
+  return empty_rounds_ >= kMostEmptyRounds;
 }
 
 void TestRounds::add_notes(Scope& scope) const {

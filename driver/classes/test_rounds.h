@@ -25,7 +25,7 @@ class TestRounds {
   // From now on, responses say what ran in which thread.
   void note_threads() { notes_threads_ = true; }
   // So many rounds in a row have made no test that none ever will.
-  bool is_barren() const;
+  bool has_no_more_tests() const;
   // For a test that was examined elsewhere.
   void count_shared_files() { ++tests_sharing_files_; }
   void add_notes(Scope& scope) const;
@@ -33,7 +33,7 @@ class TestRounds {
  private:
   ClassUnderTest& subject_;
   Generator& generator_;
-  int barren_ = 0;
+  int empty_rounds_ = 0;
   bool notes_threads_ = false;
   uint64_t tests_sharing_files_ = 0;
 };

@@ -74,14 +74,14 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
     count_towards(*id, symptom);
     return false;
   }
-  // A rejection is dear, and most of what was rejected will be again.
+  // A rejection is expensive, and most of what was rejected will be again.
   Backoff& backoff = rejections_[rejection_key(subject_.model(), symptom)];
   if (!backoff.is_due()) return pass_over(symptom);
 
   // Most names do not depend on the size of the test, and a fault that is known need not be shrunk.
   if (is_known_fault(symptom, symptom)) return false;
   Worker& worker = subject_.explorer().spare_worker();
-  if (!withstands_patience(subject_, worker, symptom)) {
+  if (!recurs_with_higher_limits(subject_, worker, symptom)) {
     if (symptom.outcome.ending == Ending::Blocked) subject_.raise_limits();
     return reject(symptom);
   }

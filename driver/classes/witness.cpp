@@ -137,8 +137,8 @@ bool runs_alike(const History& history, const Outcome& serial) {
 // A call that waited in a serial order ran concurrently with later ones, so the order proves nothing about
 // it. Make it after them instead. If it then waits too, or the one that woke it does, they complete only by
 // meeting. Otherwise it must be able to give the same result without waiting.
-bool wait_is_innocent(const History& history, SerialOrders& orders, const Sequence& order,
-                      const Outcome& serial, uint32_t waiter) {
+bool wait_is_allowed(const History& history, SerialOrders& orders, const Sequence& order,
+                     const Outcome& serial, uint32_t waiter) {
   const CallResult& result = serial.calls[waiter];
   Sequence delayed;
   for (const uint32_t call : order) {
@@ -238,10 +238,10 @@ Ruling find_meeting(const History& history, SerialOrders& orders) {
     for (const Outcome& serial : orders.outcomes_of(order)) {
       if (!runs_alike(history, serial)) continue;
       const auto waits = [&](uint32_t call) { return waited(serial.calls[call]); };
-      const auto innocent = [&](uint32_t call) {
-        return !waits(call) || wait_is_innocent(history, orders, order, serial, call);
+      const auto allowed = [&](uint32_t call) {
+        return !waits(call) || wait_is_allowed(history, orders, order, serial, call);
       };
-      if (std::ranges::any_of(order, waits) && std::ranges::all_of(order, innocent)) return Ruling::Fine;
+      if (std::ranges::any_of(order, waits) && std::ranges::all_of(order, allowed)) return Ruling::Fine;
     }
   }
   return candidates.size() > kMostMeetingOrders ? Ruling::Undecided : Ruling::WrongResults;

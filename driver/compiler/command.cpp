@@ -113,8 +113,7 @@ bool stops_before_linking(std::string_view option) {
 
 bool is_header(std::string_view file, std::string_view language) {
   if (language != "none") return language.ends_with("-header");
-  const size_t dot = file.rfind('.');
-  return dot != std::string_view::npos && is_one_of(file.substr(dot), {".h", ".hh", ".hpp", ".hxx", ".H"});
+  return has_header_extension(file);
 }
 
 // These replace malloc and the thread functions, as the runtime does.
@@ -156,6 +155,12 @@ Request understand(const std::vector<std::string>& arguments) {
 }
 
 }  // namespace
+
+bool has_header_extension(std::string_view path) {
+  const size_t dot = path.rfind('.');
+  return dot != std::string_view::npos &&
+         is_one_of(path.substr(dot), {".h", ".hh", ".hpp", ".hxx", ".h++", ".H"});
+}
 
 ClangCommand clang_command(const std::vector<std::string>& arguments) {
   // Clang's own way of calling itself; the flags were added the first time.

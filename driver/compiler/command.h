@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace heddle {
@@ -13,5 +14,7 @@ struct ClangCommand {
 
 // Throws std::runtime_error for a build that cannot work with the runtime.
 ClangCommand clang_command(const std::vector<std::string>& arguments);
+
+bool has_header_extension(std::string_view path);
 
 }  // namespace heddle

@@ -172,7 +172,7 @@ Request replay_of(Request found_by, std::vector<Choice> choices) {
   plan.continuation.clear();
   plan.focus.clear();
   plan.waypoints.clear();
-  plan.footsteps.clear();
+  plan.past_steps.clear();
   plan.trace = plan.coverage = plan.thread_coverage = plan.site_tables = false;
   return found_by;
 }

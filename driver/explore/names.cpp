@@ -61,7 +61,7 @@ std::vector<NamePart> name_parts(llvm::StringRef text) {
     if (text.consume_front("(anonymous namespace)::")) continue;
     if (text.consume_front("::")) {
       parts.emplace_back();
-    } else if (part.name == "operator" && !llvm::isAlnum(text.front()) && text.front() != '_') {
+    } else if (part.name == "operator" && !is_name_character(text.front())) {
       part.name += take_operator(text);
       if (part.name == "operator") break;
       text.consume_front(" ");

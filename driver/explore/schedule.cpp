@@ -124,6 +124,7 @@ OptionTable execution_keys(Plan& plan) {
   disturb.get = [&plan] { return Strings{plan.disturb ? "true" : "false"}; };
   return {number_option("idle-limit", "", plan.idle_limit, 1),
           number_option("event-limit", "", plan.event_limit, 1, kMaxEvents),
+          number_option("call-limit", "", plan.call_limit, 1, kMaxEvents),
           number_option("memory-limit", "", plan.memory_limit, 1, INT64_MAX),
           number_option("stall-seconds", "", plan.stall_seconds),
           disturb,

@@ -11,8 +11,6 @@
 namespace heddle {
 namespace {
 
-using Words = std::initializer_list<std::string_view>;
-
 constexpr std::string_view kPathFlags[] = {"-I", "-isystem",    "-iquote",    "-idirafter",
                                            "-L", "-Wl,-rpath,", "-Wl,-rpath="};
 constexpr std::string_view kLibraryPathFlags[] = {"-L", "-Wl,-rpath,", "-Wl,-rpath="};
@@ -25,16 +23,13 @@ std::string_view prefix_among(std::span<const std::string_view> prefixes, std::s
   return found == prefixes.end() ? "" : *found;
 }
 
-bool fits_any(Words patterns, std::string_view flag) {
-  return std::ranges::any_of(patterns,
-                             [flag](std::string_view pattern) { return glob_matches(pattern, flag); });
+bool is_source_input(std::string_view flag) {
+  return any_glob_matches({"*.c", "*.cc", "*.cpp", "*.cxx"}, flag);
 }
 
-bool is_source_input(std::string_view flag) { return fits_any({"*.c", "*.cc", "*.cpp", "*.cxx"}, flag); }
-
 bool is_link_input(std::string_view flag) {
-  return (is_source_input(flag) || fits_any({"*.a", "*.o", "*.so", "*.so.*"}, flag)) &&
-         !fits_any({"-*", "@*"}, flag);
+  return (is_source_input(flag) || any_glob_matches({"*.a", "*.o", "*.so", "*.so.*"}, flag)) &&
+         !any_glob_matches({"-*", "@*"}, flag);
 }
 
 // "-I" "dir" becomes "-Idir", so that no value is ever read as a flag or as a response file.
@@ -68,14 +63,13 @@ std::string move_path(const std::string& flag, const std::string& base,
 }
 
 bool starts_as_name(std::string_view text) {
-  return !text.empty() &&
-         (std::isalnum(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_' || text[0] == '/');
+  return !text.empty() && (is_name_character(text[0]) || text[0] == '/');
 }
 
 // Whoever sent the file cannot have put a library there.
 bool is_system_library_path(const std::string& path) {
   return path.find_first_of(",:$") == std::string::npos &&
-         fits_any(
+         any_glob_matches(
              {"/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*", "/usr/local/lib/*", "/usr/local/lib64/*"},
              path + '/');
 }
@@ -91,41 +85,41 @@ bool is_harmless(const std::string& flag) {
   for (const std::string_view prefix : {prefix_among(kHeaderFlags, flag), prefix_among(kNameFlags, flag)}) {
     if (!prefix.empty()) return starts_as_name(flag.substr(prefix.size()));
   }
-  if (fits_any(
+  if (any_glob_matches(
           {"-Wl,--as-needed", "-Wl,--no-as-needed", "-Wl,--start-group", "-Wl,--end-group",
            "-Wl,--whole-archive", "-Wl,--no-whole-archive", "-fuse-ld=lld", "-fuse-ld=bfd", "-fuse-ld=gold"},
           flag)) {
     return true;
   }
   if (flag.find_first_of("/,@ ") != std::string::npos ||
-      fits_any({"*plugin*", "-mllvm*", "-mmlir*", "-gcc*", "-gen*", "-module*"}, flag))
+      any_glob_matches({"*plugin*", "-mllvm*", "-mmlir*", "-gcc*", "-gen*", "-module*"}, flag))
     return false;
   if (flag.find('=') == std::string::npos) {
-    return fits_any({"-f*", "-m*", "-W*", "-O*", "-g*", "-w", "-pthread", "-pedantic*", "-pipe", "-rdynamic",
-                     "-nostdinc*"},
-                    flag);
+    return any_glob_matches({"-f*", "-m*", "-W*", "-O*", "-g*", "-w", "-pthread", "-pedantic*", "-pipe",
+                             "-rdynamic", "-nostdinc*"},
+                            flag);
   }
-  return fits_any({"-std=*",
-                   "--std=*",
-                   "-stdlib=*",
-                   "-W*",
-                   "-march=*",
-                   "-mtune=*",
-                   "-mfpmath=*",
-                   "-fvisibility=*",
-                   "-ftemplate-*",
-                   "-fconstexpr-*",
-                   "-fbracket-depth=*",
-                   "-fdiagnostics-color=*",
-                   "-ferror-limit=*",
-                   "-fmessage-length=*",
-                   "-ffp-*",
-                   "-fcf-protection=*",
-                   "-ftls-model=*",
-                   "-ftrivial-auto-var-init=*",
-                   "-flto=*",
-                   "-fno-*"},
-                  flag);
+  return any_glob_matches({"-std=*",
+                           "--std=*",
+                           "-stdlib=*",
+                           "-W*",
+                           "-march=*",
+                           "-mtune=*",
+                           "-mfpmath=*",
+                           "-fvisibility=*",
+                           "-ftemplate-*",
+                           "-fconstexpr-*",
+                           "-fbracket-depth=*",
+                           "-fdiagnostics-color=*",
+                           "-ferror-limit=*",
+                           "-fmessage-length=*",
+                           "-ffp-*",
+                           "-fcf-protection=*",
+                           "-ftls-model=*",
+                           "-ftrivial-auto-var-init=*",
+                           "-flto=*",
+                           "-fno-*"},
+                          flag);
 }
 
 }  // namespace

@@ -44,6 +44,13 @@ Worker::~Worker() = default;
 void Worker::end() { process_.reset(); }
 
 Response Worker::run(Request request) {
+  Response response = run_uncharged(std::move(request));
+  if (budget_ != nullptr)
+    budget_->count_executions(response.executions, response.steps, response.forgot_stores);
+  return response;
+}
+
+Response Worker::run_uncharged(Request request) {
   if (request.plan.trace) request.plan.trace_limit = std::min(request.plan.trace_limit, most_traced_events());
   for (;;) {
     const MemoryShare share;
@@ -54,8 +61,6 @@ Response Worker::run(Request request) {
     if (share.has_grown()) end();
     if (gets_more) continue;
     response.used_real_kernel |= !request.plan.simulate_kernel;
-    if (budget_ != nullptr)
-      budget_->count_executions(response.executions, response.steps, response.forgot_stores);
     return response;
   }
 }

@@ -38,6 +38,8 @@ class Worker {
   // again if it needs a larger share of the job's memory.
   // Throws Stopped, or Error if the program cannot be run or is not instrumented.
   Response run(Request request);
+  // The same, but its executions are not charged to the budget.
+  Response run_uncharged(Request request);
 
   // The next request starts another process.
   void end();

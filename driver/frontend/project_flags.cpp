@@ -26,27 +26,72 @@ namespace ids = clang_driver::options;
 using llvm::opt::Arg;
 
 // They serve another tool, write a file, or choose what the harness must choose for itself.
-constexpr std::string_view kNeedlessSwitches =
-    "*sanitize* *profil* *coverage* *instrument* *xray* *lto* *whole-program* *plugin* *module* *pch* "
-    "*diagnostic* *-trace* *-report* *-record* *stack-usage *debug* *dwarf* *pic *PIC *pie *PIE *-sections "
-    "*visibility* *unwind* *split-stack *frame-pointer *inline-functions *discard-value-names -ffreestanding "
-    "-fsyntax-only -fdriver-only -fdirectives-only *rewrite* *integrated* *embed* *virtual-function-elim* "
-    "-mfentry -mnop-mcount -mrecord-mcount -m64";
+constexpr std::string_view kNeedlessSwitches[] = {"*sanitize*",
+                                                  "*profil*",
+                                                  "*coverage*",
+                                                  "*instrument*",
+                                                  "*xray*",
+                                                  "*lto*",
+                                                  "*whole-program*",
+                                                  "*plugin*",
+                                                  "*module*",
+                                                  "*pch*",
+                                                  "*diagnostic*",
+                                                  "*-trace*",
+                                                  "*-report*",
+                                                  "*-record*",
+                                                  "*stack-usage",
+                                                  "*debug*",
+                                                  "*dwarf*",
+                                                  "*pic",
+                                                  "*PIC",
+                                                  "*pie",
+                                                  "*PIE",
+                                                  "*-sections",
+                                                  "*visibility*",
+                                                  "*unwind*",
+                                                  "*split-stack",
+                                                  "*frame-pointer",
+                                                  "*inline-functions",
+                                                  "*discard-value-names",
+                                                  "-ffreestanding",
+                                                  "-fsyntax-only",
+                                                  "-fdriver-only",
+                                                  "-fdirectives-only",
+                                                  "*rewrite*",
+                                                  "*integrated*",
+                                                  "*embed*",
+                                                  "*virtual-function-elim*",
+                                                  "-mfentry",
+                                                  "-mnop-mcount",
+                                                  "-mrecord-mcount",
+                                                  "-m64"};
 // Of the options with a value, which could be a path, only these are taken.
-constexpr std::string_view kValuesThatMatter =
-    "-std=* -stdlib=* -march=* -mfpmath=* -masm=* -faligned-new=* -fnew-alignment=* -fpack-struct=* "
-    "-fbracket-depth=* -fconstexpr-* -ftemplate-depth=* -foperator-arrow-depth=* -f*-charset=* -ffp-* "
-    "-flax-vector-conversions=* -fno-builtin-* -fstrict-flex-arrays=* -fms-compatibility-version=* "
-    "-fgnuc-version=* -fclang-abi-compat=* -fopenmp=libomp";
+constexpr std::string_view kValuesThatMatter[] = {"-std=*",
+                                                  "-stdlib=*",
+                                                  "-march=*",
+                                                  "-mfpmath=*",
+                                                  "-masm=*",
+                                                  "-faligned-new=*",
+                                                  "-fnew-alignment=*",
+                                                  "-fpack-struct=*",
+                                                  "-fbracket-depth=*",
+                                                  "-fconstexpr-*",
+                                                  "-ftemplate-depth=*",
+                                                  "-foperator-arrow-depth=*",
+                                                  "-f*-charset=*",
+                                                  "-ffp-*",
+                                                  "-flax-vector-conversions=*",
+                                                  "-fno-builtin-*",
+                                                  "-fstrict-flex-arrays=*",
+                                                  "-fms-compatibility-version=*",
+                                                  "-fgnuc-version=*",
+                                                  "-fclang-abi-compat=*",
+                                                  "-fopenmp=libomp"};
 // The runtime is for x86-64, with its usual registers.
-constexpr std::string_view kOtherTargets =
-    "-m16 -m32 -mx32 -miamcu -mgeneral-regs-only -mno-sse -mno-sse2 -msoft-float -mcpu=* -mabi=* -mfpu=* "
-    "-mfloat-abi=*";
-
-bool fits_any(std::string_view patterns, const std::string& flag) {
-  return std::ranges::any_of(split(patterns, ' '),
-                             [&](const std::string& pattern) { return glob_matches(pattern, flag); });
-}
+constexpr std::string_view kOtherTargets[] = {
+    "-m16",         "-m32",    "-mx32",   "-miamcu", "-mgeneral-regs-only", "-mno-sse", "-mno-sse2",
+    "-msoft-float", "-mcpu=*", "-mabi=*", "-mfpu=*", "-mfloat-abi=*"};
 
 // The result points into the words.
 llvm::opt::InputArgList parse_words(const Words& words) {
@@ -134,7 +179,7 @@ class CommandReader {
       passed_on_.insert(passed_on_.end(), argument.getValues().begin(), argument.getValues().end());
     } else if (is_any(argument, {ids::OPT_D, ids::OPT_U})) {
       // Assertions find faults.
-      if (!value.empty() && !fits_any("-DNDEBUG -DNDEBUG=*", name + value)) add(name + value);
+      if (!value.empty() && !any_glob_matches({"-DNDEBUG", "-DNDEBUG=*"}, name + value)) add(name + value);
     } else if (is_any(argument,
                       {ids::OPT_I, ids::OPT_isystem, ids::OPT_iquote, ids::OPT_idirafter,
                        ids::OPT_cxx_isystem, ids::OPT_iprefix, ids::OPT_isysroot, ids::OPT__sysroot_EQ})) {
@@ -172,13 +217,13 @@ class CommandReader {
     } else if (is_any(argument, {ids::OPT_x})) {
       runs_cxx_ = value.starts_with("c++");
     } else if (is_any(argument, {ids::OPT_UNKNOWN})) {
-      if (fits_any("-f* -m*", value) && !fits_any(kNeedlessSwitches, value))
+      if (any_glob_matches({"-f*", "-m*"}, value) && !any_glob_matches(kNeedlessSwitches, value))
         result_.left_out.push_back(value);
     } else if (is_any(argument, {ids::OPT_target}) ? !value.starts_with("x86_64")
-                                                   : fits_any(kOtherTargets, flag)) {
+                                                   : any_glob_matches(kOtherTargets, flag)) {
       result_.left_out.push_back(flag);
-    } else if (is_switch ? is_language_switch(argument) && !fits_any(kNeedlessSwitches, flag)
-                         : fits_any(kValuesThatMatter, flag)) {
+    } else if (is_switch ? is_language_switch(argument) && !any_glob_matches(kNeedlessSwitches, flag)
+                         : any_glob_matches(kValuesThatMatter, flag)) {
       add(flag);
       to_try_.push_back(flag);
     }
@@ -208,7 +253,7 @@ Words remove_gcc_flags(Words& flags) {
   Words unknown;
   const llvm::opt::InputArgList arguments = parse_words(flags);
   for (const Arg* argument : arguments.filtered(ids::OPT_UNKNOWN)) {
-    if (fits_any("-f* -m*", argument->getValue())) unknown.emplace_back(argument->getValue());
+    if (any_glob_matches({"-f*", "-m*"}, argument->getValue())) unknown.emplace_back(argument->getValue());
   }
   for (const std::string& flag : unknown) std::erase(flags, flag);
   return unknown;

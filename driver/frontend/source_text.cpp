@@ -123,7 +123,7 @@ std::string argument_list(Tokens tokens) {
     const std::string_view token = tokens[index].text;
     const bool is_word = tokens[index].is_name || llvm::isDigit(token[0]);
     if (!is_word && token.find_first_not_of("<>:,*&()") != std::string_view::npos) break;
-    if (is_word && !text.empty() && (llvm::isAlnum(text.back()) || text.back() == '_')) text += ' ';
+    if (is_word && !text.empty() && is_name_character(text.back())) text += ' ';
     if (token == "<") ++depth;
     if (token != ">" && token != ">>") {
       text += token == "," ? ", " : token;

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "compiler/command.h"
 #include "config/rules.h"
 #include "project/libraries.h"
 #include "support/error.h"
@@ -20,10 +21,6 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMostProjectFiles = 200'000;
 constexpr const char* kDatabaseName = "compile_commands.json";
-
-bool is_header(const fs::path& file) {
-  return llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".h++", ".H"}, file.extension().string());
-}
 
 bool file_exists(const fs::path& path) {
   std::error_code error;
@@ -56,7 +53,7 @@ Words files_below(const std::string& top, const std::string& scratch) {
       if (path.filename().string().starts_with('.') || path == scratch || path.filename() == "heddle-out" ||
           is_build_folder(path))
         entry.disable_recursion_pending();
-    } else if (entry->is_regular_file(ignored) && (is_header(path) || is_source(path))) {
+    } else if (entry->is_regular_file(ignored) && (has_header_extension(path.native()) || is_source(path))) {
       files.push_back(path);
     }
   }
@@ -210,7 +207,7 @@ Project open_project(const std::string& folder, const std::string& build_directo
     add_guessed_build(project, files, scratch);
   }
   for (const std::string& file : files) {
-    if (!is_header(file) || !project.is_subject(file)) continue;
+    if (!has_header_extension(file) || !project.is_subject(file)) continue;
     project.headers.push_back(file);
     project.has_include_folder |= llvm::is_contained(folders_between(project.folder, file), "include");
   }

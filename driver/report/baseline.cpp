@@ -88,7 +88,7 @@ bool reads_alike(const Finding& stored, const Finding& found) {
     return stored.id == found.id;
   const bool is_check = kind == FindingKind::Assertion || kind == FindingKind::Exit;
   const bool same_manner = stored_manner(stored) == stored_manner(found) && gives_same_reason(stored, found);
-  // Each seed shows another victim of one culprit.
+  // Each seed shows one culprit making another call fail.
   if (stored.details.contains("culprits") && detail_of(stored, "culprits") == detail_of(found, "culprits"))
     return same_manner || !is_check;
   if (kind == FindingKind::NonLinearizable && stored.methods != found.methods) return false;

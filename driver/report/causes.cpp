@@ -33,7 +33,7 @@ std::set<std::pair<std::string, uint32_t>> waiting_lines(const Finding& hang) {
   return lines;
 }
 
-// Where a block was freed too soon, or a lock was misused. Any call may be the victim.
+// Where a block was freed too soon, or a lock was misused. Any call may be the one that fails.
 std::optional<std::pair<std::string, uint32_t>> line_at_fault(const Finding& finding) {
   const Frame* frame = nullptr;
   if (finding.kind == FindingKind::Misuse) frame = user_frame(finding.stack);

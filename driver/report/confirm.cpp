@@ -60,8 +60,8 @@ Finding as_first_seen(Finding sketch, const Request& replay) {
 }
 
 bool stays_stuck(Explorer& explorer, Request replay) {
-  if (replay.plan.idle_limit >= kPatientIdleLimit) return true;
-  replay.plan.idle_limit = kPatientIdleLimit;
+  if (replay.plan.idle_limit >= kConfirmingIdleLimit) return true;
+  replay.plan.idle_limit = kConfirmingIdleLimit;
   replay.plan.event_limit = kMaxEvents;
   const Response response = explorer.spare_worker().run(replay);
   return std::ranges::any_of(response.outcomes, [](const Outcome& outcome) {
@@ -73,7 +73,7 @@ std::optional<Finding> confirm_failure(Explorer& explorer, const Request& found_
                                        const Methods& methods) {
   const Finding sketch = sketch_failure(outcome, explorer.sites(), methods);
   const auto is_same = [&](const Outcome& other) {
-    return other.ending == outcome.ending && (outcome.rushed || !other.rushed) &&
+    return other.ending == outcome.ending && (outcome.timed_out_early || !other.timed_out_early) &&
            sketch_failure(other, explorer.sites()).id == sketch.id;
   };
   const Request original = replay_outcome(found_by, outcome);

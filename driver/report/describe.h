@@ -22,7 +22,7 @@ namespace heddle {
 using Methods = std::vector<std::string>;
 
 // The Plan::idle_limit under which a livelock is believed.
-inline constexpr uint32_t kPatientIdleLimit = 3'000'000;
+inline constexpr uint32_t kConfirmingIdleLimit = 3'000'000;
 
 // Cheap: just enough to tell whether it has been seen. The outcome must have a kind. Its fault is exact,
 // but for a hang or a race.
@@ -41,7 +41,7 @@ std::optional<Finding> confirm_race(Explorer& explorer, const Request& found_by,
 // Makes a sketch the finding of a job that ended before `replay` could be run.
 Finding as_first_seen(Finding sketch, const Request& replay);
 
-// Whether a replay that ended as Livelock or Blocked still does under kPatientIdleLimit.
+// Whether a replay that ended as Livelock or Blocked still does under kConfirmingIdleLimit.
 bool stays_stuck(Explorer& explorer, Request replay);
 
 // For an execution that is already traced. Its outcome must have a kind; `race` is one of its races.

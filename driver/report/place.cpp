@@ -14,7 +14,7 @@ namespace {
 // "items_._M_impl._M_finish" gives "items_". The library's own names mean nothing to its users.
 std::string_view without_reserved_names(std::string_view object) {
   for (size_t at = object.find('_'); at != std::string_view::npos; at = object.find('_', at + 1)) {
-    const bool starts_name = at == 0 || (!llvm::isAlnum(object[at - 1]) && object[at - 1] != '_');
+    const bool starts_name = at == 0 || !is_name_character(object[at - 1]);
     if (!starts_name || !is_reserved_name(object.substr(at))) continue;
     const std::string_view before = object.substr(0, at);
     return before.substr(0, before.find_last_not_of(".->*:([") + 1);

@@ -247,10 +247,10 @@ void Reporter::report_doubts() {
   if (!doubts_.empty()) {
     report_.counters["rejected"] = static_cast<int64_t>(total.rejected);
     report_.counters["unexamined"] = static_cast<int64_t>(total.unexamined);
-    report_.scope.notes.push_back(concat(
-        "Not confirmed, and so not shown: ", join(named, "; "), ". A second look did not bear out ",
-        counted(total.rejected, "such execution"),
-        total.unexamined == 0 ? "" : concat(", and ", with_commas(total.unexamined), " more got none"), '.'));
+    report_.scope.notes.push_back(
+        concat("Not confirmed, and so not shown: ", join(named, "; "),
+               ". Did not fail again with higher limits: ", counted(total.rejected, "execution"),
+               total.unexamined == 0 ? "" : concat("; not run again: ", with_commas(total.unexamined)), '.'));
   }
   if (total.unexamined > 0) report_.exhaustive = false;
 

@@ -38,8 +38,8 @@ class Reporter {
   // Into Report::other_findings, with one line of text. `why` is as in "also in the old version".
   void add_other(Finding finding, const std::string& why, const std::string& sketch_id = "");
 
-  // For the summary: an execution that seemed to fail and is not shown, since a second look did not bear it
-  // out, or since it got none. `what` is as in "a hang of pop".
+  // For the summary: an execution that seemed to fail and is not shown, since it did not fail again with
+  // higher limits, or was not run again. `what` is as in "a hang of pop".
   void note_rejected(const std::string& what) { ++doubts_[what].rejected; }
   void note_unexamined(const std::string& what) { ++doubts_[what].unexamined; }
   // A sketch that did not happen again. It gets a warning at the end, unless it has been confirmed by then.

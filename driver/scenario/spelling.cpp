@@ -54,8 +54,6 @@ std::string named_hole(char hole, const Receiver& receiver) {
   }
 }
 
-bool is_identifier_character(char character) { return llvm::isAlnum(character) || character == '_'; }
-
 }  // namespace
 
 std::string fill_holes(std::string_view pattern, const std::vector<std::string>& parts,
@@ -134,8 +132,8 @@ std::string value_display(const Type& type, const Value& value, const ValueConte
 bool mentions(std::string_view code, std::string_view identifier) {
   for (size_t at = code.find(identifier); at != std::string_view::npos; at = code.find(identifier, at + 1)) {
     const size_t end = at + identifier.size();
-    const bool starts = at == 0 || !is_identifier_character(code[at - 1]);
-    if (starts && (end == code.size() || !is_identifier_character(code[end]))) return true;
+    const bool starts = at == 0 || !is_name_character(code[at - 1]);
+    if (starts && (end == code.size() || !is_name_character(code[end]))) return true;
   }
   return false;
 }

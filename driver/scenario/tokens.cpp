@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kOpening = "({[";
 constexpr std::string_view kClosing = ")}]";
 
-bool is_word_character(char c) { return llvm::isAlnum(c) || c == '_' || c == '$'; }
+bool is_word_character(char c) { return is_name_character(c) || c == '$'; }
 
 bool is_one_of(const Token& token, std::string_view characters) {
   return token.text.size() == 1 && characters.find(token.text[0]) != std::string_view::npos;

@@ -1,4 +1,4 @@
-// For dear work that keeps coming to nothing: it is done ever less often, but never given up.
+// For expensive work that keeps coming to nothing: it is done ever less often, but never given up.
 #pragma once
 
 #include <cstdint>

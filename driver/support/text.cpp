@@ -64,6 +64,13 @@ std::string hex(uint64_t number, int digits) {
 
 uint64_t stable_hash(std::string_view text) { return llvm::xxh3_64bits(llvm::StringRef(text)); }
 
+bool any_glob_matches(llvm::ArrayRef<std::string_view> patterns, std::string_view text) {
+  return std::ranges::any_of(patterns,
+                             [text](std::string_view pattern) { return glob_matches(pattern, text); });
+}
+
+bool is_name_character(char character) { return llvm::isAlnum(character) || character == '_'; }
+
 bool glob_matches(std::string_view pattern, std::string_view text) {
   const size_t first = pattern.find('*');
   if (first == std::string_view::npos) return pattern == text;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -44,6 +46,9 @@ uint64_t stable_hash(std::string_view text);
 
 // Only `*` is special, so that operator[] and operator* name themselves.
 bool glob_matches(std::string_view pattern, std::string_view text);
+bool any_glob_matches(llvm::ArrayRef<std::string_view> patterns, std::string_view text);
+// Whether a name of C or C++ may have it.
+bool is_name_character(char character);
 
 // The candidate that is fewest edits away; empty if there are none.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);

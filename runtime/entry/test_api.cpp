@@ -20,7 +20,7 @@ struct PinnedOrder {
 
 namespace {
 
-// Time leaps to this only when nothing else can happen.
+// Time jumps to this only when nothing else can happen.
 constexpr Time kPinnedOrderWaitLimit = 3600 * kSecond;
 
 bool is_held_back(uint64_t point) {

@@ -20,8 +20,8 @@ long start_child(SystemArguments arguments, Interrupted* caller) {
   if ((arguments[0] & CLONE_THREAD) != 0 || (stack != 0 && caller == nullptr)) {
     refuse("a thread that was not started by pthread_create");
   }
-  // A child that shared this memory would return through the handler's frame and spoil it. With a copy of its
-  // own, posix_spawn learns of a failed exec only by the exit status 127.
+  // A child that shared this memory would return through the handler's frame and overwrite it. With a copy of
+  // its own, posix_spawn learns of a failed exec only by the exit status 127.
   const bool only_execs = (arguments[0] & CLONE_VFORK) != 0;
   arguments[0] &= ~(CLONE_VM | CLONE_VFORK);
   arguments[1] = 0;

@@ -36,14 +36,14 @@ Time to_time(time_t seconds, long nanoseconds) {
 
 void skip(Time duration) {
   process.skipped_time = std::min(process.skipped_time + std::max<Time>(duration, 0), 2 * kLatest);
-  if (!sets().timed.empty()) sound_alarm_by(0);
+  if (!sets().timed.empty()) set_alarm_by(0);
   // No store takes that long to arrive.
   if (duration > kMicrosecond) forget_stores();
 }
 
 void set_alarm(const Timer& timer) {
   const Time due_step = run.steps + std::max<Time>(timer.deadline - now(), 0) / kStepTime + 1;
-  sound_alarm_by(std::min<Time>(due_step, timer.overdue_step));
+  set_alarm_by(std::min<Time>(due_step, timer.overdue_step));
 }
 
 void note_expiry(Thread& thread, bool others_are_busy) {
@@ -148,7 +148,7 @@ Thread* next_timer() {
   return next;
 }
 
-void leap_to(Time time) {
+void advance_clock_to(Time time) {
   if (sets().enabled.empty()) process.idle_time += std::max<Time>(time - now(), 0);
   skip(time - now());
   expire_timers();

@@ -1,4 +1,4 @@
-// Virtual time. It passes a little with every step, and leaps when nothing else can happen.
+// Virtual time. It passes a little with every step, and jumps when nothing else can happen.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,6 @@ void expire_timers();
 void expire_early();
 // The timed thread whose deadline is next, or null.
 Thread* next_timer();
-void leap_to(Time time);
+void advance_clock_to(Time time);
 
 }  // namespace heddle::rt

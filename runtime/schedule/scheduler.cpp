@@ -176,7 +176,7 @@ void yield(SiteId site) {
     run.progress.note(access.address > furthest);
     furthest = std::max(furthest, access.address);
     run.streak_step -= kQuantum / 16;
-    sound_alarm_by(0);
+    set_alarm_by(0);
     watch_every_step();
     schedule({0, access.site, EventKind::Read});
   } else if (self().has_extras) {

@@ -17,7 +17,7 @@ void yield(SiteId site);
 // After kAccessesPerCheck plain accesses.
 void check_after_accesses(PendingOperation access);
 
-inline void sound_alarm_by(uint32_t step) {
+inline void set_alarm_by(uint32_t step) {
   run.alarm_step = std::min(run.alarm_step, step);
   run.short_path_until = std::min(run.short_path_until, step);
 }

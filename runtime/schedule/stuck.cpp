@@ -13,7 +13,7 @@
 namespace heddle::rt {
 namespace {
 
-// Idle steps before time leaps. A finite loop looks like a spin, and should not set off a watchdog.
+// Idle steps before time jumps. A finite loop looks like a spin, and should not set off a watchdog.
 constexpr uint64_t kIdleStepsBeforeTimer = 32;
 constexpr uint64_t kIdleStepsBeforeAlarm = 1024;
 constexpr uint64_t kIdleStepsBeforeWatchdog = 20'000;
@@ -26,7 +26,7 @@ bool is_on_cycle(const Thread& thread) {
   return at == thread.id;
 }
 
-// The most telling thread: one that is part of the cause, and not one that queues behind it, joins, or idles
+// The thread to report: one that is part of the cause, and not one that queues behind it, joins, or idles
 // in a pool.
 Thread& first_stuck_thread() {
   const auto rank = [](const Thread& thread) {
@@ -59,10 +59,10 @@ void give_up(Ending ending) {
 }
 
 // Returns whether a timer has sent its signal before this time.
-bool leap_to_signal(Time limit) {
+bool advance_clock_to_signal(Time limit) {
   const Time due = process.signal_timers != nullptr ? next_timer_signal(sets().enabled.empty()) : kNever;
   if (due >= limit) return false;
-  leap_to(due);
+  advance_clock_to(due);
   send_timer_signals();
   return true;
 }
@@ -70,8 +70,8 @@ bool leap_to_signal(Time limit) {
 void wait_for_anything() {
   Thread* timed = next_timer();
   if (await_outside(timed != nullptr ? timed->timer.deadline - now() : kNever)) return;
-  if (leap_to_signal(timed != nullptr ? timed->timer.deadline : kNever)) return;
-  if (timed != nullptr) return leap_to(timed->timer.deadline);
+  if (advance_clock_to_signal(timed != nullptr ? timed->timer.deadline : kNever)) return;
+  if (timed != nullptr) return advance_clock_to(timed->timer.deadline);
   const bool any_loops = std::ranges::any_of(threads, threads + run.slots_used, &Thread::loops_for_ever);
   give_up(any_loops ? Ending::Livelock : Ending::Deadlock);
 }
@@ -106,12 +106,12 @@ ThreadId awaited_by(const Thread& thread) {
   if (run.idle_steps % kIdleStepsBeforeTimer == 0) {
     if (await_outside(0)) return;
     Thread* timed = next_timer();
-    const Time patience = run.idle_steps >= kIdleStepsBeforeAlarm ? kNever : now() + kLongWait;
-    if (leap_to_signal(std::min(patience, timed != nullptr ? timed->timer.deadline : kNever))) return;
+    const Time latest = run.idle_steps >= kIdleStepsBeforeAlarm ? kNever : now() + kLongWait;
+    if (advance_clock_to_signal(std::min(latest, timed != nullptr ? timed->timer.deadline : kNever))) return;
     if (timed != nullptr &&
         (timed->timer.is_sleep || !timed->timer.is_long || run.idle_steps >= kIdleStepsBeforeWatchdog)) {
       // Threads that poll between sleeps have just had their turn, and time passes by itself for them.
-      if (self().pending.kind != EventKind::Sleep) leap_to(timed->timer.deadline);
+      if (self().pending.kind != EventKind::Sleep) advance_clock_to(timed->timer.deadline);
     }
   }
   const bool someone_will_wake = !sets().timed.within(sets().spinning);
@@ -161,10 +161,10 @@ ThreadReport describe_thread(Thread& thread) {
   ThreadReport report;
   report.name = name_of(thread);
   const PendingOperation& pending = thread.pending;
-  // The harness's own waiting, for its threads or for a turn, is no part of the story.
-  const bool stands_by =
+  // The harness's own waiting, for its threads or for a turn, is not reported.
+  const bool is_parked =
       pending.kind == EventKind::Join && pending.address == kNoThread && !sets().enabled.contains(thread.id);
-  if (thread.finished || stands_by) return report;
+  if (thread.finished || is_parked) return report;
 
   const bool failed_here = thread.id == conclusion.thread && !conclusion.stack.empty();
   const std::span<const SiteId> stack = failed_here ? conclusion.stack : stack_of(thread, pending.site);

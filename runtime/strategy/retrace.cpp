@@ -20,13 +20,13 @@ constexpr uint32_t kOffTrack = UINT32_MAX;
 
 class Retrace final : public Strategy {
  public:
-  explicit Retrace(const Plan& plan) : footsteps_(plan.footsteps), random_(plan.seed) {
-    for (uint32_t index = 0; index < footsteps_.size(); ++index) {
-      const Footstep& footstep = footsteps_[index];
-      if (footstep.track >= tracks_.size()) tracks_.resize(footstep.track + 1);
-      tracks_[footstep.track].footsteps.push_back(index);
-      lasting_disturbances_ |= footstep.disturbances & disturbance(ChoiceKind::Reuse);
-      if ((footstep.disturbances & disturbance(ChoiceKind::OlderStore)) != 0)
+  explicit Retrace(const Plan& plan) : past_steps_(plan.past_steps), random_(plan.seed) {
+    for (uint32_t index = 0; index < past_steps_.size(); ++index) {
+      const PastStep& past_step = past_steps_[index];
+      if (past_step.track >= tracks_.size()) tracks_.resize(past_step.track + 1);
+      tracks_[past_step.track].past_steps.push_back(index);
+      lasting_disturbances_ |= past_step.disturbances & disturbance(ChoiceKind::Reuse);
+      if ((past_step.disturbances & disturbance(ChoiceKind::OlderStore)) != 0)
         older_stores_ = OlderStores::Picked;
     }
   }
@@ -49,7 +49,7 @@ class Retrace final : public Strategy {
     disturbances_ = lasting_disturbances_;
     if (const Position position = locate(threads[chosen]); position.matches) {
       track_of(threads[chosen])->next += position.skipped + 1;
-      disturbances_ |= footsteps_[position.footstep].disturbances;
+      disturbances_ |= past_steps_[position.past_step].disturbances;
     }
     return chosen;
   }
@@ -58,7 +58,7 @@ class Retrace final : public Strategy {
     if (detours_ > 0 && random_.one_in(kind == ChoiceKind::Waiter ? 2 : 16)) return random_.below(options);
     if (kind == ChoiceKind::Waiter) return earliest_waiter(options);
     if ((disturbances_ & disturbance(kind)) == 0) return 0;
-    // A footstep does not say how far back its operation went.
+    // A past_step does not say how far back its operation went.
     return kind == ChoiceKind::OlderStore ? 1 + random_.below(options - 1) : 1;
   }
 
@@ -66,32 +66,32 @@ class Retrace final : public Strategy {
 
  private:
   struct Track {
-    std::vector<uint32_t> footsteps;
+    std::vector<uint32_t> past_steps;
     uint32_t next = 0;
   };
 
   // Where in the trace a thread's pending operation belongs.
   struct Position {
-    uint32_t footstep = kOffTrack;
+    uint32_t past_step = kOffTrack;
     uint32_t skipped = 0;
     bool matches = false;
   };
 
   Track* track_of(const Thread& thread) {
     const uint32_t index = settings.scenario != nullptr ? static_cast<uint32_t>(thread.call) : thread.id;
-    return index < tracks_.size() && !tracks_[index].footsteps.empty() ? &tracks_[index] : nullptr;
+    return index < tracks_.size() && !tracks_[index].past_steps.empty() ? &tracks_[index] : nullptr;
   }
 
   Position locate(const Thread& thread) {
     const Track* track = track_of(thread);
     // A scenario's thread has to start before its first call is known.
     if (track == nullptr) return {settings.scenario != nullptr && thread.just_started ? 0 : kOffTrack};
-    const std::span<const uint32_t> rest = std::span(track->footsteps).subspan(track->next);
-    if (rest.empty()) return {track->footsteps.back()};
-    if (footsteps_[rest.front()].place == 0) return {rest.front(), 0, true};
+    const std::span<const uint32_t> rest = std::span(track->past_steps).subspan(track->next);
+    if (rest.empty()) return {track->past_steps.back()};
+    if (past_steps_[rest.front()].place == 0) return {rest.front(), 0, true};
     const uint32_t place = place_of(thread.pending.site);
     for (uint32_t ahead = 0; ahead < std::min<size_t>(rest.size(), kLookAhead) && place != 0; ++ahead) {
-      if (footsteps_[rest[ahead]].place == place) return {rest[ahead], ahead, true};
+      if (past_steps_[rest[ahead]].place == place) return {rest[ahead], ahead, true};
     }
     return {rest.front()};
   }
@@ -109,11 +109,11 @@ class Retrace final : public Strategy {
     uint32_t first = kOffTrack;
     for (const Thread& thread : std::span(threads, run.slots_used)) {
       const Position position = thread.finished ? Position() : locate(thread);
-      if (position.footstep >= first) continue;
+      if (position.past_step >= first) continue;
       const ThreadId runner = runner_for(thread, position.matches, candidates);
       if (runner == kNoThread) continue;
       chosen = runner;
-      first = position.footstep;
+      first = position.past_step;
     }
     return chosen;
   }
@@ -124,9 +124,9 @@ class Retrace final : public Strategy {
     uint32_t first = kOffTrack;
     const Thread* waiter = sync_at(pointer_to<void>(self().pending.address)).first_waiter;
     for (uint32_t rank = 0; rank < waiters && waiter != nullptr; ++rank, waiter = waiter->next_waiter) {
-      const uint32_t footstep = locate(*waiter).footstep;
-      if (footstep < first) chosen = rank;
-      first = std::min(first, footstep);
+      const uint32_t past_step = locate(*waiter).past_step;
+      if (past_step < first) chosen = rank;
+      first = std::min(first, past_step);
     }
     return chosen;
   }
@@ -146,12 +146,12 @@ class Retrace final : public Strategy {
     return leader_;
   }
 
-  const std::vector<Footstep>& footsteps_;
+  const std::vector<PastStep>& past_steps_;
   std::vector<Track> tracks_;
   Random random_;
   OlderStores older_stores_ = OlderStores::None;
   uint8_t lasting_disturbances_ = 0;
-  uint8_t disturbances_ = 0;  // Those of the running thread's last footstep.
+  uint8_t disturbances_ = 0;  // Those of the running thread's last past_step.
   uint32_t length_ = 0;       // Of the last execution.
   uint32_t detours_ = 0;      // How many this execution takes, on average.
   uint32_t detour_steps_ = 0;

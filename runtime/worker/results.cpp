@@ -62,7 +62,7 @@ void Results::describe(Outcome& outcome) const {
   outcome.other_site = conclusion.other_site;
   outcome.waiters = hash_of_waiters();
   outcome.refused = conclusion.refused;
-  outcome.rushed = ended_by_watchdog();
+  outcome.timed_out_early = ended_by_watchdog();
   outcome.results_unreliable = run.results_unreliable;
   outcome.weakness = run.weakness;
   outcome.out_of_memory = allocation_was_refused();

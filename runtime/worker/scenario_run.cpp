@@ -64,12 +64,12 @@ std::span<CallState> call_states() {
   return calls;
 }
 
-void stand_by() {
+void park() {
   sets().enabled.remove(self().id);
   schedule({kNoThread, kNoSite, EventKind::Join});
 }
 
-void call_up(ThreadId thread) {
+void unpark(ThreadId thread) {
   sets().enabled.add(thread);
   touch(Touch::Enable, thread);
 }
@@ -143,7 +143,7 @@ bool give_next_turn() {
     if (lane.has_turn || lane.next == lane.end) continue;
     lane.has_turn = true;
     ++state.turns_given;
-    call_up(lane.thread);
+    unpark(lane.thread);
     note_boundary();
     return true;
   }
@@ -154,7 +154,7 @@ void* run_lane(void* argument) {
   Lane& lane = *static_cast<Lane*>(argument);
   ScenarioProgress& state = progress();
   while (lane.next < lane.end) {
-    if (order() != nullptr && !lane.has_turn) stand_by();
+    if (order() != nullptr && !lane.has_turn) park();
     make_call_in_turn(lane.next++);
     if (order() == nullptr) continue;
 
@@ -164,7 +164,7 @@ void* run_lane(void* argument) {
     if (std::ranges::any_of(state.lanes, [](const Lane& other) { return other.next < other.end; }))
       conclude({});
   }
-  if (--state.lanes_running == 0) call_up(0);
+  if (--state.lanes_running == 0) unpark(0);
   return nullptr;
 }
 
@@ -192,7 +192,7 @@ void run_threads() {
   }
   state.lanes_running = state.lanes.size();
   if (order() != nullptr && !give_next_turn() && first > scenario.prefix.size()) conclude({});
-  if (state.lanes_running > 0) stand_by();
+  if (state.lanes_running > 0) park();
   for (const Lane& lane : state.lanes) join(threads[lane.thread]);
 }
 
@@ -288,10 +288,8 @@ bool pass_over_stuck_calls() {
 }
 
 bool scenario_has_stalled() {
-  // Short of the limit on events, which is raised for a class whose calls are long.
-  const uint64_t long_call = std::clamp<uint64_t>(settings.event_limit / 5 * 3, 300'000, 2'000'000);
   return run.pauses - progress().boundary_pauses > 8 * settings.idle_limit ||
-         run.steps - progress().boundary_step > std::max(long_call, 8 * settings.idle_limit);
+         run.steps - progress().boundary_step > std::max(request().plan.call_limit, 8 * settings.idle_limit);
 }
 
 std::span<const CallState> finish_calls() {

@@ -8,7 +8,7 @@
 // RUN: EXECUTIONS=200 finds deadlock handler_locks
 // RUN: EXECUTIONS=100 finds deadlock check_then_pause
 // RUN: EXECUTIONS=100 finds assertion no_restart
-// RUN: EXECUTIONS=100 finds misuse spoilt_errno
+// RUN: EXECUTIONS=100 finds misuse changed_errno
 // RUN: EXECUTIONS=20 finds deadlock wrong_futex_bits
 // RUN: EXECUTIONS=20 finds crash broken_pipe | FileCheck %s
 // CHECK: killed by SIGPIPE
@@ -89,7 +89,7 @@ int main(int argc, char** argv) {
   CASE(in_join) target = pthread_self(), both(signal_and_wait, nothing);
   CASE(in_barrier) pthread_barrier_init(&barrier, NULL, 2), beside(pass_barrier, signal_then_pass);
   CASE(handler_locks) handle(SIGUSR1, (void (*)(int))take_lock, 0), beside(take_lock, signal_target);
-  CASE(spoilt_errno) handle(SIGUSR1, spoil_errno, 0), beside(take_lock, signal_target);
+  CASE(changed_errno) handle(SIGUSR1, spoil_errno, 0), beside(take_lock, signal_target);
   CASE(late_handler) {
     const pthread_t sleeper = start(sleep_long);
     data = 1, handle(SIGALRM, read_data, 0), sigaddset(&user, SIGALRM), block(), alarm(1);

@@ -54,8 +54,7 @@ bool denies_safety(const std::string& text) {
 
 bool sets_apart(llvm::StringRef sentence, const std::string& method) {
   size_t at = sentence.find(method + "(");
-  while (at != llvm::StringRef::npos && at > 0 &&
-         (llvm::isAlnum(sentence[at - 1]) || sentence[at - 1] == '_'))
+  while (at != llvm::StringRef::npos && at > 0 && is_name_character(sentence[at - 1]))
     at = sentence.find(method + "(", at + 1);
   if (at == llvm::StringRef::npos) return false;
   const std::string before = spaced(sentence.take_front(at));

@@ -23,9 +23,10 @@ const clang::FieldDecl* returned_field(const clang::CXXMethodDecl& method) {
   return member == nullptr ? nullptr : llvm::dyn_cast<clang::FieldDecl>(member->getMemberDecl());
 }
 
-class Shower {
+class ResultPrinter {
  public:
-  Shower(Context& context, bool& borrows) : context_(context), types_(context.types), borrows_(borrows) {}
+  ResultPrinter(Context& context, bool& borrows)
+      : context_(context), types_(context.types), borrows_(borrows) {}
 
   std::string statement(QualType type, const std::string& value) {
     constexpr int kMaxDepth = 5;
@@ -198,7 +199,7 @@ ResultKind kind_of_value(const Types& types, QualType type) {
 }  // namespace
 
 std::string show_statement(Context& context, QualType type, const std::string& expression, bool& borrows) {
-  return Shower(context, borrows).statement(type, expression);
+  return ResultPrinter(context, borrows).statement(type, expression);
 }
 
 void read_result(Context& context, const Callee& callee, Operation& operation) {

@@ -6,6 +6,7 @@
 
 #include "explore/names.h"
 #include "report/event_names.h"
+#include "support/text.h"
 
 namespace heddle {
 namespace {
@@ -23,8 +24,7 @@ SiteId users_site(const std::vector<SiteId>& stack, const SiteTable& sites) {
 std::string without_identifiers(llvm::StringRef text) {
   std::string rest;
   while (!text.empty()) {
-    const llvm::StringRef word =
-        text.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
+    const llvm::StringRef word = text.take_while(is_name_character);
     if (word.empty() || llvm::isDigit(word.front()) || word == "true" || word == "false")
       rest += word.empty() ? text.take_front() : word;
     text = text.drop_front(std::max<size_t>(word.size(), 1));

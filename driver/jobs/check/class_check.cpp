@@ -64,7 +64,7 @@ class ClassCheck {
 
   void search_generated() {
     if (share_.learnt != nullptr) run_kept_tests(*share_.learnt);
-    while (!rounds_.is_barren() && goes_on()) rounds_.run(take_);
+    while (!rounds_.has_no_more_tests() && goes_on()) rounds_.run(take_);
   }
 
   // Those that failed come first, so that a fault does not come and go with the seed.

@@ -89,13 +89,13 @@ void Coverage::require_tested(const Generator& generator) const {
   bool any_testable = false;
   for (const uint32_t method : model.methods()) {
     const std::string& name = model.operations[method].name;
-    const Habit& habit = generator.habits().of(method);
-    if (habit.uncontrolled) {
+    const MethodStats& stats = generator.method_stats().of(method);
+    if (stats.uncontrolled) {
       throw RemediableError(Remedy{"exclude", name},
-                            concat("the scheduler cannot control ", name, ": ", habit.trouble,
+                            concat("the scheduler cannot control ", name, ": ", stats.trouble,
                                    "\nTest the rest of the class with --exclude ", shell_quote(name)));
     }
-    const std::string objection = generator.habits().objection(method);
+    const std::string objection = generator.method_stats().objection(method);
     if (!objection.empty()) objections += concat("\n  ", name, ": ", objection);
     any_testable |= objection.empty();
   }
@@ -112,7 +112,7 @@ void Coverage::require_tested(const Generator& generator) const {
 }
 
 std::string Coverage::why_untested(const Generator& generator, uint32_t method) const {
-  const std::string objection = generator.habits().objection(method);
+  const std::string objection = generator.method_stats().objection(method);
   return objection.empty() && !called_.contains(method) ? "no test that was run calls it" : objection;
 }
 
@@ -128,7 +128,7 @@ void Coverage::require_methods(const Generator& generator) const {
   bool any_change = false;
   for (const uint32_t method : model.methods()) {
     if (why_untested(generator, method).empty()) {
-      any_change |= generator.habits().of(method).writes;
+      any_change |= generator.method_stats().of(method).writes;
     } else {
       add(model.operations[method].signature, model.operations[method].is_const);
     }
@@ -182,7 +182,7 @@ std::string Coverage::pairs_note(const Generator& generator) const {
   std::vector<uint32_t> methods = model.methods();
   std::erase_if(methods, [&](uint32_t method) { return !contract.may_overlap(method); });
   const size_t uncalled = model.skipped.size() + std::erase_if(methods, [&](uint32_t method) {
-                            return !generator.habits().objection(method).empty();
+                            return !generator.method_stats().objection(method).empty();
                           });
   const size_t impossible = (uncalled * methods.size()) + (uncalled * (uncalled + 1) / 2);
   size_t tested = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "classes/habits.h"
+#include "classes/method_stats.h"
 #include "explore/follow_up.h"
 #include "scenario/text.h"
 #include "support/error.h"

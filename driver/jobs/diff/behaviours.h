@@ -11,7 +11,7 @@
 
 namespace heddle {
 
-// The most telling first.
+// The most informative first.
 enum class Sort : uint8_t { Failure, Hang, Exception, NonLinearizable, Race, Results };
 
 struct Behaviour {
@@ -44,8 +44,8 @@ struct Behaviours {
 Behaviours explore_behaviours(const Versions& versions, Version version, Worker& worker,
                               const Scenario& scenario, Plan plan);
 
-// What `side` does and the other version does not, the most telling first. Of plain results there is one at
-// most, and only against a search that has finished. Not from within a task: it traces races.
+// What `side` does and the other version does not, the most informative first. Of plain results there is one
+// at most, and only against a search that has finished. Not from within a task: it traces races.
 std::vector<Behaviour> only_in(Versions& versions, Version side, const Behaviours& ours,
                                const Behaviours& theirs);
 

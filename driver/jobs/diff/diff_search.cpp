@@ -74,7 +74,7 @@ Tested DiffSearch::run() {
   comparison_.finish();
   alone_.finish();
   for (const uint32_t method : versions_[Version::New].model().methods()) {
-    if (std::string objection = first.habits().objection(method); !objection.empty())
+    if (std::string objection = first.method_stats().objection(method); !objection.empty())
       tested_.objections[method] = std::move(objection);
   }
   for (const auto& [version, generator] : sources_) {
@@ -105,7 +105,7 @@ std::vector<Test> DiffSearch::tests_of_uncalled() {
   std::vector<Test> tests;
   for (const uint32_t method : methods) {
     if (!versions_.change().includes(Version::New, method) || tested_.operations.contains(method) ||
-        !runs_in_threads(subject, method) || !generator.habits().objection(method).empty())
+        !runs_in_threads(subject, method) || !generator.method_stats().objection(method).empty())
       continue;
     // Beside itself, or else beside whatever the contract allows, after a call that may give it a handle.
     for (size_t tries = 0; tries < kTriesOfATest; ++tries) {
@@ -121,7 +121,7 @@ std::vector<Test> DiffSearch::tests_of_uncalled() {
       add(scenario.threads.emplace_back(), method);
       add(scenario.threads.emplace_back(), tries == 0 ? method : random_.pick(methods));
       const auto is_usable = [&](const Step& one) {
-        return generator.habits().objection(one.operation).empty();
+        return generator.method_stats().objection(one.operation).empty();
       };
       if (!subject.contract().allows(scenario) ||
           !std::ranges::all_of(all_calls(subject.model(), scenario), is_usable))

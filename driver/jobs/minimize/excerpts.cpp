@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "jobs/minimize/footsteps.h"
+#include "jobs/minimize/past_steps.h"
 #include "jobs/minimize/trial.h"
 #include "scenario/edit.h"
 #include "scenario/supply.h"
@@ -37,7 +37,7 @@ Excerpts::Excerpts(const ClassModel& model, const LiftedTest& lifted, uint64_t s
   for (uint32_t thread = 0; thread < whole_.threads.size(); ++thread) {
     for (const uint32_t call : whole_.threads[thread]) thread_of_[call] = thread;
   }
-  for (const Footstep& step : lifted.draft.footsteps) {
+  for (const PastStep& step : lifted.draft.past_steps) {
     if (step.place != kNowhere) failure_ = step.track;
   }
   failure_ = order_.empty() ? 0 : moment_of_[failure_];
@@ -45,14 +45,14 @@ Excerpts::Excerpts(const ClassModel& model, const LiftedTest& lifted, uint64_t s
 
 // The thread of this moment, and others that took a step shortly before it.
 Items Excerpts::pick_threads(size_t moment, size_t count) {
-  const std::vector<Footstep>& steps = lifted_.draft.footsteps;
+  const std::vector<PastStep>& steps = lifted_.draft.past_steps;
   Items threads = {thread_of_[order_[moment]]};
   const double eagerness = 1.0 / static_cast<double>(1U << random_.below(5));
   const auto consider = [&](uint32_t thread, double chance) {
     const bool is_new = std::ranges::count(threads, thread) == 0;
     if (threads.size() < count && is_new && random_.chance(chance)) threads.push_back(thread);
   };
-  auto step = std::find_if(steps.rbegin(), steps.rend(), [&](const Footstep& one) {
+  auto step = std::find_if(steps.rbegin(), steps.rend(), [&](const PastStep& one) {
     return one.track == order_[moment] && one.place != kNowhere;
   });
   const bool by_recency = made_ < 8 || random_.chance(0.6);
@@ -123,8 +123,8 @@ Draft Excerpts::draft_of(Arrangement excerpt) const {
   }
   repair(model_, draft.scenario);
   drop_unused_objects(model_, draft.scenario);
-  std::ranges::copy_if(lifted_.draft.footsteps, std::back_inserter(draft.footsteps),
-                       [&](const Footstep& step) { return concurrent.contains(step.track); });
+  std::ranges::copy_if(lifted_.draft.past_steps, std::back_inserter(draft.past_steps),
+                       [&](const PastStep& step) { return concurrent.contains(step.track); });
   return draft;
 }
 

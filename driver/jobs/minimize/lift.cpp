@@ -10,8 +10,8 @@
 #include "explore/names.h"
 #include "jobs/minimize/arguments.h"
 #include "jobs/minimize/class_code.h"
-#include "jobs/minimize/footsteps.h"
 #include "jobs/minimize/handles.h"
+#include "jobs/minimize/past_steps.h"
 #include "jobs/minimize/site_bridge.h"
 #include "scenario/edit.h"
 #include "support/error.h"
@@ -319,7 +319,7 @@ class Lifter {
   // The main thread's calls before those of the others are the prefix, and those after them the suffix.
   // A test has no suffix while a thread is stuck.
   void split_by_thread(Scenario& scenario) const {
-    const auto is_concurrent = [&](const Footstep& step) { return calls_[step.track].thread != 0; };
+    const auto is_concurrent = [&](const PastStep& step) { return calls_[step.track].thread != 0; };
     const auto first = std::ranges::find_if(steps_, is_concurrent);
     const auto last = std::find_if(steps_.rbegin(), steps_.rend(), is_concurrent).base();
     // The main thread may be in the middle of a call when the first of the others begins.
@@ -354,16 +354,16 @@ class Lifter {
 
     // A call without a scheduling point gets one from the harness, and takes it where it began.
     std::erase_if(
-        steps_, [&](const Footstep& step) { return step.place == kNowhere && calls_[step.track].has_steps; });
-    for (Footstep& step : steps_) step.place = step.place == kNowhere ? 0 : step.place;
+        steps_, [&](const PastStep& step) { return step.place == kNowhere && calls_[step.track].has_steps; });
+    for (PastStep& step : steps_) step.place = step.place == kNowhere ? 0 : step.place;
     steps_.insert(steps_.end(), unfinished_.begin(), unfinished_.end());
     std::set<StepId> concurrent;
     for (const std::vector<Step>& thread : scenario.threads) {
       for (const Step& step : thread) concurrent.insert(step.id);
     }
-    for (const Footstep& step : steps_) {
+    for (const PastStep& step : steps_) {
       const StepId id = calls_[step.track].call.id;
-      if (concurrent.contains(id)) result_.draft.footsteps.push_back({step.place, id, step.disturbances});
+      if (concurrent.contains(id)) result_.draft.past_steps.push_back({step.place, id, step.disturbances});
     }
   }
 
@@ -389,8 +389,8 @@ class Lifter {
   ThreadId thread_ = 0;  // Of the call that is being decoded.
   StepId last_id_ = kNoStep;
   std::vector<LiftedCall> calls_;
-  std::vector<Footstep> steps_;  // Tracks index calls_. Until the end, kNowhere marks where a call begins.
-  std::vector<Footstep> unfinished_;
+  std::vector<PastStep> steps_;  // Tracks index calls_. Until the end, kNowhere marks where a call begins.
+  std::vector<PastStep> unfinished_;
   LiftedTest result_;
 };
 

@@ -6,7 +6,7 @@
 #include "classes/confirm.h"
 #include "classes/fired_rules.h"
 #include "explore/follow_up.h"
-#include "jobs/minimize/footsteps.h"
+#include "jobs/minimize/past_steps.h"
 #include "jobs/minimize/reduce_schedule.h"
 #include "jobs/minimize/reduce_test.h"
 #include "jobs/replay/replay.h"

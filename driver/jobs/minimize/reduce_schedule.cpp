@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "classes/serial_orders.h"
-#include "jobs/minimize/footsteps.h"
 #include "jobs/minimize/original.h"
+#include "jobs/minimize/past_steps.h"
 #include "report/describe.h"
 
 namespace heddle {
@@ -24,11 +24,11 @@ uint64_t executions_near(uint64_t steps) {
   return std::clamp(kNearbySearch / (steps + 1), kFewestNearby, kMostNearby);
 }
 
-std::vector<Footstep> of_threads(std::vector<Footstep> footsteps, const Items& threads) {
+std::vector<PastStep> of_threads(std::vector<PastStep> past_steps, const Items& threads) {
   const std::set<uint32_t> kept(threads.begin(), threads.end());
-  std::erase_if(footsteps,
-                [&](const Footstep& step) { return step.track != 0 && !kept.contains(step.track); });
-  return footsteps;
+  std::erase_if(past_steps,
+                [&](const PastStep& step) { return step.track != 0 && !kept.contains(step.track); });
+  return past_steps;
 }
 
 std::pair<uint32_t, size_t> complexity_of(const Request& replay) {
@@ -57,7 +57,7 @@ std::optional<std::vector<Choice>> ScheduleReducer::showing(const Response& resp
   const Outcome& first = original_.execution->outcome;
   const SiteTable& sites = *original_.execution->sites;
   for (const Outcome& outcome : response.outcomes) {
-    if (outcome.ending != first.ending || (outcome.rushed && !first.rushed)) continue;
+    if (outcome.ending != first.ending || (outcome.timed_out_early && !first.timed_out_early)) continue;
     const Request replay = replay_of(best_, outcome.choices);
     bool alike = false;
     if (first.ending == Ending::Deadlock || first.ending == Ending::Livelock) {
@@ -73,11 +73,11 @@ std::optional<std::vector<Choice>> ScheduleReducer::showing(const Response& resp
   return std::nullopt;
 }
 
-bool ScheduleReducer::retrace(std::vector<Footstep> footsteps, uint64_t executions) {
+bool ScheduleReducer::retrace(std::vector<PastStep> past_steps, uint64_t executions) {
   test_.explorer().budget().count_tests();
   Request request = best_;
   request.plan.strategy = StrategyKind::Retrace;
-  request.plan.footsteps = std::move(footsteps);
+  request.plan.past_steps = std::move(past_steps);
   request.plan.disturb = true;
   for (const uint64_t count : {uint64_t{1}, executions}) {
     request.plan.seed = test_.explorer().plan(++plans_).seed;
@@ -97,17 +97,18 @@ void ScheduleReducer::sideline_threads(bool only_exactly) {
   Items threads;
   for (uint32_t thread = 1; thread < traced.trace.threads.size(); ++thread) threads.push_back(thread);
   threads_ = threads;
-  std::vector<Footstep> footsteps = footsteps_of_threads(traced, explorer.sites());
+  std::vector<PastStep> past_steps = past_steps_of_threads(traced, explorer.sites());
   const auto still_fails = [&](const Items& kept) {
     const Request before = best_;
-    if (!retrace(of_threads(footsteps, kept), only_exactly ? 1 : executions_near(traced.steps))) return false;
+    if (!retrace(of_threads(past_steps, kept), only_exactly ? 1 : executions_near(traced.steps)))
+      return false;
     if (only_exactly && count_preemptions(best_.plan.choices) > count_preemptions(before.plan.choices)) {
       best_ = before;
       return false;
     }
     threads_ = kept;
     traced = trace_steps(explorer.worker(), best_);
-    footsteps = footsteps_of_threads(traced, explorer.sites());
+    past_steps = past_steps_of_threads(traced, explorer.sites());
     return true;
   };
   delta_debug(threads, still_fails, [&] { return should_stop(); });
@@ -130,15 +131,15 @@ void ScheduleReducer::cut() {
 // The same threads one after another, with a few detours: often simpler than anything that edits can reach.
 void ScheduleReducer::start_afresh(const Items& threads) {
   const Response traced = trace_steps(test_.explorer().worker(), best_);
-  std::vector<Footstep> footsteps =
-      of_threads(footsteps_of_threads(traced, test_.explorer().sites()), threads);
-  std::multimap<uint32_t, Footstep> by_thread;
-  for (const Footstep& step : footsteps) by_thread.emplace(step.track, step);
-  std::ranges::transform(by_thread, footsteps.begin(), [](const auto& entry) { return entry.second; });
+  std::vector<PastStep> past_steps =
+      of_threads(past_steps_of_threads(traced, test_.explorer().sites()), threads);
+  std::multimap<uint32_t, PastStep> by_thread;
+  for (const PastStep& step : past_steps) by_thread.emplace(step.track, step);
+  std::ranges::transform(by_thread, past_steps.begin(), [](const auto& entry) { return entry.second; });
   for (int start = 0; start < kFreshStarts && count_preemptions(best_.plan.choices) > 1 && !should_stop();
        ++start) {
     const Request before = best_;
-    if (retrace(footsteps, executions_near(traced.steps))) cut();
+    if (retrace(past_steps, executions_near(traced.steps))) cut();
     if (complexity_of(before) < complexity_of(best_)) best_ = before;
   }
 }

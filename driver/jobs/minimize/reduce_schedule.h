@@ -30,7 +30,7 @@ class ScheduleReducer {
   bool should_stop() const { return test_.explorer().budget().exhausted(); }
   // The choices of an execution that shows the fault.
   std::optional<std::vector<Choice>> showing(const Response& response) const;
-  bool retrace(std::vector<Footstep> footsteps, uint64_t executions);
+  bool retrace(std::vector<PastStep> past_steps, uint64_t executions);
   // `only_exactly`: without a search, and without any further preemption.
   void sideline_threads(bool only_exactly);
   void cut();

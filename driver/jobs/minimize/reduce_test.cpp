@@ -93,7 +93,7 @@ void TestReducer::reduce() {
   if (should_stop()) return;
   polish();
   if (should_stop()) return;
-  const bool stands = withstands_patience(subject_, subject_.explorer().worker(), *current_);
+  const bool stands = recurs_with_higher_limits(subject_, subject_.explorer().worker(), *current_);
   if (stands && is_ahead()) {
     const Budget& budget = subject_.explorer().budget();
     const bool has_spare_threads = current_->scenario.threads.size() > 2;
@@ -108,7 +108,7 @@ void TestReducer::reduce() {
 void TestReducer::reduce_along_trace() {
   Draft guide = trials_.draft_of(*current_);
   const auto still_fails = [&](const Scenario& candidate) {
-    if (!attempt({candidate, guide.footsteps})) return false;
+    if (!attempt({candidate, guide.past_steps})) return false;
     guide = trials_.draft_of(*current_);
     return true;
   };

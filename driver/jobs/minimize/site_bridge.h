@@ -16,7 +16,7 @@ class SiteBridge {
   // Keeps a reference to both.
   SiteBridge(const SiteTable& program, const SiteTable& harness);
 
-  // For a Footstep: 0 unless there is exactly one.
+  // For a PastStep: 0 unless there is exactly one.
   uint32_t place_of(SiteId site);
   std::vector<SiteIdentity> translate_points(const std::vector<SiteIdentity>& points);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "jobs/minimize/footsteps.h"
+#include "jobs/minimize/past_steps.h"
 #include "report/describe.h"
 
 namespace heddle {
@@ -90,7 +90,7 @@ Plan Trials::plan_for(const Draft& draft) {
   plan.executions = std::clamp(kBriefSearch / size_of(draft.scenario), kFewestExecutions, kMostExecutions);
   plan.event_limit = std::max<uint64_t>(plan.event_limit, 5000 * size_of(draft.scenario));
   plan.strategy = steering_ == Steering::Guided ? StrategyKind::Retrace : StrategyKind::Auto;
-  if (steering_ == Steering::Guided) plan.footsteps = footsteps_by_call(draft);
+  if (steering_ == Steering::Guided) plan.past_steps = past_steps_by_call(draft);
   return plan;
 }
 
@@ -159,9 +159,9 @@ bool Trials::passes_serially(const Symptom& symptom) {
 Draft Trials::draft_of(const Symptom& symptom) {
   Draft draft = {
       symptom.scenario,
-      footsteps_of_calls(trace_steps(subject_.explorer().worker(), symptom.replay), subject_.sites())};
+      past_steps_of_calls(trace_steps(subject_.explorer().worker(), symptom.replay), subject_.sites())};
   const std::vector<Step> calls = all_calls(subject_.model(), symptom.scenario);
-  for (Footstep& step : draft.footsteps) step.track = calls[step.track].id;
+  for (PastStep& step : draft.past_steps) step.track = calls[step.track].id;
   return draft;
 }
 

@@ -39,7 +39,8 @@ void search_for_candidates(const StatedFailure& failure, ClassUnderTest& subject
         triage.take(symptom, concat("test ", budget.stats().tests));
     }
   };
-  while (!rounds.is_barren() && !reporter.should_stop() && budget.fraction_spent() < until) rounds.run(take);
+  while (!rounds.has_no_more_tests() && !reporter.should_stop() && budget.fraction_spent() < until)
+    rounds.run(take);
   rounds.add_notes(scope);
   add_fired_rules(subject, "", scope);
 }

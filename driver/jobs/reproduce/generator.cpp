@@ -31,9 +31,9 @@ constexpr uint64_t kTestsBeforePrunedOnes = 24;
 
 }  // namespace
 
-TestGenerator::TestGenerator(const Quest& quest, ClassUnderTest& subject, StateSpace states, Pruning& pruning,
-                             bool ranks)
-    : quest_(quest),
+TestGenerator::TestGenerator(const Reproduction& reproduction, ClassUnderTest& subject, StateSpace states,
+                             Pruning& pruning, bool ranks)
+    : reproduction_(reproduction),
       subject_(subject),
       pruning_(pruning),
       ranks_(ranks),
@@ -76,7 +76,7 @@ bool TestGenerator::should_visit() const {
 // A check that is overtaken fails only if the other call would have changed its answer. That takes one more
 // sequential run to see, so it is left until the test is first in line.
 bool TestGenerator::demote_first_test() {
-  if (queue_.empty() || !std::exchange(queue_.begin()->second.needs_second_look, false)) return false;
+  if (queue_.empty() || !std::exchange(queue_.begin()->second.needs_recheck, false)) return false;
   QueuedTest test = queue_.begin()->second;
   const Visit& visit = visits_[test.visit];
   Scenario disturbed = tree_.scenario(visit.state);
@@ -118,7 +118,7 @@ void TestGenerator::visit_state() {
       composer_.probes_for(prefix, visited_.insert(state).second ? kPlainCallsOfAMethod : 1);
   std::vector<SequentialRun> runs;
   const auto run = [&](size_t index, Worker& worker) {
-    return run_alone(quest_, worker, prefix, calls[index]);
+    return run_alone(reproduction_, worker, prefix, calls[index]);
   };
   for (std::optional<SequentialRun>& made : subject_.explorer().map(calls.size(), run)) {
     if (!made) continue;
@@ -141,7 +141,7 @@ void TestGenerator::visit_state() {
 }
 
 bool TestGenerator::may_crash(const Step& call) const {
-  return std::ranges::any_of(quest_.target.stacks, [&](const TargetStack& stack) {
+  return std::ranges::any_of(reproduction_.target.stacks, [&](const TargetStack& stack) {
     return stack.operations.empty() || std::ranges::count(stack.operations, call.operation) > 0;
   });
 }
@@ -157,7 +157,7 @@ void TestGenerator::digest(PrefixTree::StateId state, const std::vector<Sequenti
     made.behaviours.push_back(run.probe.behaviour);
     overlapping.push_back(&run);
   }
-  const bool hang = quest_.target.is_hang();
+  const bool hang = reproduction_.target.is_hang();
   std::set<const SequentialRun*> interfering;
   for (uint32_t first = 0; first < overlapping.size(); ++first) {
     if (!may_crash(made.calls[first])) continue;
@@ -166,11 +166,13 @@ void TestGenerator::digest(PrefixTree::StateId state, const std::vector<Sequenti
       const RunPair pair{*overlapping[first], *overlapping[second], hang};
       if (interferes(pair)) interfering.insert(overlapping[second]);
       ++candidates_;
-      const uint32_t penalty = pruning_.penalty(pair) + (ranks_ ? rank_penalty(pair, quest_.target) : 0);
-      enqueue({.visit = visit,
-               .threads = {{first}, {second}},
-               .penalty = penalty,
-               .needs_second_look = ranks_ && penalty < kPrunedPenalty && must_divert(pair, quest_.target)});
+      const uint32_t penalty =
+          pruning_.penalty(pair) + (ranks_ ? rank_penalty(pair, reproduction_.target) : 0);
+      enqueue(
+          {.visit = visit,
+           .threads = {{first}, {second}},
+           .penalty = penalty,
+           .needs_recheck = ranks_ && penalty < kPrunedPenalty && must_divert(pair, reproduction_.target)});
     }
   }
   if (hang) add_dump_test(visit, visit == 0);
@@ -193,7 +195,7 @@ void TestGenerator::grow(PrefixTree::StateId state, const SequentialRun& run, bo
   // One that differs from an earlier state only in its values is left to the tree's own order.
   if (!known_routes_.insert(route).second) return;
   if (nears) return nearing_.push_back(*child);
-  const bool allocates = std::ranges::count(quest_.target.allocating, run.probe.call.operation) > 0;
+  const bool allocates = std::ranges::count(reproduction_.target.allocating, run.probe.call.operation) > 0;
   (interferes || allocates ? next_level_ : next_level_rest_).push_back(*child);
 }
 
@@ -201,7 +203,7 @@ void TestGenerator::grow(PrefixTree::StateId state, const SequentialRun& run, bo
 void TestGenerator::add_dump_test(uint32_t visit, bool plainest) {
   const ClassOptions& limits = subject_.recipe().options;
   const std::vector<Step>& calls = visits_[visit].calls;
-  std::vector<TargetStack> stacks = quest_.target.stacks;
+  std::vector<TargetStack> stacks = reproduction_.target.stacks;
   if (!plainest) random_.shuffle(stacks);
   QueuedTest test{visit, {}, plainest ? 1 : kPrunedPenalty - 1};
   for (const TargetStack& stack : stacks) {

@@ -24,8 +24,8 @@ struct QueuedTest {
   std::vector<std::vector<uint32_t>> threads;  // Indices into that visit's calls.
   uint32_t penalty = 0;
   uint32_t attempts = 0;
-  bool is_variant = false;         // Of a test that passed. It stays with that one's shard.
-  bool needs_second_look = false;  // Its rank assumes that the other call diverts the crashing one.
+  bool is_variant = false;     // Of a test that passed. It stays with that one's shard.
+  bool needs_recheck = false;  // Its rank assumes that the other call diverts the crashing one.
 };
 
 // A call that fails as pasted without any other thread.
@@ -36,8 +36,9 @@ struct SequentialFailure {
 
 class TestGenerator {
  public:
-  // Keeps references. The subject is the quest's.
-  TestGenerator(const Quest& quest, ClassUnderTest& subject, StateSpace states, Pruning& pruning, bool ranks);
+  // Keeps references. The subject is the reproduction's.
+  TestGenerator(const Reproduction& reproduction, ClassUnderTest& subject, StateSpace states,
+                Pruning& pruning, bool ranks);
 
   // The most promising tests. First it visits as many states as the work so far allows. Empty if none came
   // up.
@@ -82,7 +83,7 @@ class TestGenerator {
   void enqueue(QueuedTest test);
   std::optional<QueuedTest> take(bool pruned_first);
 
-  const Quest& quest_;
+  const Reproduction& reproduction_;
   ClassUnderTest& subject_;
   Pruning& pruning_;
   bool ranks_;

@@ -26,19 +26,19 @@ Goal as_late_as_possible(Goal goal, const Steps& steps) {
 
 class InterleavingExplorer {
  public:
-  InterleavingExplorer(const Quest& quest, Worker& worker, const Scenario& scenario, Plan plan)
-      : quest_(quest), worker_(worker), scenario_(scenario) {
+  InterleavingExplorer(const Reproduction& reproduction, Worker& worker, const Scenario& scenario, Plan plan)
+      : reproduction_(reproduction), worker_(worker), scenario_(scenario) {
     request_.plan = std::move(plan);
-    request_.scenario = encode(quest.subject.model(), scenario);
+    request_.scenario = encode(reproduction.subject.model(), scenario);
   }
 
   Exploration run(uint32_t attempt) {
-    const Strategy strategy = quest_.subject.options().strategy;
+    const Strategy strategy = reproduction_.subject.options().strategy;
     if (attempt == 0 && (strategy == Strategy::Auto || strategy == Strategy::Predict)) ask_solver();
     if (!is_done()) {
       Plan plan = request_.plan;
       plan.executions = kFirstExecutions << std::min(2 * attempt, kMostDoublings);
-      Examination examination = examine_thoroughly(quest_.subject, worker_, scenario_, plan);
+      Examination examination = examine_thoroughly(reproduction_.subject, worker_, scenario_, plan);
       result_.finished = examination.response.finished;
       take(std::move(examination), false);
     }
@@ -58,12 +58,12 @@ class InterleavingExplorer {
     result_.finished |= examination.fails_serially;
     learned_ = std::move(examination.points);
     if (!by_solver) add_points(request_.plan.points, learned_);
-    const bool only_races = quest_.subject.recipe().options.scenarios.empty() &&
-                            may_share_files(quest_.subject.model(), scenario_, examination.response);
+    const bool only_races = reproduction_.subject.recipe().options.scenarios.empty() &&
+                            may_share_files(reproduction_.subject.model(), scenario_, examination.response);
     result_.shares_files |= only_races;
     for (Symptom& symptom : examination.symptoms) {
       if (only_races && !symptom.race) continue;
-      Likeness likeness = likeness_of(quest_, worker_, symptom);
+      Likeness likeness = likeness_of(reproduction_, worker_, symptom);
       result_.sightings.push_back({std::move(symptom), std::move(likeness), by_solver});
     }
   }
@@ -74,7 +74,7 @@ class InterleavingExplorer {
     for (int recordings = 1;; ++recordings) {
       const Response response = worker_.run(recording_request(request_, true));
       result_.work += work_of(response);
-      const Recording recording(response.trace, quest_.subject.sites());
+      const Recording recording(response.trace, reproduction_.subject.sites());
       const std::vector<Goal> goals = goals_in(recording);
       std::vector<SiteIdentity> needed = response.new_points;
       for (const Goal& goal : goals)
@@ -96,20 +96,20 @@ class InterleavingExplorer {
       const std::optional<Reordering> order = solver.solve(as_late_as_possible(goal, solver.steps()));
       if (!order || !tried.insert(order->steps).second) continue;
       const Plan guided = guided_request(request_, solver.waypoints(order->steps), 1).plan;
-      take(examine(quest_.subject, worker_, scenario_, guided), true);
+      take(examine(reproduction_.subject, worker_, scenario_, guided), true);
     }
   }
 
   size_t depth_of(EventIndex event, const Recording& recording) const {
-    const CodePath path = quest_.code.path_of(stack_of(recording.events[event], recording.trace));
+    const CodePath path = reproduction_.code.path_of(stack_of(recording.events[event], recording.trace));
     size_t depth = 0;
-    for (const TargetStack& stack : quest_.target.stacks)
-      depth = std::max(depth, stack.compare(path, quest_.code).depth);
+    for (const TargetStack& stack : reproduction_.target.stacks)
+      depth = std::max(depth, stack.compare(path, reproduction_.code).depth);
     return depth;
   }
 
   bool suits(CandidateKind kind) const {
-    switch (quest_.target.sign) {
+    switch (reproduction_.target.sign) {
       case FailureSign::Hang: return kind == CandidateKind::Deadlock;
       case FailureSign::Race: return kind == CandidateKind::Race;
       case FailureSign::Crash:
@@ -135,7 +135,7 @@ class InterleavingExplorer {
     return goals;
   }
 
-  const Quest& quest_;
+  const Reproduction& reproduction_;
   Worker& worker_;
   const Scenario& scenario_;
   Request request_;
@@ -146,9 +146,9 @@ class InterleavingExplorer {
 
 }  // namespace
 
-Exploration explore_interleavings(const Quest& quest, Worker& worker, const Scenario& scenario, Plan plan,
-                                  uint32_t attempt) {
-  return InterleavingExplorer(quest, worker, scenario, std::move(plan)).run(attempt);
+Exploration explore_interleavings(const Reproduction& reproduction, Worker& worker, const Scenario& scenario,
+                                  Plan plan, uint32_t attempt) {
+  return InterleavingExplorer(reproduction, worker, scenario, std::move(plan)).run(attempt);
 }
 
 }  // namespace heddle

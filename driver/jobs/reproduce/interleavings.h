@@ -27,7 +27,7 @@ struct Exploration {
 };
 
 // Later attempts skip the solver and search longer. For tasks too.
-Exploration explore_interleavings(const Quest& quest, Worker& worker, const Scenario& scenario, Plan plan,
-                                  uint32_t attempt);
+Exploration explore_interleavings(const Reproduction& reproduction, Worker& worker, const Scenario& scenario,
+                                  Plan plan, uint32_t attempt);
 
 }  // namespace heddle

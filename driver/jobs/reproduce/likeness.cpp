@@ -7,9 +7,10 @@
 namespace heddle {
 namespace {
 
-Likeness compare_paths(const Quest& quest, const TargetStack& pasted, const std::vector<SiteId>& stack) {
-  Likeness likeness{Resemblance::None, quest.code.path_of(stack)};
-  const Agreement agreement = pasted.compare(likeness.path, quest.code);
+Likeness compare_paths(const Reproduction& reproduction, const TargetStack& pasted,
+                       const std::vector<SiteId>& stack) {
+  Likeness likeness{Resemblance::None, reproduction.code.path_of(stack)};
+  const Agreement agreement = pasted.compare(likeness.path, reproduction.code);
   likeness.other_lines = agreement.other_lines > 0;
   if (!likeness.path.empty() && likeness.path[0].function == pasted.path[0].function) {
     likeness.resemblance = Resemblance::SameFunction;
@@ -30,15 +31,17 @@ Likeness at_most(Likeness likeness, Resemblance limit) {
   return likeness;
 }
 
-Likeness failure_likeness(const Quest& quest, FindingKind kind, const std::vector<SiteId>& stack) {
-  const Stack innermost = stack.empty() ? Stack() : quest.subject.sites().frames(stack[0]);
+Likeness failure_likeness(const Reproduction& reproduction, FindingKind kind,
+                          const std::vector<SiteId>& stack) {
+  const Stack innermost = stack.empty() ? Stack() : reproduction.subject.sites().frames(stack[0]);
   const bool in_library = !innermost.empty() && innermost[0].origin == Origin::System;
-  const bool fits = shows_as(kind, quest.target.sign, in_library);
-  return at_most(compare_paths(quest, quest.target.stacks[0], stack),
+  const bool fits = shows_as(kind, reproduction.target.sign, in_library);
+  return at_most(compare_paths(reproduction, reproduction.target.stacks[0], stack),
                  fits ? Resemblance::Same : Resemblance::SameFunction);
 }
 
-Likeness throw_likeness(const Quest& quest, const CallResult& result, const Trace& trace, uint32_t call) {
+Likeness throw_likeness(const Reproduction& reproduction, const CallResult& result, const Trace& trace,
+                        uint32_t call) {
   std::vector<SiteId> stack;
   bool inside = false;
   for (const Event& event : trace.events) {
@@ -46,37 +49,37 @@ Likeness throw_likeness(const Quest& quest, const CallResult& result, const Trac
     if (event.kind == EventKind::CallBegin) inside = event.value == call;
     if (inside && event.kind == EventKind::Throw) stack = stack_of(event, trace);
   }
-  const bool same_type = names_exception(result.text, quest.target.exception);
-  return at_most(failure_likeness(quest, FindingKind::Exception, stack),
+  const bool same_type = names_exception(result.text, reproduction.target.exception);
+  return at_most(failure_likeness(reproduction, FindingKind::Exception, stack),
                  same_type ? Resemblance::Same : Resemblance::SameFunction);
 }
 
 // A dump also shows bystanders that merely queue up behind the hang, so a test need not have all its threads.
 // But no thread of the test may be stuck where none of the dump is.
-Likeness hang_likeness(const Quest& quest, const Trace& trace) {
+Likeness hang_likeness(const Reproduction& reproduction, const Trace& trace) {
   std::vector<Likeness> stuck;
   for (const ThreadReport& thread : trace.threads) {
-    if (thread.state == ThreadState::Finished || quest.code.path_of(thread.stack).empty()) continue;
+    if (thread.state == ThreadState::Finished || reproduction.code.path_of(thread.stack).empty()) continue;
     std::vector<Likeness> options;
-    for (const TargetStack& pasted : quest.target.stacks)
-      options.push_back(compare_paths(quest, pasted, thread.stack));
+    for (const TargetStack& pasted : reproduction.target.stacks)
+      options.push_back(compare_paths(reproduction, pasted, thread.stack));
     stuck.push_back(std::ranges::max(options, {}, &Likeness::resemblance));
   }
   if (stuck.empty()) return {};
   const auto [worst, best] = std::ranges::minmax(stuck, {}, &Likeness::resemblance);
-  if (!shows_as(FindingKind::Deadlock, quest.target.sign, false))
+  if (!shows_as(FindingKind::Deadlock, reproduction.target.sign, false))
     return at_most(best, Resemblance::SameFunction);
-  if (quest.target.stacks.size() == 1) return best;
+  if (reproduction.target.stacks.size() == 1) return best;
   return at_most(best, std::max(worst.resemblance, Resemblance::SameFunction));
 }
 
 // Which of the two accesses came first is chance.
-Likeness race_likeness(const Quest& quest, const Race& race) {
-  const FailureTarget& target = quest.target;
+Likeness race_likeness(const Reproduction& reproduction, const Race& race) {
+  const FailureTarget& target = reproduction.target;
   const auto compare = [&](const RaceAccess& first, const RaceAccess& second) {
-    Likeness likeness = compare_paths(quest, target.stacks[0], first.stack);
+    Likeness likeness = compare_paths(reproduction, target.stacks[0], first.stack);
     if (!target.other_access) return likeness;
-    const Resemblance other = compare_paths(quest, *target.other_access, second.stack).resemblance;
+    const Resemblance other = compare_paths(reproduction, *target.other_access, second.stack).resemblance;
     return at_most(likeness, std::max(other, Resemblance::SameFunction));
   };
   return std::ranges::max({compare(race.later, race.earlier), compare(race.earlier, race.later)}, {},
@@ -109,14 +112,14 @@ bool names_exception(const std::string& text, const std::string& type) {
   return text.find(type.substr(type.rfind(':') + 1)) != std::string::npos;
 }
 
-Likeness likeness_of(const Quest& quest, Worker& worker, const Symptom& symptom) {
-  const FailureSign sign = quest.target.sign;
+Likeness likeness_of(const Reproduction& reproduction, Worker& worker, const Symptom& symptom) {
+  const FailureSign sign = reproduction.target.sign;
   const Ruling ruling = symptom.verdict.ruling;
   if (symptom.race && sign != FailureSign::Race)
-    return failure_likeness(quest, symptom.kind, symptom.race->later.stack);
+    return failure_likeness(reproduction, symptom.kind, symptom.race->later.stack);
   if (ruling == Ruling::Fails && symptom.kind != FindingKind::Deadlock &&
       symptom.kind != FindingKind::Livelock) {
-    return failure_likeness(quest, symptom.kind, symptom.outcome.stack);
+    return failure_likeness(reproduction, symptom.kind, symptom.outcome.stack);
   }
   if (!symptom.race && !shows_as(symptom.kind, sign, false)) return {};
   Request traced = symptom.replay;
@@ -125,35 +128,36 @@ Likeness likeness_of(const Quest& quest, Worker& worker, const Symptom& symptom)
   if (symptom.race) {
     const auto race = std::ranges::find_if(
         response.races, [&](const Race& other) { return same_sites(other, *symptom.race); });
-    return race == response.races.end() ? Likeness() : race_likeness(quest, *race);
+    return race == response.races.end() ? Likeness() : race_likeness(reproduction, *race);
   }
-  if (ruling != Ruling::Throws) return hang_likeness(quest, response.trace);
+  if (ruling != Ruling::Throws) return hang_likeness(reproduction, response.trace);
   std::vector<Likeness> throws{{}};
   for (const uint32_t call : symptom.verdict.blamed) {
-    throws.push_back(throw_likeness(quest, symptom.outcome.calls[call], response.trace, call));
+    throws.push_back(throw_likeness(reproduction, symptom.outcome.calls[call], response.trace, call));
   }
   return std::ranges::max(throws, {}, &Likeness::resemblance);
 }
 
-Likeness sequential_likeness(const Quest& quest, const Outcome& outcome, const Trace& trace, uint32_t call) {
+Likeness sequential_likeness(const Reproduction& reproduction, const Outcome& outcome, const Trace& trace,
+                             uint32_t call) {
   if (call >= outcome.calls.size()) return {};
   if (outcome.calls[call].status == CallStatus::Threw) {
     // Methods throw by design, so one that throws at another line of the function proves nothing.
-    const Likeness likeness = throw_likeness(quest, outcome.calls[call], trace, call);
+    const Likeness likeness = throw_likeness(reproduction, outcome.calls[call], trace, call);
     return likeness.other_lines ? Likeness() : likeness;
   }
   if (outcome.ending == Ending::Blocked) {
     // Waiting for another call is by design; waiting for a lock of one's own is not.
     const bool locks_itself = !trace.threads.empty() && trace.threads[0].holder == 0;
-    return locks_itself ? hang_likeness(quest, trace) : Likeness();
+    return locks_itself ? hang_likeness(reproduction, trace) : Likeness();
   }
   const std::optional<FindingKind> kind = kind_of(outcome);
   // With threads of the class's own, even one call is concurrent.
   if (!kind || outcome.threads > 0) return {};
   // Generated calls break a class's rules in many ways, and most of those crash. So one counts only at the
   // pasted line; and a tool that names the misused block saw no null pointer.
-  const FailureTarget& target = quest.target;
-  const Likeness likeness = failure_likeness(quest, *kind, outcome.stack);
+  const FailureTarget& target = reproduction.target;
+  const Likeness likeness = failure_likeness(reproduction, *kind, outcome.stack);
   const bool is_elsewhere = likeness.other_lines && likeness.path[0].line != target.stacks[0].path[0].line;
   const bool names_block =
       target.sign == FailureSign::MemoryError && (target.other_access || !target.allocating.empty());

@@ -25,7 +25,7 @@ struct Likeness {
 };
 
 // What every part of the search works with.
-struct Quest {
+struct Reproduction {
   const ClassUnderTest& subject;
   const CodeIndex& code;
   const FailureTarget& target;
@@ -37,9 +37,10 @@ bool shows_as(FindingKind kind, FailureSign sign, bool in_library);
 bool names_exception(const std::string& text, const std::string& type);
 
 // Replays the symptom with a trace if its outcome does not say enough. For tasks too.
-Likeness likeness_of(const Quest& quest, Worker& worker, const Symptom& symptom);
+Likeness likeness_of(const Reproduction& reproduction, Worker& worker, const Symptom& symptom);
 
 // For a call that ran alone: `call` is its index, and the trace is that run's.
-Likeness sequential_likeness(const Quest& quest, const Outcome& outcome, const Trace& trace, uint32_t call);
+Likeness sequential_likeness(const Reproduction& reproduction, const Outcome& outcome, const Trace& trace,
+                             uint32_t call);
 
 }  // namespace heddle

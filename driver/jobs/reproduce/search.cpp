@@ -25,21 +25,21 @@ constexpr uint64_t kTestsBeforeOtherShapes = 24;
 constexpr int kMostRoundsOfProbes = 8;
 constexpr size_t kMostOtherFaults = 6;
 // How many more rounds a failure waits for a better one, if it has other lines or needs no second thread.
-constexpr uint64_t kRoundsOfPatience = 32;
+constexpr uint64_t kRoundsForBetterMatch = 32;
 
 class FailureSearch {
  public:
-  FailureSearch(const Quest& quest, ClassUnderTest& subject, Generator& shapes, Reporter& reporter,
-                const std::vector<std::string>& pruning, bool ranks)
-      : quest_(quest),
+  FailureSearch(const Reproduction& reproduction, ClassUnderTest& subject, Generator& shapes,
+                Reporter& reporter, const std::vector<std::string>& pruning, bool ranks)
+      : reproduction_(reproduction),
         subject_(subject),
         reporter_(reporter),
         pruning_(pruning),
         shapes_(shapes),
         rounds_of_shapes_(subject, shapes_),
-        generator_(quest, subject, shapes_.states(), pruning_, ranks) {
+        generator_(reproduction, subject, shapes_.states(), pruning_, ranks) {
     std::set<uint32_t> methods;
-    for (const TargetStack& stack : quest_.target.stacks)
+    for (const TargetStack& stack : reproduction_.target.stacks)
       methods.insert(stack.operations.begin(), stack.operations.end());
     shapes_.focus_on(std::move(methods));
   }
@@ -48,7 +48,7 @@ class FailureSearch {
     const Budget& budget = subject_.explorer().budget();
     const double halfway = (1 + budget.fraction_spent()) / 2;
     bool has_asked = false;
-    for (uint64_t waited = 0; !delivered_ && waited < kRoundsOfPatience && !reporter_.should_stop();) {
+    for (uint64_t waited = 0; !delivered_ && waited < kRoundsForBetterMatch && !reporter_.should_stop();) {
       explore_batch();
       if (wants_other_shapes()) explore_other_shapes();
       if (likely_ || resemblance_alone() >= Resemblance::Likely) ++waited;
@@ -88,7 +88,7 @@ class FailureSearch {
     }
     is_out_of_tests_ = tests.empty();
     auto results = explorer.map(tests.size(), [&](size_t index, Worker& worker) {
-      return explore_interleavings(quest_, worker, scenarios[index], subject_.plan(tests_ + index + 1),
+      return explore_interleavings(reproduction_, worker, scenarios[index], subject_.plan(tests_ + index + 1),
                                    tests[index].attempts);
     });
     for (size_t index = 0; index < tests.size(); ++index) {
@@ -119,7 +119,7 @@ class FailureSearch {
       count(scenario);
       other_work_ += result.work;
       for (const Symptom& symptom : symptoms) {
-        if (!delivered_) take({symptom, likeness_of(quest_, subject_.explorer().worker(), symptom)});
+        if (!delivered_) take({symptom, likeness_of(reproduction_, subject_.explorer().worker(), symptom)});
       }
     };
     for (int round = 0; round < kMostRoundsOfProbes && !reporter_.should_stop(); ++round) {
@@ -151,10 +151,10 @@ class FailureSearch {
 
   void deliver(const Sighting& sighting, uint64_t test) {
     Worker& worker = subject_.explorer().worker();
-    if (!withstands_patience(subject_, worker, sighting.symptom)) return;
+    if (!recurs_with_higher_limits(subject_, worker, sighting.symptom)) return;
     const Symptom small = shrink(subject_, worker, sighting.symptom, [&](const Symptom& other) {
       return other.kind == sighting.symptom.kind &&
-             likeness_of(quest_, worker, other).resemblance >= sighting.likeness.resemblance;
+             likeness_of(reproduction_, worker, other).resemblance >= sighting.likeness.resemblance;
     });
     std::optional<Finding> finding = confirm_symptom(subject_, worker, small);
     if (!finding) finding = confirm_symptom(subject_, worker, sighting.symptom);
@@ -170,7 +170,7 @@ class FailureSearch {
   void warn_of_lines(const Likeness& likeness) {
     if (!likeness.other_lines) return;
     reporter_.warn(concat(
-        "matched by function only: this fails in ", quest_.code.describe(likeness.path[0]),
+        "matched by function only: this fails in ", reproduction_.code.describe(likeness.path[0]),
         ", and the stack's lines differ. Is it from another version of the code, or an optimised build?"));
   }
 
@@ -178,7 +178,7 @@ class FailureSearch {
     if (failure.likeness.resemblance < Resemblance::Likely) {
       if (delivered_) return;
       reporter_.report().scope.notes.push_back(
-          concat("One thread alone fails in ", quest_.code.describe(failure.likeness.path[0]),
+          concat("One thread alone fails in ", reproduction_.code.describe(failure.likeness.path[0]),
                  ", but not as the stack shows: ", describe(subject_.model(), failure.scenario)));
       return;
     }
@@ -211,21 +211,21 @@ class FailureSearch {
   }
 
   void say_how_close() {
-    const CodePath& wanted = quest_.target.stacks[0].path;
+    const CodePath& wanted = reproduction_.target.stacks[0].path;
     const size_t depth = std::min(generator_.best_depth(), wanted.size());
     std::string text;
     if (closest_) {
       text = concat("a ", name_of(closest_->symptom.kind), " in ",
-                    quest_.code.describe(closest_->likeness.path[0]), ", from ",
+                    reproduction_.code.describe(closest_->likeness.path[0]), ", from ",
                     describe(subject_.model(), closest_->symptom.scenario));
     } else if (depth == wanted.size() || generator_.reached_point()) {
       text = "calls reach the point of failure, but no schedule failed there";
     } else if (depth > 0) {
-      text = concat("calls reach ", quest_.code.describe(wanted[wanted.size() - depth]), " but never ",
-                    quest_.code.describe(wanted[wanted.size() - depth - 1]),
+      text = concat("calls reach ", reproduction_.code.describe(wanted[wanted.size() - depth]), " but never ",
+                    reproduction_.code.describe(wanted[wanted.size() - depth - 1]),
                     "; --argument or --construct may open the way");
     } else {
-      text = concat("no call reaches ", quest_.code.describe(wanted.back()),
+      text = concat("no call reaches ", reproduction_.code.describe(wanted.back()),
                     "; --argument or --construct may open the way");
     }
     reporter_.report().details["closest"] = text;
@@ -252,7 +252,7 @@ class FailureSearch {
                                         ", pruned by ", join(removed, ", "), "."));
   }
 
-  const Quest& quest_;
+  const Reproduction& reproduction_;
   ClassUnderTest& subject_;
   Reporter& reporter_;
   Pruning pruning_;
@@ -275,10 +275,10 @@ class FailureSearch {
 
 }  // namespace
 
-void search_for_failure(const Quest& quest, ClassUnderTest& subject, Generator& shapes, Reporter& reporter,
-                        const std::vector<std::string>& pruning, bool ranks,
+void search_for_failure(const Reproduction& reproduction, ClassUnderTest& subject, Generator& shapes,
+                        Reporter& reporter, const std::vector<std::string>& pruning, bool ranks,
                         const std::function<bool()>& gives_way) {
-  FailureSearch(quest, subject, shapes, reporter, pruning, ranks).run(gives_way);
+  FailureSearch(reproduction, subject, shapes, reporter, pruning, ranks).run(gives_way);
 }
 
 void add_to_scope(const ClassModel& model, const Scenario& scenario, Scope& scope) {

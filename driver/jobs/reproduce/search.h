@@ -13,11 +13,11 @@
 namespace heddle {
 
 // Reports the pasted failure as a finding, and other faults apart; or else how close it came.
-// `subject` is the quest's, and `pruning` some of pruning_strategies().
+// `subject` is the reproduction's, and `pruning` some of pruning_strategies().
 // If half of the remaining budget brings nothing, it asks `gives_way` whether another class should have the
 // rest.
-void search_for_failure(const Quest& quest, ClassUnderTest& subject, Generator& shapes, Reporter& reporter,
-                        const std::vector<std::string>& pruning, bool ranks,
+void search_for_failure(const Reproduction& reproduction, ClassUnderTest& subject, Generator& shapes,
+                        Reporter& reporter, const std::vector<std::string>& pruning, bool ranks,
                         const std::function<bool()>& gives_way);
 
 // Notes that this test was run.

@@ -19,12 +19,12 @@ void sort_words(std::vector<uint64_t>& words) {
 
 class RunReader {
  public:
-  RunReader(const Quest& quest, const Trace& trace, SequentialRun& run)
-      : quest_(quest), trace_(trace), run_(run) {}
+  RunReader(const Reproduction& reproduction, const Trace& trace, SequentialRun& run)
+      : reproduction_(reproduction), trace_(trace), run_(run) {}
 
   void read(uint32_t call) {
     // A failure outside every public method is in a destructor, or on a thread of the class's own.
-    const bool anywhere = quest_.target.stacks[0].operations.empty();
+    const bool anywhere = reproduction_.target.stacks[0].operations.empty();
     bool inside = false;
     for (const Event& event : trace_.events) {
       if (event.kind == EventKind::CallBegin && event.value == call) inside = true;
@@ -41,7 +41,7 @@ class RunReader {
  private:
   void follow_stack(const Event& event) {
     const auto [entry, fresh] = depths_.try_emplace({event.context, event.site});
-    if (fresh) entry->second = depth_of(quest_.code.path_of(stack_of(event, trace_)));
+    if (fresh) entry->second = depth_of(reproduction_.code.path_of(stack_of(event, trace_)));
     if (entry->second > run_.depth) run_.at_point.clear();
     run_.depth = std::max(run_.depth, entry->second);
     if (entry->second == run_.depth && (can_conflict(event.kind) || takes_lock(event.kind)))
@@ -49,9 +49,9 @@ class RunReader {
   }
 
   size_t depth_of(const CodePath& path) {
-    const FailureTarget& target = quest_.target;
+    const FailureTarget& target = reproduction_.target;
     const auto depth_in = [&](const TargetStack& stack) {
-      const Agreement agreement = stack.compare(path, quest_.code);
+      const Agreement agreement = stack.compare(path, reproduction_.code);
       return target.drifted && agreement.complete ? stack.path.size() : agreement.depth;
     };
     if (target.other_access)
@@ -105,7 +105,7 @@ class RunReader {
     }
   }
 
-  const Quest& quest_;
+  const Reproduction& reproduction_;
   const Trace& trace_;
   SequentialRun& run_;
   std::map<std::pair<ContextId, SiteId>, size_t> depths_;
@@ -124,15 +124,16 @@ bool nears_a_branch(const BranchDistances& before, const BranchDistances& after,
   });
 }
 
-SequentialRun run_alone(const Quest& quest, Worker& worker, const Scenario& state, const Step& call) {
+SequentialRun run_alone(const Reproduction& reproduction, Worker& worker, const Scenario& state,
+                        const Step& call) {
   SequentialRun run;
   Response response;
-  run.probe = probe(quest.subject, worker, state, call, {.whole = &response});
+  run.probe = probe(reproduction.subject, worker, state, call, {.whole = &response});
   run.coverage = combine(call.operation, call.receiver);
   if (response.outcomes.empty()) return run;
   const auto index = static_cast<uint32_t>(state.prefix.size());
-  RunReader(quest, response.trace, run).read(index);
-  run.failure = sequential_likeness(quest, response.outcomes[0], response.trace, index);
+  RunReader(reproduction, response.trace, run).read(index);
+  run.failure = sequential_likeness(reproduction, response.outcomes[0], response.trace, index);
   return run;
 }
 

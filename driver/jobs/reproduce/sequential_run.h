@@ -36,6 +36,7 @@ struct SequentialRun {
 bool nears_a_branch(const BranchDistances& before, const BranchDistances& after, size_t calls);
 
 // For tasks too.
-SequentialRun run_alone(const Quest& quest, Worker& worker, const Scenario& state, const Step& call);
+SequentialRun run_alone(const Reproduction& reproduction, Worker& worker, const Scenario& state,
+                        const Step& call);
 
 }  // namespace heddle

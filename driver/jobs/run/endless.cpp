@@ -17,7 +17,7 @@ constexpr size_t kMostLocations = 64;
 // A location that takes more values than these is a counter, and not a flag or a lock.
 constexpr size_t kMostFlagValues = 8;
 // About the rounds for which a spin loop that changes nothing is followed.
-constexpr uint64_t kCountedSpinEvents = uint64_t{4} * kPatientIdleLimit;
+constexpr uint64_t kCountedSpinEvents = uint64_t{4} * kConfirmingIdleLimit;
 
 bool may_be_part_of_spin(EventKind kind) {
   using enum EventKind;

@@ -191,10 +191,11 @@ void ProgramSearch::examine_failure(const Request& request, const Outcome& outco
   const Finding sketch = sketch_failure(outcome, explorer_.sites());
   if (is_worth_confirming(sketch)) {
     std::optional<Finding> finding = confirm_failure(explorer_, request, outcome);
-    if (!finding && outcome.ending == Ending::Livelock && request.plan.idle_limit < kPatientIdleLimit) {
+    if (!finding && outcome.ending == Ending::Livelock && request.plan.idle_limit < kConfirmingIdleLimit) {
       // A long loop, not an endless one.
       plan().idle_limit = std::max<uint32_t>(
-          plan().idle_limit, std::min<uint64_t>(request.plan.idle_limit * kLimitGrowth, kPatientIdleLimit));
+          plan().idle_limit,
+          std::min<uint64_t>(request.plan.idle_limit * kLimitGrowth, kConfirmingIdleLimit));
       round_is_complete_ = false;
       return;
     }

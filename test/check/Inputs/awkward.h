@@ -42,7 +42,7 @@ class Exchanger {
   Slot* waiter_ = nullptr;
 };
 
-// Each method but the first two is the caller's undoing, with or without other threads.
+// Each method but the first two fails or hangs, with or without other threads.
 class Hazards {
  public:
   void push(int value) {

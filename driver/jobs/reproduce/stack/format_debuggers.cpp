@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "jobs/reproduce/stack/formats.h"
+#include "support/text.h"
 
 namespace heddle {
 namespace {
@@ -14,7 +15,7 @@ using llvm::StringRef;
 bool starts_like_frame(StringRef body) {
   if (consume_address(body)) return true;
   body = body.ltrim();
-  const StringRef word = body.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+  const StringRef word = body.take_while(is_name_character);
   const StringRef rest = body.drop_front(word.size()).ltrim();
   if (word.empty()) return body.starts_with("<") || body.starts_with("(anonymous") || body.starts_with("~");
   PastedFrame frame;

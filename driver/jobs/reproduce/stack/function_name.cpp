@@ -16,8 +16,8 @@ using llvm::StringRef;
 constexpr size_t kLongestMangledName = 4096;
 constexpr size_t kLongestScope = 2048;
 
-bool is_name_character(char c) {
-  return llvm::isAlnum(c) || c == '_' || c == '~' || c == '$' || static_cast<unsigned char>(c) >= 0x80;
+bool is_symbol_character(char c) {
+  return is_name_character(c) || c == '~' || c == '$' || static_cast<unsigned char>(c) >= 0x80;
 }
 
 bool is_inline_namespace(StringRef part) {
@@ -78,7 +78,7 @@ class NameScanner {
 
   bool at_closure() const {
     return rest_.starts_with("{lambda") || rest_.starts_with("<lambda") || rest_.starts_with("'lambda") ||
-           names_closure(rest_.take_while(is_name_character));
+           names_closure(rest_.take_while(is_symbol_character));
   }
 
   bool stop_at_closure() {
@@ -112,7 +112,7 @@ class NameScanner {
   }
 
   bool word() {
-    const StringRef text = rest_.take_while(is_name_character);
+    const StringRef text = rest_.take_while(is_symbol_character);
     if (text.empty()) return false;
     if (!qualified_ || start_ == nullptr) start_ = text.begin();
     scope_ = StringRef(start_, text.begin() - start_);
@@ -183,7 +183,8 @@ std::string FunctionName::instance() const {
 FunctionName parse_function_name(std::string_view text) {
   const StringRef trimmed = StringRef(text).ltrim();
   if (trimmed.starts_with("_Z") || trimmed.starts_with("__Z")) {
-    return NameScanner(llvm::demangle(trimmed.take_while(is_name_character).take_front(kLongestMangledName)))
+    return NameScanner(
+               llvm::demangle(trimmed.take_while(is_symbol_character).take_front(kLongestMangledName)))
         .scan();
   }
   if (trimmed.starts_with("?") && !trimmed.starts_with("?? ") && trimmed.contains('@')) {

@@ -83,7 +83,7 @@ struct Waypoint {
 constexpr uint32_t disturbance(ChoiceKind kind) { return 1U << static_cast<unsigned>(kind); }
 
 // One step of an earlier execution, for StrategyKind::Retrace.
-struct Footstep {
+struct PastStep {
   uint32_t place;         // As in Waypoint.
   uint32_t track;         // In a scenario the index of the call, and otherwise the thread.
   uint32_t disturbances;  // One bit for each choice that was 1 before the next step.
@@ -100,7 +100,7 @@ enum class StrategyKind : uint8_t {
   Dpor,     // One schedule of every class of equivalent ones.
   Replay,   // Plan::choices. Once they end or stop fitting, the defaults.
   Guided,   // Plan::waypoints as far as they can be followed. Executions after the first stray from them.
-  Retrace,  // Plan::footsteps, of a larger test than this. Executions after the first stray too.
+  Retrace,  // Plan::past_steps, of a larger test than this. Executions after the first stray too.
 };
 
 struct Plan {
@@ -129,7 +129,7 @@ struct Plan {
   std::vector<SiteIdentity> focus;  // Auto prefers to switch threads at these sites.
   std::vector<Choice> choices;
   std::vector<Waypoint> waypoints;
-  std::vector<Footstep> footsteps;
+  std::vector<PastStep> past_steps;
 
   // Part of a schedule too: under any but Sequential, a seq_cst fence is a scheduling point.
   MemoryModel memory_model = MemoryModel::Sequential;
@@ -140,6 +140,8 @@ struct Plan {
   // limit.
   uint32_t idle_limit = 2000;
   uint64_t event_limit = kMaxEvents;
+  uint64_t call_limit =
+      300'000;  // A scenario is Blocked after so many steps in which no call starts or ends.
   uint64_t memory_limit = uint64_t{4} << 30;  // Live heap bytes; beyond it malloc fails.
   uint64_t worker_memory = UINT64_MAX;        // The heap, its shadow and all else; see Limit::Memory.
   uint32_t stall_seconds = 10;                // Processor time without a single event.
@@ -182,9 +184,9 @@ struct Plan {
     visit(strategy, seed, executions, milliseconds, events, stop_at_failure, bound, continuation, part, parts,
           points, focus, choices, waypoints, idle_limit, event_limit, memory_limit, stall_seconds, disturb,
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
-          footsteps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
+          past_steps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
           resumptions, worker_memory, from_start, untraced_calls, most_repeats, allow_misuse, memory_model,
-          stronger_orders, simulate_kernel, changed_files, untraced_suffix);
+          stronger_orders, simulate_kernel, changed_files, untraced_suffix, call_limit);
   }
 };
 
@@ -278,7 +280,7 @@ struct Outcome {
 
   // The failing thread, or a scenario's call, saw a long time-out of its own fire while other threads could
   // still run. So a failed check may be no more than a watchdog.
-  bool rushed = false;
+  bool timed_out_early = false;
   // Results may differ from every serial order for no fault of the class: a weak compare-exchange failed
   // spuriously, a timed lock gave up early, an allowed folder was changed, or a race showed that Plan::points
   // is incomplete.
@@ -293,14 +295,14 @@ struct Outcome {
 
   void fields(auto& visit) {
     visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread,
-          stack, other_site, output, rushed, results_unreliable, out_of_memory, threads, calls, fingerprint,
-          elapsed, refused, limit, waiters, weakness);
+          stack, other_site, output, timed_out_early, results_unreliable, out_of_memory, threads, calls,
+          fingerprint, elapsed, refused, limit, waiters, weakness);
   }
 };
 
 // A failed check that needed a long time-out to fire early.
 inline bool is_watchdog(const Outcome& outcome) {
-  return outcome.rushed && (outcome.ending == Ending::Assertion || outcome.ending == Ending::Exit);
+  return outcome.timed_out_early && (outcome.ending == Ending::Assertion || outcome.ending == Ending::Exit);
 }
 
 struct RaceAccess {

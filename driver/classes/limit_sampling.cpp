@@ -1,4 +1,4 @@
-#include "classes/patience.h"
+#include "classes/limit_sampling.h"
 
 #include <algorithm>
 #include <map>
@@ -20,33 +20,33 @@ bool ends_alike(const Outcome& one, const Outcome& other) {
          });
 }
 
-class PatienceSampler {
+class LimitSampler {
  public:
-  PatienceSampler(Runner runner, uint32_t hasty_idle_limit)
-      : runner_(std::move(runner)), hasty_idle_limit_(hasty_idle_limit) {}
+  LimitSampler(Runner runner, uint32_t low_idle_limit)
+      : runner_(std::move(runner)), low_idle_limit_(low_idle_limit) {}
 
   Response operator()(const Request& request) {
-    if (patience_matters_ || request.serial_orders.empty()) return runner_(request);
-    Response hasty = runner_(in_haste(request));
-    const Request sample = sample_of(request, hasty);
-    patience_matters_ =
+    if (limit_matters_ || request.serial_orders.empty()) return runner_(request);
+    Response limited = runner_(with_low_limit(request));
+    const Request sample = sample_of(request, limited);
+    limit_matters_ =
         !sample.serial_orders.empty() &&
-        !std::ranges::equal(runner_(sample).outcomes, runner_(in_haste(sample)).outcomes, ends_alike);
-    return patience_matters_ ? runner_(request) : hasty;
+        !std::ranges::equal(runner_(sample).outcomes, runner_(with_low_limit(sample)).outcomes, ends_alike);
+    return limit_matters_ ? runner_(request) : limited;
   }
 
  private:
-  Request in_haste(Request request) const {
-    request.plan.idle_limit = std::min(request.plan.idle_limit, hasty_idle_limit_);
+  Request with_low_limit(Request request) const {
+    request.plan.idle_limit = std::min(request.plan.idle_limit, low_idle_limit_);
     return request;
   }
 
   // With one fixed schedule for each order, so that only the limit can make a difference.
-  Request sample_of(Request request, const Response& hasty) {
+  Request sample_of(Request request, const Response& limited) {
     const std::vector<ScenarioCall> calls = calls_of(request.scenario);
     const std::vector<SerialOrder> orders = std::exchange(request.serial_orders, {});
     std::set<size_t> taken;
-    for (const Outcome& outcome : hasty.outcomes) {
+    for (const Outcome& outcome : limited.outcomes) {
       if (taken.contains(outcome.serial_order)) continue;
       bool wanted = outcome.ending == Ending::Livelock;
       for (size_t index = 0; index < std::min(calls.size(), outcome.calls.size()); ++index) {
@@ -65,16 +65,16 @@ class PatienceSampler {
   }
 
   Runner runner_;
-  uint32_t hasty_idle_limit_;
-  bool patience_matters_ = false;
+  uint32_t low_idle_limit_;
+  bool limit_matters_ = false;
   size_t sampled_ = 0;
   std::map<std::pair<uint32_t, std::string>, int> samples_;
 };
 
 }  // namespace
 
-Runner sampling_patience(Runner runner, uint32_t hasty_idle_limit) {
-  return PatienceSampler(std::move(runner), hasty_idle_limit);
+Runner sampling_high_limit(Runner runner, uint32_t low_idle_limit) {
+  return LimitSampler(std::move(runner), low_idle_limit);
 }
 
 }  // namespace heddle

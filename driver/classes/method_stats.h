@@ -11,7 +11,7 @@ namespace heddle {
 
 bool is_harness_file(std::string_view file);
 
-struct Habit {
+struct MethodStats {
   uint32_t probes = 0;
   uint32_t failures = 0;  // Crashed or met a limit, alone.
   uint32_t limits = 0;
@@ -29,17 +29,19 @@ struct Habit {
   bool is_long() const { return 4 * long_calls > probes; }
 };
 
-class Habits {
+class MethodStatsTable {
  public:
-  explicit Habits(const ClassUnderTest& subject);
+  explicit MethodStatsTable(const ClassUnderTest& subject);
 
-  const Habit& of(uint32_t operation) const { return habits_[operation]; }
+  const MethodStats& of(uint32_t operation) const { return method_stats_[operation]; }
   void learn(const Probe& probe);
-  void forbid(uint32_t operation, std::string reason) { habits_[operation].forbidden = std::move(reason); }
+  void forbid(uint32_t operation, std::string reason) {
+    method_stats_[operation].forbidden = std::move(reason);
+  }
 
   // Why no test should call it; empty if one may.
   std::string objection(uint32_t operation) const;
-  // Whether to call it at all: each further try of a call that runs into a limit is dear.
+  // Whether to call it at all: each further try of a call that runs into a limit is expensive.
   bool is_worth_calling(uint32_t operation) const;
   // How often to choose it for a thread, beside the others.
   uint32_t weight(uint32_t operation) const;
@@ -48,7 +50,7 @@ class Habits {
 
  private:
   const ClassUnderTest& subject_;
-  std::vector<Habit> habits_;
+  std::vector<MethodStats> method_stats_;
 };
 
 }  // namespace heddle

@@ -8,8 +8,8 @@
 
 namespace heddle {
 
-// Runs serial orders with `hasty_idle_limit`, and a sample of those in which a call waits with their own
+// Runs serial orders with `low_idle_limit`, and a sample of those in which a call waits with their own
 // limit too. Once the two differ, every order gets its own limit. A small test's sample is all its orders.
-Runner sampling_patience(Runner runner, uint32_t hasty_idle_limit);
+Runner sampling_high_limit(Runner runner, uint32_t low_idle_limit);
 
 }  // namespace heddle

@@ -1,4 +1,4 @@
-#include "jobs/minimize/footsteps.h"
+#include "jobs/minimize/past_steps.h"
 
 #include <algorithm>
 #include <map>
@@ -51,10 +51,10 @@ uint32_t place_at(const SiteTable& sites, SiteId site) {
   return static_cast<uint32_t>(sites.site(site).identity);
 }
 
-std::vector<Footstep> footsteps_of_calls(const Response& traced, const SiteTable& sites) {
+std::vector<PastStep> past_steps_of_calls(const Response& traced, const SiteTable& sites) {
   const std::vector<TracedStep> steps = steps_of(traced);
   const std::vector<Event>& events = traced.trace.events;
-  std::vector<Footstep> footsteps;
+  std::vector<PastStep> past_steps;
   std::map<ThreadId, uint32_t> running;
   auto step = steps.begin();
   for (size_t index = 0; index < events.size(); ++index) {
@@ -62,29 +62,29 @@ std::vector<Footstep> footsteps_of_calls(const Response& traced, const SiteTable
     if (step != steps.end() && step->event == index) {
       const auto call = running.find(event.thread);
       if (call != running.end())
-        footsteps.push_back({place_at(sites, event.site), call->second, step->disturbances});
+        past_steps.push_back({place_at(sites, event.site), call->second, step->disturbances});
       ++step;
     }
     if (event.kind == EventKind::CallBegin && event.thread != 0) running[event.thread] = event.value;
     if (event.kind == EventKind::CallEnd) running.erase(event.thread);
   }
   const auto failing = running.extract(traced.outcomes.front().thread);
-  if (failing) footsteps.push_back({kNowhere, failing.mapped(), 0});
-  for (const auto& [thread, call] : running) footsteps.push_back({kNowhere, call, 0});
-  return footsteps;
+  if (failing) past_steps.push_back({kNowhere, failing.mapped(), 0});
+  for (const auto& [thread, call] : running) past_steps.push_back({kNowhere, call, 0});
+  return past_steps;
 }
 
-std::vector<Footstep> footsteps_of_threads(const Response& traced, const SiteTable& sites) {
-  std::vector<Footstep> footsteps;
+std::vector<PastStep> past_steps_of_threads(const Response& traced, const SiteTable& sites) {
+  std::vector<PastStep> past_steps;
   for (const TracedStep& step : steps_of(traced)) {
     const Event& event = traced.trace.events[step.event];
-    footsteps.push_back({place_at(sites, event.site), event.thread, step.disturbances});
+    past_steps.push_back({place_at(sites, event.site), event.thread, step.disturbances});
   }
-  footsteps.push_back({kNowhere, traced.outcomes.front().thread, 0});
+  past_steps.push_back({kNowhere, traced.outcomes.front().thread, 0});
   for (uint32_t thread = 0; thread < traced.trace.threads.size(); ++thread) {
-    footsteps.push_back({kNowhere, thread, 0});
+    past_steps.push_back({kNowhere, thread, 0});
   }
-  return footsteps;
+  return past_steps;
 }
 
 }  // namespace heddle

@@ -26,7 +26,7 @@ std::vector<TracedStep> steps_of(const Response& traced);
 uint32_t place_at(const SiteTable& sites, SiteId site);
 
 // With a track for each call of a scenario's threads, or for each thread of a whole program.
-std::vector<Footstep> footsteps_of_calls(const Response& traced, const SiteTable& sites);
-std::vector<Footstep> footsteps_of_threads(const Response& traced, const SiteTable& sites);
+std::vector<PastStep> past_steps_of_calls(const Response& traced, const SiteTable& sites);
+std::vector<PastStep> past_steps_of_threads(const Response& traced, const SiteTable& sites);
 
 }  // namespace heddle

@@ -1,4 +1,4 @@
-#include "classes/patience.h"
+#include "classes/limit_sampling.h"
 
 #include <gtest/gtest.h>
 
@@ -10,19 +10,19 @@ namespace heddle {
 namespace {
 
 constexpr uint32_t kHasty = 100;
-constexpr uint32_t kPatient = 200'000;
+constexpr uint32_t kHighLimit = 200'000;
 constexpr uint16_t kThreads = 6;
 
 // Only the first call of an order spins. That of the last thread gives up after `rounds`, and the others
 // never.
 struct SpinningClass {
   uint32_t rounds;
-  size_t patient_orders = 0;
+  size_t orders_with_high_limit = 0;
 
   Response run(const Request& request) {
     Response response;
     for (const SerialOrder& order : request.serial_orders) {
-      patient_orders += request.plan.idle_limit == kPatient ? 1 : 0;
+      orders_with_high_limit += request.plan.idle_limit == kHighLimit ? 1 : 0;
       const bool gives_up = order.front() == kThreads - 1 && request.plan.idle_limit > rounds;
       Outcome outcome;
       outcome.serial_order = static_cast<uint32_t>(response.outcomes.size());
@@ -36,7 +36,7 @@ struct SpinningClass {
 
   Response run_every_order() {
     Request request;
-    request.plan.idle_limit = kPatient;
+    request.plan.idle_limit = kHighLimit;
     SerialOrder order;
     for (uint16_t thread = 0; thread < kThreads; ++thread) {
       request.scenario.threads.push_back({{thread, ""}});
@@ -45,17 +45,17 @@ struct SpinningClass {
     do {
       request.serial_orders.push_back(order);
     } while (std::ranges::next_permutation(order).found);
-    return sampling_patience([this](const Request& made) { return run(made); }, kHasty)(request);
+    return sampling_high_limit([this](const Request& made) { return run(made); }, kHasty)(request);
   }
 };
 
-TEST(Patience, IsSpentOnFewOrdersIfItChangesNothing) {
+TEST(LimitSampling, IsSpentOnFewOrdersIfItChangesNothing) {
   SpinningClass endless{.rounds = UINT32_MAX};
   EXPECT_EQ(endless.run_every_order().outcomes.size(), 720U);
-  EXPECT_LE(endless.patient_orders, 8U + (2 * kThreads));
+  EXPECT_LE(endless.orders_with_high_limit, 8U + (2 * kThreads));
 }
 
-TEST(Patience, IsSpentOnEveryOrderIfOneCallNeedsIt) {
+TEST(LimitSampling, IsSpentOnEveryOrderIfOneCallNeedsIt) {
   SpinningClass slow{.rounds = 5000};
   EXPECT_EQ(std::ranges::count(slow.run_every_order().outcomes, Ending::Completed, &Outcome::ending), 120);
 }
