@@ -1,6 +1,7 @@
 #include "classes/contract.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "scenario/order.h"
 #include "support/error.h"
@@ -28,6 +29,9 @@ Contract::Contract(const ClassModel& model, const ClassOptions& options)
   for (const uint32_t named : methods_named(model, options.destroy_after, "--destroy-after"))
     promises_[named].allows_destruction = true;
   for (const uint32_t method : model.methods()) {
+    if (options.guesses_contract && rules_.matches(Rule::TryName, model.operations[method].name) &&
+        !std::exchange(promises_[method].may_fail, true))
+      note(Rule::TryName, method);
     if (promises_[method].approximate ||
         !rules_.matches(Rule::ApproximateName, model.operations[method].name))
       continue;

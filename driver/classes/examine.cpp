@@ -112,6 +112,28 @@ bool races_with_token(const ClassUnderTest& subject, const Scenario& scenario) {
   return found;
 }
 
+// Each of two objects may be linearizable without the pair being so.
+void leave_out_handle_states(const ClassUnderTest& subject, const Scenario& scenario, TestRules& rules) {
+  if (!subject.recipe().options.guesses_contract || !subject.contract().uses(Rule::HandleState)) return;
+  std::vector<std::pair<size_t, uint32_t>> looks;  // Calls, each with its operation.
+  bool calls_object = false;
+  size_t index = scenario.prefix.size();
+  for (const std::vector<Step>& thread : scenario.threads) {
+    for (const Step& call : thread) {
+      const Operation& operation = subject.model().operations[call.operation];
+      calls_object |= operation.receiver == kObject;
+      if (operation.is_const && operation.receiver != kObject && operation.receiver != kNoResource)
+        looks.emplace_back(index, call.operation);
+      ++index;
+    }
+  }
+  if (!calls_object) return;
+  for (const auto& [call, operation] : looks) {
+    rules.calls[call].approximate = true;
+    subject.contract().note(Rule::HandleState, operation);
+  }
+}
+
 void judge_response(const ClassUnderTest& subject, const Scenario& scenario, const Request& request,
                     const TestRules& rules, const Runner& runner, Examination& result) {
   const ClassModel& model = subject.model();
@@ -251,6 +273,7 @@ TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
                            .is_private_state = is_private_state && compares && !promise.approximate,
                            .result = operation.result});
   }
+  leave_out_handle_states(subject, scenario, rules);
   return rules;
 }
 

@@ -1,10 +1,12 @@
 #include "classes/triage.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "classes/confirm.h"
 #include "classes/culprit.h"
+#include "classes/footprint.h"
 #include "classes/shrink.h"
 #include "explore/follow_up.h"
 #include "report/describe.h"
@@ -50,6 +52,31 @@ bool excuses_crossed_callbacks(const ClassUnderTest& subject, const Symptom& sym
   return true;
 }
 
+// Such calls are most often for set-up, or for one thread. A lock that is forgotten shows beside a call that
+// takes it.
+bool excuses_unsynchronised(ClassUnderTest& subject, Worker& worker, const Symptom& symptom) {
+  if (!subject.recipe().options.guesses_contract || !subject.contract().uses(Rule::Unsynchronised) ||
+      symptom.scenario.threads.size() < 2)
+    return false;
+  Request request = symptom.replay;
+  request.plan.trace = true;
+  Response traced;
+  follow_up(subject.explorer().budget(), Stage::Confirming, [&] { traced = worker.run(request); });
+  std::vector<int32_t> calls(symptom.scenario.concurrent_calls());
+  std::iota(calls.begin(), calls.end(), static_cast<int32_t>(symptom.scenario.prefix.size()));
+  for (const Race& race : traced.races) {
+    if (symptom.race && same_sites(race, *symptom.race)) calls = {race.earlier.call, race.later.call};
+  }
+  const auto synchronises = [&](int32_t call) {
+    const Footprint footprint = footprint_of(traced.trace, call);
+    return footprint.partial || footprint.synchronisations > 0;
+  };
+  if (std::ranges::any_of(calls, synchronises)) return false;
+  const std::vector<Step> steps = all_calls(subject.model(), symptom.scenario);
+  for (const int32_t call : calls) subject.contract().note(Rule::Unsynchronised, steps[call].operation);
+  return true;
+}
+
 // "a hang of pop", "wrong results of pop, push".
 std::string in_plain_words(const ClassModel& model, const Symptom& symptom) {
   const std::vector<Step> calls = all_calls(model, symptom.scenario);
@@ -81,12 +108,18 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
   // Most names do not depend on the size of the test, and a fault that is known need not be shrunk.
   if (is_known_fault(symptom, symptom)) return false;
   Worker& worker = subject_.explorer().spare_worker();
+  if (symptom.race && excuses_unsynchronised(subject_, worker, symptom)) return false;
   if (!recurs_with_higher_limits(subject_, worker, symptom)) {
     if (symptom.outcome.ending == Ending::Blocked) subject_.raise_limits();
     return reject(symptom);
   }
   const Symptom small = shrink(subject_, worker, symptom);
   if (is_known_fault(small, symptom)) return false;
+  if (excuses_unsynchronised(subject_, worker, small)) {
+    // The same two sites may also race in calls that do synchronise.
+    if (!small.race) remember(small, "");
+    return false;
+  }
   std::optional<Finding> finding = confirm_symptom(subject_, worker, small);
   if (!finding) finding = confirm_symptom(subject_, worker, symptom);
   if (!finding) return reject(symptom);

@@ -154,6 +154,13 @@ constexpr RuleRow kRuleTable[] = {
     {Rule::DefaultArgument, Weakens, "default-argument", "The type of a parameter with a default",
      "a parameter and those after it keep their defaults", "", "allocator order location resource"},
 
+    {Rule::Unsynchronised, Weakens, "unsynchronised",
+     "In `heddle scan`, a failure of calls none of which locks or uses an atomic",
+     "what fails only beside calls that do not synchronise either is not reported", ""},
+    {Rule::TryName, Weakens, "try-name", "In `heddle scan`, a method",
+     "may fail for no reason beside another call", "", "try"},
+    {Rule::HandleState, Weakens, "handle-state", "In `heddle scan`, a `const` method of a handle",
+     "its result is not compared while threads call the object too", ""},
     {Rule::OneProducer, Weakens, "roles", "In `heddle scan`, a queue's name or file",
      "only one thread calls the methods of a single producer or consumer", "--one-thread",
      "spsc spmc single_producer one_producer"},

@@ -106,6 +106,8 @@ std::vector<ClassRecipe> recipes_of(const ScanCandidate& candidate, const Projec
   for (const auto& [header, name, includes] : candidate.approaches) {
     ClassOptions options = settings.class_options(name);
     options.build_dir = project.database;
+    options.guesses_contract =
+        !llvm::is_contained({Sign::None, Sign::Comment, Sign::Annotation}, candidate.sign);
     if (guesses_roles(candidate, settings)) options.one_thread = candidate.roles;
     if (options.methods.empty() && RuleSet(options.no_rules).has(Rule::Assignment))
       llvm::append_range(options.exclude, candidate.unlocked);

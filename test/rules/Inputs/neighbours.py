@@ -12,7 +12,8 @@ from pathlib import Path
 # weak_memory.test, test/model and the judge's tests.
 TESTED_ELSEWHERE = {"batch", "unrepeatable", "calling-back", "set-up", "release", "own-handle", "early-end", "state",
                     "stale-result", "early-store", "create-option", "opaque-maker", "roles", "array",
-                    "crossed-callbacks", "held-task", "long-teardown"}
+                    "crossed-callbacks", "held-task", "long-teardown", "unsynchronised", "try-name",
+                    "handle-state"}
 
 
 def main(header: str, manual: str, *reports: str) -> int:
