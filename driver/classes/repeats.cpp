@@ -13,7 +13,25 @@ constexpr uint64_t kKeysOfARound = 64;
 constexpr uint64_t kRoundsEventLimit = 1'000'000;
 constexpr uint64_t kRoundsTraceLimit = 100'000;
 
+// A key of C, as a pointer and a length.
+bool is_bytes(const Type& type) {
+  return type.purpose == Purpose::Buffer && !type.forms.front().parts.empty() &&
+         type.forms.front().parts.front().kind == TypeKind::Character;
+}
+
+void count_in_bytes(const Operation& operation, uint32_t round, Step& step) {
+  constexpr uint32_t kLetters = 26;
+  for (Value& letter : step.arguments.front().parts) {
+    letter.number = 'a' + (round % kLetters);
+    round /= kLetters;
+  }
+  if (step.arguments.size() < 2 || operation.parameters[1].type.purpose != Purpose::Length) return;
+  const std::vector<Form>& lengths = operation.parameters[1].type.forms;
+  step.arguments[1].number = std::ranges::max_element(lengths, {}, &Form::length) - lengths.begin();
+}
+
 bool can_count(const Type& type) {
+  if (is_bytes(type)) return true;
   const bool is_free = type.purpose == Purpose::Key || type.purpose == Purpose::Payload;
   return is_free && (type.kind == TypeKind::String || (type.kind == TypeKind::Integer && type.bits >= 16));
 }
@@ -24,7 +42,10 @@ Step Repeat::in_round(const ClassModel& model, uint32_t round) const {
   Step step = call;
   if (keys == Keys::Same) return step;
   Value& value = step.arguments.front();
-  if (model.operations[call.operation].parameters.front().type.kind == TypeKind::String) {
+  const Operation& operation = model.operations[call.operation];
+  if (is_bytes(operation.parameters.front().type)) {
+    count_in_bytes(operation, round, step);
+  } else if (operation.parameters.front().type.kind == TypeKind::String) {
     value.text = concat('k', round + 1);
   } else {
     // The sum of two digits has a peak, and no two rounds get the same key.

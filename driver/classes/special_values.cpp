@@ -51,15 +51,21 @@ ConstantTests tests_of(const ClassUnderTest& subject, Worker& worker, const Step
 
 std::vector<Step> special_constructions(const ClassUnderTest& subject, Worker& worker,
                                         const Step& constructor) {
+  const std::vector<Parameter>& parameters = subject.model().operations[constructor.operation].parameters;
   std::vector<Step> found;
   for (size_t index = 0; index < constructor.arguments.size(); ++index) {
-    if (subject.model().operations[constructor.operation].parameters[index].type.kind != TypeKind::Integer)
-      continue;
+    if (parameters[index].type.kind != TypeKind::Integer) continue;
     const auto with = [&](int64_t number) {
       Step changed = constructor;
       changed.arguments[index].number = number;
       return changed;
     };
+    // The test of a limit on growth comes only once a table is full.
+    if (index > 0 && parameters[index - 1].type.purpose == Purpose::Capacity &&
+        subject.contract().rules().matches(Rule::NoLimit, parameters[index].name)) {
+      subject.contract().note(Rule::NoLimit, constructor.operation);
+      found.push_back(with(0));
+    }
     const ConstantTests first = tests_of(subject, worker, with(kMarkers[0]), kMarkers[0]);
     if (first.empty()) continue;
     for (const auto& test : tests_of(subject, worker, with(kMarkers[1]), kMarkers[1])) {

@@ -189,6 +189,8 @@ constexpr RuleRow kRuleTable[] = {
      "size capacity cap max* limit threads workers buckets shards slots length len num n"},
     {Rule::Count, Guesses, "size", "A number", "small and not negative", "--argument",
      "count index idx i pos position offset slot bytes *power permits"},
+    {Rule::NoLimit, Guesses, "no-limit", "A number that a constructor takes after a size",
+     "0 too, which often means no limit", "--construct", "max* limit"},
     {Rule::Alignment, Guesses, "alignment", "A number", "8", "--argument", "align*"},
     {Rule::Flags, Guesses, "flags", "A constructor's number or its type", "mostly 0", "--argument",
      "flags uintptr"},

@@ -85,6 +85,7 @@ enum class Rule : uint8_t {
   Payload,
   Size,
   Count,
+  NoLimit,
   Alignment,
   Flags,
   Setter,
