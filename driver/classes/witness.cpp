@@ -226,10 +226,9 @@ Ruling find_witness(const History& history, SerialOrders& orders, Pending pendin
 
 Ruling find_meeting(const History& history, SerialOrders& orders) {
   Sequence made = history.ended();
-  for (const uint32_t call : history.pending()) {
-    if (!history.is_concurrent(call)) return Ruling::WrongResults;
-    made.push_back(call);
-  }
+  // One of the suffix is part of no order, and may block after a meeting as after any other calls.
+  std::ranges::copy_if(history.pending(), std::back_inserter(made),
+                       [&](uint32_t call) { return history.is_concurrent(call); });
   std::vector<Sequence> candidates;
   Sequence start;
   list_orders(history, start, made, candidates);
