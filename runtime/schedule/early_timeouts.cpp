@@ -40,7 +40,7 @@ void note_timed_wait() {
   time_outs.saw_clock_jump = false;
   time_outs.pending_cut = 0;
   const uint64_t wait = hash_of_callers();
-  if (std::exchange(time_outs.wait, wait) != wait) time_outs.in_a_row = time_outs.undisturbed = 0;
+  if (std::exchange(time_outs.wait, wait) != wait) time_outs.count = time_outs.undisturbed = 0;
   if (run.choice_count != time_outs.choices_at_end) time_outs.undisturbed = 0;
   if (time_outs.undisturbed == kPeriodicTimeOuts && !is_known_as_periodic())
     run.periodic_wait = stack_of(self(), caller_site());
@@ -52,12 +52,13 @@ void note_end_of_timed_wait(bool timed_out, bool others_ran) {
   if (!timed_out) {
     // It has tried again, and got what it waited for.
     if (time_outs.long_wait == time_outs.wait) time_outs.long_wait = time_outs.cut_short = 0;
-    time_outs.in_a_row = time_outs.undisturbed = 0;
+    // The count stays: a loop that gives up after some time-outs counts on past a wake-up.
+    time_outs.undisturbed = 0;
     return;
   }
   time_outs.choices_at_end = run.choice_count;
   time_outs.undisturbed = others_ran || !thread.timer.is_long ? 0 : time_outs.undisturbed + 1;
-  if (++time_outs.in_a_row <= kPeriodicTimeOuts && thread.timer.is_long && is_known_as_periodic()) {
+  if (++time_outs.count <= kPeriodicTimeOuts && thread.timer.is_long && is_known_as_periodic()) {
     time_outs.cut_at_last_look = run.time_cut_short;
     return;
   }

@@ -59,7 +59,7 @@ struct TimeOuts {
   int64_t pending_cut = 0;       // Of the present wait; it counts if that times out.
   int64_t cut_short = 0;         // Of all that have timed out.
   int64_t cut_at_last_look = 0;  // Execution::time_cut_short when it last read the clock or printed.
-  uint32_t in_a_row = 0;         // Time-outs at `wait`.
+  uint32_t count = 0;            // Time-outs at `wait`.
   uint32_t undisturbed = 0;      // Those of them since another thread last ran.
   uint32_t choices_at_end = 0;
   bool saw_clock_jump = false;
