@@ -1,7 +1,5 @@
 #include "classes/examine.h"
 
-#include "classes/held_tasks.h"
-
 #include <llvm/ADT/iterator.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 
 #include "analysis/predict.h"
 #include "classes/batches.h"
+#include "classes/held_tasks.h"
 #include "explore/follow_up.h"
 #include "report/describe.h"
 #include "support/error.h"

@@ -132,7 +132,8 @@ const Footprint::Touch* Footprint::find(uint64_t word) const {
 }
 
 bool Footprint::overwrites(uint64_t word) const {
-  return find(word) != nullptr && find(word)->is_overwritten;
+  const Touch* touch = find(word);
+  return touch != nullptr && touch->is_overwritten;
 }
 
 Footprint footprint_of(const Trace& trace, uint32_t call) {

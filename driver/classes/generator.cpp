@@ -1,12 +1,11 @@
 #include "classes/generator.h"
-#include "classes/examine.h"
-
-#include <llvm/ADT/bit.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "classes/examine.h"
 #include "classes/protocol.h"
+#include "classes/value_mining.h"
 #include "scenario/edit.h"
 #include "scenario/encoding.h"
 #include "scenario/parser.h"
@@ -318,7 +317,7 @@ void Generator::absorb(PrefixTree::StateId state, const Survey& survey) {
         first_to_reach_.emplace_back(state, made.call);
     }
     if (guidance_ == Guidance::Blind || !method_stats_.is_worth_calling(made.call.operation)) continue;
-    mine(made);
+    mine_values(subject_, made, values_);
     if (!expense_.is_expensive(made.call)) tree_.grow(state, made);
   }
   for (const auto& [one, other] : survey.independent) independent_.insert(std::minmax(one, other));
@@ -371,26 +370,6 @@ void Generator::plan_crossed_tests(PrefixTree::StateId state, const Survey& surv
     if (std::optional<Scenario> test = composer_.crossed(tree_.scenario(state), made.call)) {
       ++crossed_tests_of_[method];
       crossed_tests_.push_back(std::move(*test));
-    }
-  }
-}
-
-// What an argument was compared with is worth passing next time (Aschermann et al., REDQUEEN, NDSS 2019).
-void Generator::mine(const Probe& probe) {
-  if (probe.result.status == CallStatus::Returned) values_.add_result(probe.result.text);
-  const std::vector<Parameter>& parameters = subject_.model().operations[probe.call.operation].parameters;
-  for (size_t index = 0; index < probe.call.arguments.size(); ++index) {
-    if (parameters[index].type.kind != TypeKind::Integer) continue;
-    const auto passed = static_cast<uint64_t>(probe.call.arguments[index].number);
-    for (const auto& [site, left, right] : probe.footprint.comparisons) {
-      if ((left == passed) != (right == passed))
-        values_.add_integer(static_cast<int64_t>(left == passed ? right : left));
-      const Type& type = parameters[index].type;
-      const bool is_all_ones = llvm::countr_one(right) >= type.bits;
-      if (type.purpose == Purpose::Time && passed > 1 && left == passed &&
-          (is_all_ones || (type.is_signed && right == 0)) &&
-          (subject_.sites().site(site).flags & kSiteTestsConstant) != 0)
-        values_.add_endless_wait(probe.call.operation, index);
     }
   }
 }

@@ -90,7 +90,6 @@ class Generator {
   void absorb(PrefixTree::StateId state, const Survey& survey);
   bool fails_through_callback(const Survey& survey) const;
   void plan_crossed_tests(PrefixTree::StateId state, const Survey& survey);
-  void mine(const Probe& probe);
   bool cover(const std::vector<SiteId>& sites);
   // True, with probability 0.998, if any call is expensive.
   bool skips_expensive(const std::vector<Step>& calls);

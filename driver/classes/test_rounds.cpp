@@ -10,13 +10,16 @@ bool may_share_files(const ClassModel& model, const Scenario& scenario, const Re
   return response.used_private_folder && count_objects(model, scenario) > 1;
 }
 
+Examination examine_test(const ClassUnderTest& subject, Worker& worker, const Test& test) {
+  return (test.systematic ? examine_thoroughly : examine)(subject, worker, test.scenario, test.plan,
+                                                          test.teardown);
+}
+
 bool TestRounds::run(std::vector<Test> tests, const Take& take) {
   for (Test& test : tests) test.plan.thread_coverage = notes_threads_;
   empty_rounds_ = tests.empty() ? empty_rounds_ + 1 : 0;
   const auto results = subject_.explorer().map(tests.size(), [&](size_t index, Worker& worker) {
-    const Test& test = tests[index];
-    return (test.systematic ? examine_thoroughly : examine)(subject_, worker, test.scenario, test.plan,
-                                                            test.teardown);
+    return examine_test(subject_, worker, tests[index]);
   });
   for (size_t index = 0; index < tests.size(); ++index) {
     const std::optional<Examination>& result = results[index];

@@ -9,6 +9,9 @@
 
 namespace heddle {
 
+// For tasks too.
+Examination examine_test(const ClassUnderTest& subject, Worker& worker, const Test& test);
+
 // A lock in each object cannot guard a file that the test has let both of them use, so only races count.
 bool may_share_files(const ClassModel& model, const Scenario& scenario, const Response& response);
 

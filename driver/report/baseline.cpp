@@ -11,11 +11,6 @@
 namespace heddle {
 namespace {
 
-Detail detail_of(const Finding& finding, const std::string& name) {
-  const auto detail = finding.details.find(name);
-  return detail == finding.details.end() ? Detail() : detail->second;
-}
-
 // A difference is told as the fault that only one version has.
 FindingKind underlying_kind(const Finding& finding) {
   const Detail fault = detail_of(finding, "fault");
@@ -89,8 +84,7 @@ bool reads_alike(const Finding& stored, const Finding& found) {
   const bool is_check = kind == FindingKind::Assertion || kind == FindingKind::Exit;
   const bool same_manner = stored_manner(stored) == stored_manner(found) && gives_same_reason(stored, found);
   // Each seed shows one culprit making another call fail.
-  if (stored.details.contains("culprits") && detail_of(stored, "culprits") == detail_of(found, "culprits"))
-    return same_manner || !is_check;
+  if (share_detail(stored, found, "culprits")) return same_manner || !is_check;
   if (kind == FindingKind::NonLinearizable && stored.methods != found.methods) return false;
   return same_manner && at_same_places(stored, found) && on_same_variable(stored, found);
 }

@@ -9,17 +9,6 @@
 namespace heddle {
 namespace {
 
-const Detail* detail_of(const Finding& finding, const char* name) {
-  const auto found = finding.details.find(name);
-  return found == finding.details.end() ? nullptr : &found->second;
-}
-
-bool share_detail(const Finding& one, const Finding& other, const char* name) {
-  const Detail* ours = detail_of(one, name);
-  const Detail* theirs = detail_of(other, name);
-  return ours != nullptr && theirs != nullptr && *ours == *theirs;
-}
-
 // The innermost of each stack in the file where it starts, since many share a library's `wait`.
 std::set<std::pair<std::string, uint32_t>> waiting_lines(const Finding& hang) {
   std::set<std::pair<std::string, uint32_t>> lines;
@@ -55,11 +44,13 @@ auto rank_of(const Cause& cause) {
 bool have_one_cause(const Finding& one, const Finding& other) {
   if (one.related_race == other.id || other.related_race == one.id) return true;
   if (!share_detail(one, other, "class")) return false;
-  if (!is_hang(one.kind) || !is_hang(other.kind))
-    return share_detail(one, other, "culprits") ||
-           (line_at_fault(one) && line_at_fault(one) == line_at_fault(other));
+  if (!is_hang(one.kind) || !is_hang(other.kind)) {
+    const auto line = line_at_fault(one);
+    return share_detail(one, other, "culprits") || (line && line == line_at_fault(other));
+  }
   // The culprits of a hang are named with their callers, which differ for each wrapper of one function.
-  return !waiting_lines(one).empty() && waiting_lines(one) == waiting_lines(other);
+  const auto lines = waiting_lines(one);
+  return !lines.empty() && lines == waiting_lines(other);
 }
 
 std::vector<Cause> causes_of(const std::vector<Finding>& findings) {

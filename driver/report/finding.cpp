@@ -21,6 +21,17 @@ std::string kind_in_words(FindingKind kind) {
 
 }  // namespace
 
+Detail detail_of(const Finding& finding, const std::string& name) {
+  const auto detail = finding.details.find(name);
+  return detail == finding.details.end() ? Detail() : detail->second;
+}
+
+bool share_detail(const Finding& one, const Finding& other, const std::string& name) {
+  const auto ours = one.details.find(name);
+  const auto theirs = other.details.find(name);
+  return ours != one.details.end() && theirs != other.details.end() && ours->second == theirs->second;
+}
+
 std::string title_of(const Finding& finding) {
   const std::string kind = kind_in_words(finding.kind);
   if (!finding.methods.empty()) return concat(kind, ": ", join(finding.methods, " ∥ "));

@@ -80,6 +80,11 @@ struct Finding {
   std::string excuse;  // Why it is among Report::other_findings.
 };
 
+// An empty one if it has none.
+Detail detail_of(const Finding& finding, const std::string& name);
+// Whether both have it, with one value.
+bool share_detail(const Finding& one, const Finding& other, const std::string& name);
+
 // "not linearizable: withdraw ∥ withdraw", "crash: null pointer read in Logger::publish".
 std::string title_of(const Finding& finding);
 

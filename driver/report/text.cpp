@@ -1,7 +1,5 @@
 #include "report/text.h"
 
-#include "report/causes.h"
-
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -11,6 +9,7 @@
 
 #include "explore/names.h"
 #include "explore/stored_flags.h"
+#include "report/causes.h"
 #include "report/class_text.h"
 #include "support/files.h"
 #include "support/text.h"

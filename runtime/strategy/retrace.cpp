@@ -58,7 +58,7 @@ class Retrace final : public Strategy {
     if (detours_ > 0 && random_.one_in(kind == ChoiceKind::Waiter ? 2 : 16)) return random_.below(options);
     if (kind == ChoiceKind::Waiter) return earliest_waiter(options);
     if ((disturbances_ & disturbance(kind)) == 0) return 0;
-    // A past_step does not say how far back its operation went.
+    // A past step does not say how far back its operation went.
     return kind == ChoiceKind::OlderStore ? 1 + random_.below(options - 1) : 1;
   }
 
@@ -151,7 +151,7 @@ class Retrace final : public Strategy {
   Random random_;
   OlderStores older_stores_ = OlderStores::None;
   uint8_t lasting_disturbances_ = 0;
-  uint8_t disturbances_ = 0;  // Those of the running thread's last past_step.
+  uint8_t disturbances_ = 0;  // Those of the running thread's last past step.
   uint32_t length_ = 0;       // Of the last execution.
   uint32_t detours_ = 0;      // How many this execution takes, on average.
   uint32_t detour_steps_ = 0;

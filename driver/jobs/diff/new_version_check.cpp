@@ -1,10 +1,10 @@
 #include "jobs/diff/new_version_check.h"
-#include "classes/test_rounds.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "classes/culprit.h"
+#include "classes/test_rounds.h"
 #include "explore/follow_up.h"
 #include "scenario/edit.h"
 #include "scenario/storage.h"
@@ -46,9 +46,7 @@ NewVersionCheck::NewVersionCheck(Versions& versions, Reporter& reporter)
 
 std::vector<std::optional<Examination>> NewVersionCheck::check(const std::vector<Test>& tests) {
   auto results = subject_.explorer().map(tests.size(), [&](size_t index, Worker& worker) {
-    const Test& test = tests[index];
-    return (test.systematic ? examine_thoroughly : examine)(subject_, worker, test.scenario, test.plan,
-                                                            test.teardown);
+    return examine_test(subject_, worker, tests[index]);
   });
   Budget& budget = subject_.explorer().budget();
   for (size_t index = 0; index < tests.size(); ++index) {

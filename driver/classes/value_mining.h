@@ -1,0 +1,12 @@
+// What an argument was compared with is worth passing next time (Aschermann et al., REDQUEEN, NDSS 2019), and
+// so is what a call has returned.
+#pragma once
+
+#include "classes/prefix_tree.h"
+#include "scenario/values.h"
+
+namespace heddle {
+
+void mine_values(const ClassUnderTest& subject, const Probe& probe, ValuePool& values);
+
+}  // namespace heddle
