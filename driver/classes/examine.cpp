@@ -9,6 +9,7 @@
 #include "analysis/predict.h"
 #include "classes/batches.h"
 #include "classes/held_tasks.h"
+#include "classes/serial_witness.h"
 #include "explore/follow_up.h"
 #include "report/describe.h"
 #include "support/error.h"
@@ -148,14 +149,20 @@ void judge_response(const ClassUnderTest& subject, const Scenario& scenario, con
   result.serial_runs = {SerialCache::key_of(rules.scenario, request.plan, rules.owns_threads), {}};
   const RunsByOrder* known = subject.serial_cache().find(result.serial_runs.key);
   if (known != nullptr) judge.likeliest_orders().reuse(*known);
-  judge.prepare(response.outcomes);
+  const SerialWitnesses witnesses(response.outcomes);
   // Wrong results of a weak execution cost most to prove, and say least beside others.
   std::vector<const Outcome*> weak_last;
   for (const Weakness weakness : {Weakness::None, Weakness::StaleLoads, Weakness::EarlyStores}) {
     for (const Outcome& outcome : response.outcomes) {
-      if (outcome.weakness == weakness) weak_last.push_back(&outcome);
+      if (outcome.weakness != weakness) continue;
+      if (rules.reference || !witnesses.explain(outcome)) {
+        weak_last.push_back(&outcome);
+      } else {
+        result.broke_invariant |= breaks_invariant(model, scenario, outcome);
+      }
     }
   }
+  judge.prepare(weak_last);
   for (const Outcome& outcome : llvm::make_pointee_range(weak_last)) {
     if (outcome.weakness != Weakness::None && outcome.ending == Ending::Completed && has_wrong_results())
       continue;

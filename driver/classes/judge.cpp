@@ -1,5 +1,7 @@
 #include "classes/judge.h"
 
+#include <llvm/ADT/iterator.h>
+
 #include <algorithm>
 #include <bit>
 #include <string>
@@ -117,9 +119,9 @@ SerialOrders& Judge::every_order(Side side) {
   return serial;
 }
 
-void Judge::prepare(const std::vector<Outcome>& outcomes) {
+void Judge::prepare(const std::vector<const Outcome*>& outcomes) {
   std::map<Side, std::vector<Sequence>> likely;
-  for (const Outcome& outcome : outcomes) {
+  for (const Outcome& outcome : llvm::make_pointee_range(outcomes)) {
     if (outcome.ending != Ending::Completed && outcome.ending != Ending::Blocked) continue;
     const History history(outcome, rules_, layout_);
     const Side side = likeliest_side(outcome);

@@ -87,7 +87,7 @@ class Judge {
   // The orders that explain most outcomes.
   SerialOrders& likeliest_orders() { return orders(layout_, likeliest_side({})); }
   // Saves round trips: runs the likeliest witnesses of all these in one request.
-  void prepare(const std::vector<Outcome>& outcomes);
+  void prepare(const std::vector<const Outcome*>& outcomes);
   Verdict judge(const Outcome& outcome);
 
   // The rules, with the calls made approximate whose results change with addresses, or with the time that the

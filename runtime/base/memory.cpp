@@ -14,7 +14,7 @@ namespace heddle::rt {
 namespace {
 
 constexpr size_t kOwnMemoryBytes = size_t{64} << 30;
-constexpr size_t kLargeBlockBytes = size_t{4} << 20;
+constexpr size_t kLargeBlockBytes = size_t{16} << 20;
 
 struct alignas(16) OwnBlock {
   OwnBlock* next_free;

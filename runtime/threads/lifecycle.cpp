@@ -150,6 +150,12 @@ Thread& spawn(void* (*routine)(void*), void* argument, StackRequest stack) {
   record(EventKind::Join, 0, caller_site(), thread.id);
 }
 
+bool has_work_at_end(const Thread& thread) {
+  if (!thread.has_extras) return false;
+  const ThreadExtras& extras = thread_extras[thread.id];
+  return extras.finalisers != nullptr || extras.key_value_count > 0 || extras.robust_mutexes != nullptr;
+}
+
 void finish_thread(void* result) {
   Thread& thread = self();
   if (thread.has_extras) {

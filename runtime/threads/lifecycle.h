@@ -17,6 +17,8 @@ struct Finaliser {
 // The new thread is enabled. Creation is no scheduling point: the parent's next one comes soon enough.
 Thread& spawn(void* (*routine)(void*), void* argument, StackRequest stack = {});
 void join(Thread& thread);
+// Destructors to run, or locks to give up.
+bool has_work_at_end(const Thread& thread);
 // Runs the thread's finalisers, and never returns.
 [[noreturn]] void finish_thread(void* result);
 

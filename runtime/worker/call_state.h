@@ -15,6 +15,7 @@ struct CallState {
   uint32_t end = 0;
   std::string_view text;
   bool is_announced = false;  // Calls that wait for it may start.
+  uint32_t left_at_step = 0;  // When its thread last started on what comes before or after it.
 };
 
 }  // namespace heddle::rt

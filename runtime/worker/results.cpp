@@ -23,13 +23,24 @@ constexpr size_t kMaxDistinctOutputs = 8;
 
 bool is_failure(Ending ending) { return ending != Ending::Completed && ending != Ending::Blocked; }
 
-uint64_t hash_of_calls(std::span<const CallState> calls) {
+uint64_t hash_of_results(std::span<const CallState> calls) {
   uint64_t hash = 0;
-  for (const CallState& call : calls) {
-    hash = mix(hash, uint64_t{call.begin} << 32 | call.end);
+  for (const CallState& call : calls)
     hash = mix(hash + static_cast<uint64_t>(call.status) * 2 + call.was_stuck, call.text);
-  }
   return hash;
+}
+
+uint64_t hash_of_overlaps(std::span<const CallState> calls) {
+  uint64_t hash = 0;
+  for (const CallState& call : calls) hash = mix(hash, uint64_t{call.begin} << 32 | call.end);
+  return hash;
+}
+
+bool was_undisturbed() {
+  return conclusion.ending == Ending::Completed && !run.results_unreliable && !allocation_was_refused() &&
+         std::ranges::all_of(std::span(choice_log, run.choice_count), [](const Choice& choice) {
+           return choice.kind == ChoiceKind::Thread || choice.kind == ChoiceKind::Waiter;
+         });
 }
 
 }  // namespace
@@ -95,20 +106,23 @@ void Results::add_execution(uint32_t serial_order) {
 
   uint64_t hash = uint64_t{serial_order} << 32 | static_cast<uint64_t>(conclusion.ending) << 8 |
                   ended_by_watchdog() << 2 | run.results_unreliable << 1 | allocation_was_refused();
-  if (settings.scenario != nullptr)
-    hash = mix(hash | static_cast<uint64_t>(run.weakness) << 3, hash_of_calls(finish_calls()));
+  const auto calls = settings.scenario != nullptr ? finish_calls() : std::span<const CallState>();
+  if (!calls.empty()) hash = mix(hash, hash_of_results(calls));
   if (is_failure(conclusion.ending)) {
     hash = mix(hash, hash_of_failure());
     has_failure_ = true;
   }
-  const auto [index, is_new] = outcome_ids_.insert(hash);
+  const auto [index, is_new] = outcome_ids_.insert(
+      calls.empty() ? hash : mix(hash + static_cast<uint64_t>(run.weakness), hash_of_overlaps(calls)));
   if (is_new) {
+    result_ids_.insert(hash);
     response_.outcomes.push_back({.first_execution = response_.executions, .serial_order = serial_order});
     lowest_costs_.push_back(UINT32_MAX);
   }
   Outcome& outcome = response_.outcomes[index];
   ++outcome.count;
   outcome.threads = std::max(outcome.threads, run.threads_created);
+  if (!calls.empty() && !outcome.is_serial) outcome.is_serial = has_run_serially() && was_undisturbed();
   // A failure that needs no older store is shown without one.
   const uint32_t cost = run.preemptions | static_cast<uint32_t>(run.weakness) << 30;
   if (cost < lowest_costs_[index]) {
@@ -116,7 +130,7 @@ void Results::add_execution(uint32_t serial_order) {
     describe(outcome);
   }
   lacks_memory_ |= conclusion.limit == Limit::Memory;
-  const size_t discoveries = response_.outcomes.size() + response_.races.size() + response_.covered.size();
+  const size_t discoveries = result_ids_.size() + response_.races.size() + response_.covered.size();
   repeats_ = std::exchange(discoveries_, discoveries) == discoveries ? repeats_ + 1 : 0;
   ++response_.executions;
 }

@@ -18,7 +18,7 @@ class Results {
   void add_lost_execution(int wait_status, uint32_t serial_order);
 
   bool has_failure() const { return has_failure_; }
-  // Executions since the last that showed a new outcome, race or site.
+  // Executions since the last that showed a new result, failure, race or site.
   uint64_t repeats() const { return repeats_; }
   // Then the request ends early. One that lacks memory is made again with more.
   bool is_full() const { return response_.outcomes.size() >= 20'000 || lacks_memory_; }
@@ -32,6 +32,7 @@ class Results {
   Findings findings_;
   Response& response_ = findings_.response();
   IndexMap outcome_ids_;
+  IndexMap result_ids_;  // As those, but without which calls overlapped.
   std::vector<uint32_t> lowest_costs_;
   size_t races_with_choices_ = 0;
   IndexMap outputs_;

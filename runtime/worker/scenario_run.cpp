@@ -40,6 +40,7 @@ struct ScenarioProgress {
   uint32_t boundary_step = 0;
   uint32_t boundary_pauses = 0;
   uint64_t fingerprint = 0;
+  bool acts_between_calls = false;  // A thread has, in a way that another could come in the middle of.
 };
 
 namespace {
@@ -80,6 +81,13 @@ void note_boundary() {
   progress().boundary_pauses = run.pauses;
 }
 
+void leave_call() { current_call().left_at_step = run.steps; }
+
+// Arguments are built before a call begins, and results are destroyed after it has ended.
+void note_steps_between_calls() {
+  progress().acts_between_calls |= self().id != 0 && current_call().left_at_step != run.steps;
+}
+
 // The class may keep a pointer to a text among them, which has to outlive the request.
 std::span<const unsigned char> arguments_of(const ScenarioCall& call) {
   const auto* bytes = reinterpret_cast<const unsigned char*>(call.arguments.data());
@@ -100,9 +108,11 @@ void make_call(uint32_t index) {
   current_call().status = CallStatus::Unfinished;
   current_call().thread = thread.id;
   const std::span<const unsigned char> arguments = arguments_of(call);
+  leave_call();
   thunk_at(call.thunk)(arguments.data(), arguments.size());
   if (current_call().begin == 0) begin_call();
   if (current_call().end == 0) end_call();
+  note_steps_between_calls();
   if (current_call().status == CallStatus::Unfinished) current_call().status = CallStatus::Returned;
   thread.call = -1;
 }
@@ -164,6 +174,7 @@ void* run_lane(void* argument) {
     if (std::ranges::any_of(state.lanes, [](const Lane& other) { return other.next < other.end; }))
       conclude({});
   }
+  state.acts_between_calls |= has_work_at_end(self());
   if (--state.lanes_running == 0) unpark(0);
   return nullptr;
 }
@@ -251,6 +262,7 @@ HeddleThunk thunk_at(size_t index) {
 void begin_call() {
   Thread& thread = self();
   if (thread.call_starting) return;
+  note_steps_between_calls();
   record(EventKind::CallBegin, 0, kNoSite, thread.call);
   note_boundary();
   thread.call_starting = true;
@@ -270,6 +282,7 @@ void end_call() {
   touch(Touch::CallEnd);
   record(EventKind::CallEnd, 0, kNoSite, self().call);
   note_boundary();
+  leave_call();
 }
 
 CallState& current_call() { return call_states()[self().call]; }
@@ -299,6 +312,11 @@ std::span<const CallState> finish_calls() {
     call.end = UINT32_MAX;
   }
   return call_states();
+}
+
+bool has_run_serially() {
+  const auto ran_alone = [](const CallState& call) { return call.end == call.begin + 1; };
+  return !progress().acts_between_calls && std::ranges::all_of(call_states(), ran_alone);
 }
 
 uint64_t prefix_fingerprint() { return progress().fingerprint; }

@@ -45,6 +45,8 @@ PrefixProgress prefix_progress();
 
 // After the execution.
 std::span<const CallState> finish_calls();
+// Whether each call has ended before the next began, and the threads have done nothing else.
+bool has_run_serially();
 uint64_t prefix_fingerprint();
 
 }  // namespace heddle::rt

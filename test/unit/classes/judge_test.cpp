@@ -137,7 +137,7 @@ Verdict verdict_on(const TestRules& rules, const Outcome& outcome, size_t* order
     return response;
   };
   Judge judge(rules, {}, runner);
-  judge.prepare({outcome});
+  judge.prepare({&outcome});
   return judge.judge(outcome);
 }
 

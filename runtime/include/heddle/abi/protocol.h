@@ -16,7 +16,7 @@
 
 namespace heddle {
 
-inline constexpr uint32_t kProtocolVersion = 4;
+inline constexpr uint32_t kProtocolVersion = 5;
 
 // The socket's descriptor. Start workers with LD_BIND_NOW=1 too, and without address randomisation.
 inline constexpr const char* kWorkerVariable = "HEDDLE_WORKER";
@@ -110,8 +110,8 @@ struct Plan {
   // Stop after the execution that passes this much time. 0: never, which keeps the Response deterministic.
   uint64_t milliseconds = 0;
   uint64_t events = 0;  // Likewise, once the executions have made this many. For each serial order, if any.
-  // Randomised strategies stop once so many executions in a row have shown no new outcome, race or site.
-  // 0: never.
+  // Randomised strategies stop once so many executions in a row have shown no new result, failure, race or
+  // site. 0: never.
   uint32_t most_repeats = 0;
   // Randomised strategies: up to so many further executions may start from a snapshot deep inside a long one.
   uint64_t resumptions = 0;
@@ -291,12 +291,15 @@ struct Outcome {
   uint32_t threads = 0;  // Created, besides the main one. More than a scenario's: the class has its own.
 
   std::vector<CallResult> calls;
+  // Some execution that ended so made its calls one after another, with nothing in between and no
+  // disturbance.
+  bool is_serial = false;
   uint64_t fingerprint = 0;  // Of the harness's globals and all that they reach, after the prefix.
 
   void fields(auto& visit) {
     visit(ending, count, first_execution, serial_order, choices, steps, message, status, address, thread,
           stack, other_site, output, timed_out_early, results_unreliable, out_of_memory, threads, calls,
-          fingerprint, elapsed, refused, limit, waiters, weakness);
+          fingerprint, elapsed, refused, limit, waiters, weakness, is_serial);
   }
 };
 
