@@ -57,8 +57,12 @@ ClassUnderTest::ClassUnderTest(ClassRecipe recipe, const SearchOptions& options,
   Plan roomy = plan(0);
   roomy.event_limit *= kLimitStep;
   roomy.memory_limit = std::min(explorer_.plan(0).memory_limit, kSearchMemoryLimit * kLimitStep);
-  learn_protocol(harness_.model, recipe_.options, roomy,
-                 [&](const Request& request) { return explorer_.worker().run_uncharged(request); });
+  const Runner runner = [&](const Request& request) { return explorer_.worker().run_uncharged(request); };
+  // The protocol helps to read the examples, and they may be the only way to an object to learn it from.
+  const bool had_object = learn_protocol(harness_.model, recipe_.options, roomy, runner);
+  examples_ = learn_examples(*this);
+  if (!had_object && !examples_.constructors.empty())
+    learn_protocol(harness_.model, recipe_.options, roomy, runner, examples_.constructors.front());
 }
 
 Plan ClassUnderTest::plan(uint64_t index) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "classes/contract.h"
+#include "classes/examples.h"
 #include "classes/serial_cache.h"
 #include "explore/explorer.h"
 #include "explore/schedule.h"
@@ -33,6 +34,7 @@ class ClassUnderTest {
   const ClassModel& model() const { return harness_.model; }
   const std::vector<std::string>& warnings() const { return harness_.warnings; }
   const Contract& contract() const { return contract_; }
+  const Examples& examples() const { return examples_; }
   const SiteTable& sites() const { return explorer_.sites(); }
   const Explorer& explorer() const { return explorer_; }
   Explorer& explorer() { return explorer_; }
@@ -61,6 +63,7 @@ class ClassUnderTest {
   Harness harness_;
   Contract contract_;
   Explorer explorer_;
+  Examples examples_;
   std::vector<SiteIdentity> points_;
   std::set<std::string> reported_races_;
   SerialCache serial_cache_;

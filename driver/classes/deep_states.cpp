@@ -60,7 +60,7 @@ bool DeepStates::is_promising() const { return repeats_since_news_ < kRepeatsUnt
 std::vector<DeepStates::Found> DeepStates::explore(const std::vector<bool>& covered, uint64_t& work) {
   const Origin origin = std::move(waiting_.extract(waiting_.begin()).mapped());
   ++repeats_since_news_;
-  const std::optional<RepeatTrace> rounds = subject_.explorer().map(1, [&](size_t, Worker& worker) {
+  const std::optional<CallPaths> rounds = subject_.explorer().map(1, [&](size_t, Worker& worker) {
     return run_rounds(subject_, worker, tree_.scenario(origin.parent), origin.repeat);
   })[0];
   if (!rounds) return {};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "classes/class_under_test.h"
+#include "classes/communications.h"
 #include "classes/judge.h"
 #include "config/finding_kind.h"
 #include "scenario/teardown.h"
@@ -31,6 +32,7 @@ struct Examination {
   std::vector<SiteIdentity> points;  // Plan::points, and what the runs added.
   uint64_t work = 0;                 // See work_of.
   SerialCache::Entry serial_runs;    // What the class's cache should learn.
+  std::vector<SeenOrder> orders;     // Only of a steered test.
   bool undecided = false;            // Some outcome could not be judged.
   bool fails_serially = false;
   bool broke_invariant = false;  // In a way that a serial order does too.

@@ -1,14 +1,21 @@
 #include "classes/footprint.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <algorithm>
 #include <map>
 
 namespace heddle {
 namespace {
 
-constexpr uint64_t kWordsOfOneAccess = 16;  // A longer copy is known by its start.
+constexpr uint64_t kWordsOfOneAccess = 16;
+constexpr uint32_t kMostPasses = 32;
 constexpr size_t kMostComparisons = 64;
 constexpr uint64_t kKernelAddress = 8;  // Stands for all files, pipes and sockets.
+
+uint64_t last_word_of(uint64_t address, uint64_t size) {
+  return std::min((address + std::max<uint64_t>(size, 1) - 1) / 8, (address / 8) + kWordsOfOneAccess);
+}
 
 // Follows the events of one thread.
 class FootprintReader {
@@ -20,7 +27,8 @@ class FootprintReader {
   }
 
   void in_call(const Event& event) {
-    footprint_.sites.push_back(event.site);
+    pass_ = ++passes_[event.site];
+    if (pass_ == 1) footprint_.sites.push_back(event.site);
     switch (event.kind) {
       case EventKind::Read: touch(event.address, event.size, false, event); break;
       case EventKind::Write: touch(event.address, event.size, true, event); break;
@@ -59,7 +67,6 @@ class FootprintReader {
   Footprint finish() {
     for (const auto& [address, values] : atomics_) footprint_.changes |= values.first != values.second;
     std::ranges::sort(footprint_.sites);
-    footprint_.sites.erase(std::ranges::unique(footprint_.sites).begin(), footprint_.sites.end());
     std::vector<Footprint::Touch> touches = std::exchange(footprint_.touches, {});
     std::ranges::sort(touches, {}, [](const Footprint::Touch& touch) {
       return std::pair(touch.word, touch.first_stretch);
@@ -83,6 +90,17 @@ class FootprintReader {
   void synchronise(const Event& event, bool writes) {
     if (held_.empty()) ++footprint_.synchronisations;
     touch(event.address, event.size, writes, event);
+    follow_spin_locks(event);
+  }
+
+  // One is taken by an update from 0, and given back by writing 0.
+  void follow_spin_locks(const Event& event) {
+    if (event.kind == EventKind::AtomicUpdate && event.previous == 0 && event.value != 0) {
+      spin_locks_.push_back(event.address);
+    } else if (event.kind != EventKind::AtomicLoad && event.value == 0) {
+      const auto held = std::ranges::find(spin_locks_, event.address);
+      if (held != spin_locks_.end()) spin_locks_.erase(held);
+    }
   }
 
   void note_change(const Event& event) {
@@ -104,10 +122,13 @@ class FootprintReader {
     note_change(event);
     const bool guarded = !held_.empty() && (!writes || held_.front().kind == EventKind::Lock);
     const bool reads = !writes || event.kind == EventKind::AtomicUpdate;
-    const uint64_t first = address / 8;
-    const uint64_t last =
-        std::min((address + std::max<uint64_t>(size, 1) - 1) / 8, first + kWordsOfOneAccess);
-    for (uint64_t word = first; word <= last; ++word) {
+    const bool is_plain = event.kind <= EventKind::Write || event.kind == EventKind::Free;
+    const bool is_access = (is_plain || event.kind <= EventKind::AtomicUpdate) && pass_ <= kMostPasses;
+    const uint64_t guard = guarded ? held_.front().address : spin_locks_.empty() ? 0 : spin_locks_.front();
+    for (uint64_t word = address / 8, last = last_word_of(address, size); word <= last; ++word) {
+      if (is_access)
+        footprint_.accesses.push_back(
+            {word, guard, event.site, static_cast<uint16_t>(pass_), reads, writes, !is_plain});
       footprint_.touches.push_back({word, guarded ? held_.front().address : 0, writes, false,
                                     reads ? footprint_.synchronisations : Footprint::kNotRead, false,
                                     overwrites});
@@ -117,6 +138,9 @@ class FootprintReader {
   Footprint footprint_;
   std::map<uint64_t, uint64_t> fresh_;  // The start and the end of each block.
   std::vector<Event> held_;
+  std::vector<uint64_t> spin_locks_;
+  llvm::DenseMap<SiteId, uint32_t> passes_;
+  uint32_t pass_ = 0;                                          // Of the present event's site.
   std::map<uint64_t, std::pair<uint64_t, uint64_t>> atomics_;  // The first value of each, and the last.
 };
 
@@ -136,6 +160,14 @@ bool Footprint::overwrites(uint64_t word) const {
   return touch != nullptr && touch->is_overwritten;
 }
 
+std::optional<Extent> extent_of(const Event& event) {
+  using enum EventKind;
+  if (event.kind > AtomicUpdate && event.kind != Free) return std::nullopt;
+  const bool only_reads = event.kind == Read || event.kind == AtomicLoad;
+  return Extent{event.address / 8, last_word_of(event.address, event.kind == Free ? event.value : event.size),
+                only_reads || event.kind == AtomicUpdate, !only_reads};
+}
+
 Footprint footprint_of(const Trace& trace, uint32_t call) {
   const std::vector<Event>& events = trace.events;
   const auto begin = std::ranges::find_if(
@@ -152,7 +184,7 @@ Footprint footprint_of(const Trace& trace, uint32_t call) {
   }
   Footprint footprint = reader.finish();
   const auto gap = std::next(events.begin(), static_cast<ptrdiff_t>(trace.gap_at));
-  footprint.partial = trace.dropped > 0 && begin < gap && gap <= event;
+  footprint.partial = trace.lacks_repeats || (trace.dropped > 0 && begin < gap && gap <= event);
   return footprint;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -22,25 +23,47 @@ struct Footprint {
     bool is_overwritten = false;
   };
 
+  struct Access {
+    uint64_t word;
+    uint64_t guard;  // The outermost lock that is held, spin locks included; or 0.
+    SiteId site;
+    uint16_t pass;  // How often the call has come to the site, from 1.
+    bool reads;
+    bool writes;
+    bool is_atomic;
+  };
+
   struct Comparison {
     SiteId site;
     uint64_t left;
     uint64_t right;
   };
 
-  std::vector<Touch> touches = {};  // Of memory that was there before the call; sorted by word.
-  std::vector<SiteId> sites = {};   // Sorted.
+  std::vector<Touch> touches = {};    // Of memory that was there before the call; sorted by word.
+  std::vector<Access> accesses = {};  // Of the same memory, in the first few passes of each site.
+  std::vector<SiteId> sites = {};     // Sorted.
   std::vector<Comparison> comparisons = {};
   uint32_t synchronisations = 0;  // Locks taken, atomics and waits: where another call can come between.
   bool waits = false;
   bool changes = false;           // It leaves something other than it was, as taking a spin lock does not.
   bool writes_unguarded = false;  // To memory that was there before, with no lock held, and not atomically.
-  bool partial = false;           // The trace had a gap.
+  bool partial = false;           // The trace left some of it out.
 
   bool writes() const;                     // More than a lock.
   const Touch* find(uint64_t word) const;  // Null if it is not touched.
   bool overwrites(uint64_t word) const;    // With no lock held, and neither atomically nor by locking.
 };
+
+// The words of an access or a deallocation. A long one is known by its start.
+struct Extent {
+  uint64_t first_word;
+  uint64_t last_word;
+  bool reads;
+  bool writes;
+};
+
+// None for any other event.
+std::optional<Extent> extent_of(const Event& event);
 
 // `call` is an index into Outcome::calls.
 Footprint footprint_of(const Trace& trace, uint32_t call);

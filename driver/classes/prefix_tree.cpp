@@ -1,12 +1,15 @@
 #include "classes/prefix_tree.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
 #include "classes/examine.h"
-#include "classes/protocol.h"
 #include "classes/special_values.h"
+#include "classes/starting_scenario.h"
+#include "scenario/edit.h"
 #include "scenario/text.h"
 #include "support/error.h"
 #include "support/remedy.h"
@@ -15,13 +18,16 @@
 namespace heddle {
 namespace {
 
-constexpr uint64_t kProbeTraceLimit = 20'000;
+constexpr uint64_t kProbeTraceLimit = 40'000;
 constexpr size_t kPlainConstructorCalls = 8;
 constexpr size_t kRandomConstructorCalls = 8;
 constexpr size_t kMostConstructors = 12;
 // A constructor that does this many times the work of the cheapest would slow every test that uses it.
 constexpr uint64_t kCostlyConstructor = 4;
 constexpr uint32_t kFewThreads = 2;
+constexpr size_t kMostExampleConstructors = 4;
+constexpr size_t kMostExampleRoots = 96;
+constexpr size_t kExampleCallsOfARoot = 3;
 constexpr size_t kMostStates = 500'000;
 
 // The costs that order the states.
@@ -125,8 +131,8 @@ Probe probe(const ClassUnderTest& subject, Worker& worker, const Scenario& state
   request.plan.fingerprint = true;
   if (options.teardown == Teardown::LeftOut) request.scenario.suffix.clear();
   request.plan.event_limit = std::max(request.plan.event_limit, options.event_limit);
-  request.plan.untraced_suffix = whole == nullptr;
-  request.plan.trace = !constructs || whole != nullptr;
+  request.plan.untraced_suffix = request.plan.outline = whole == nullptr;
+  request.plan.trace = !constructs || options.traces_constructor || whole != nullptr;
   request.plan.trace_limit = kProbeTraceLimit;
   if (whole == nullptr) request.plan.untraced_calls = index;
   Response own;
@@ -153,6 +159,7 @@ PrefixTree::PrefixTree(ClassUnderTest& subject, const ValuePool& values, Random&
     : model_(subject.model()) {
   if (model_.constructors().empty()) {
     add_root(starting_scenario(model_, {}), 0);
+    add_example_roots(subject);
     return;
   }
   find_constructors(subject, values, random);
@@ -169,6 +176,46 @@ PrefixTree::PrefixTree(ClassUnderTest& subject, const ValuePool& values, Random&
     if (both && both->extends())
       add_root(starting_scenario(model_, {twin, twin}), rank + (takes_object ? 0 : kCostOfSecondObject));
   }
+  add_example_roots(subject);
+}
+
+// The states before and after each call that takes a path which no earlier example has.
+void PrefixTree::add_example_roots(ClassUnderTest& subject) {
+  const std::vector<Scenario>& examples = subject.examples().prefixes;
+  const auto traced = subject.explorer().map(examples.size(), [&](size_t index, Worker& worker) {
+    return trace_calls(subject, worker, examples[index], 0);
+  });
+  std::unordered_set<uint64_t> paths;
+  for (const auto& [example, calls] : llvm::zip(examples, traced)) {
+    if (!calls) continue;
+    const size_t set_up =
+        starting_scenario(model_, std::vector(model_.constructors().empty() ? 0 : 1, example.prefix.front()))
+            .prefix.size();
+    std::set<size_t> lengths;
+    for (const auto& [index, path] : llvm::enumerate(calls->paths)) {
+      if (paths.insert(behaviour_of(example.prefix[index].operation, CallStatus::Returned, path)).second)
+        lengths.insert({index, index + 1});
+    }
+    for (const size_t length : lengths) {
+      if (length < set_up || example_calls_.size() == kMostExampleRoots) continue;
+      const auto rest = example.prefix.begin() + static_cast<ptrdiff_t>(length);
+      std::vector<Step>& next = example_calls_[static_cast<StateId>(states_.size())];
+      add_root({{example.prefix.begin(), rest}}, static_cast<uint32_t>(example_calls_.size() / 4));
+      // Later ones may use what is not made yet.
+      for (Step call : llvm::ArrayRef(example.prefix).drop_front(length).take_front(kExampleCallsOfARoot)) {
+        Scenario longer = roots_.back();
+        call.id = kNoStep;
+        if (model_.operations[call.operation].kind == OperationKind::Method &&
+            insert_step(model_, longer, {}, call) != kNoStep)
+          next.push_back(std::move(call));
+      }
+    }
+  }
+}
+
+std::vector<Step> PrefixTree::example_calls(StateId state) const {
+  const auto calls = example_calls_.find(state);
+  return calls == example_calls_.end() ? std::vector<Step>() : calls->second;
 }
 
 std::optional<Step> PrefixTree::first_constructor() const {
@@ -176,7 +223,9 @@ std::optional<Step> PrefixTree::first_constructor() const {
 }
 
 void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& values, Random& random) {
-  const std::vector<Step> calls = constructor_calls(subject.model(), values, random);
+  const auto examples = llvm::ArrayRef(subject.examples().constructors).take_front(kMostExampleConstructors);
+  std::vector<Step> calls = constructor_calls(subject.model(), values, random);
+  calls.insert(calls.begin() + (calls.empty() ? 0 : 1), examples.begin(), examples.end());
   std::vector<Probe> tried;
   const auto limited = [](const Probe& made) { return made.ending == Ending::LimitReached; };
   do {
@@ -197,8 +246,8 @@ void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& val
     if (!made.extends()) {
       failed_constructors_.try_emplace(made.call.operation, why_it_failed(made));
       failures += concat("\n  ", describe(subject.model(), made.call), ": ", why_it_failed(made));
-    } else if (made.work / kCostlyConstructor <= least_work && constructors_.size() < kMostConstructors &&
-               fingerprints_.insert(made.fingerprint).second) {
+    } else if ((made.work / kCostlyConstructor <= least_work || llvm::is_contained(examples, made.call)) &&
+               constructors_.size() < kMostConstructors && fingerprints_.insert(made.fingerprint).second) {
       constructors_.push_back(made.call);
       starts_threads_ |= made.threads > 0;
     }
@@ -210,7 +259,8 @@ void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& val
     throw RemediableError(
         Remedy{"construct", "ARGS"},
         concat("no object of ", subject.model().name, " could be constructed and destroyed:", failures,
-               "\nGive arguments that work with --construct 'ARGS'.",
+               "\nGive arguments that work with --construct 'ARGS', or name a program that makes one with "
+               "--learn-from.",
                std::ranges::any_of(tried, &Probe::refused) ? " --allow-folder DIR opens a folder." : ""));
   }
 }

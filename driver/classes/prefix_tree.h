@@ -45,6 +45,7 @@ uint64_t behaviour_of(uint32_t operation, CallStatus status, const std::vector<S
 
 struct ProbeOptions {
   Response* whole = nullptr;  // Receives the response, with the trace of all calls.
+  bool traces_constructor = false;
   Teardown teardown = Teardown::Made;
   uint64_t event_limit = 0;  // If above the search's.
 };
@@ -77,6 +78,8 @@ class PrefixTree {
   std::optional<Step> first_constructor() const;
   // The operations of which none does, each with the reason.
   const std::map<uint32_t, std::string>& failed_constructors() const { return failed_constructors_; }
+  // What the project's own tests go on with in this state.
+  std::vector<Step> example_calls(StateId state) const;
   bool starts_threads() const { return starts_threads_; }
 
   // The state that most deserves to be probed. It comes up again later.
@@ -100,6 +103,7 @@ class PrefixTree {
   };
 
   void find_constructors(ClassUnderTest& subject, const ValuePool& values, Random& random);
+  void add_example_roots(ClassUnderTest& subject);
   void add_root(Scenario start, uint32_t cost);
   uint32_t cost_of(StateId state);
 
@@ -109,6 +113,7 @@ class PrefixTree {
   bool starts_threads_ = false;
   std::vector<Scenario> roots_;
   std::vector<uint32_t> root_costs_;
+  std::map<StateId, std::vector<Step>> example_calls_;
   std::vector<State> states_;
   std::unordered_set<uint64_t> fingerprints_;
   std::unordered_set<uint64_t> behaviours_;

@@ -2,22 +2,20 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "classes/contract.h"
 #include "classes/footprint.h"
+#include "classes/starting_scenario.h"
 #include "config/rules.h"
 #include "scenario/encoding.h"
 #include "scenario/teardown.h"
 #include "scenario/values.h"
-#include "support/text.h"
 
 namespace heddle {
 namespace {
 
 constexpr size_t kConstructionsTried = 4;
 constexpr size_t kMakingsTried = 3;
-constexpr size_t kStructsOfAnObject = 3;
 constexpr uint64_t kTraceLimit = 20'000;
 
 // How some serial calls went.
@@ -50,7 +48,8 @@ class ProtocolLearner {
     plan_.trace_limit = kTraceLimit;
   }
 
-  void run() {
+  bool run(const std::optional<Step>& constructor) {
+    constructor_ = constructor;
     learn_identity();
     learn_phases();
     learn_what_frees_the_object();
@@ -61,6 +60,7 @@ class ProtocolLearner {
       model_.resources[resource].kind == Resource::Kind::Struct ? learn_struct(resource)
                                                                 : learn_handle(resource);
     }
+    return start().has_value();
   }
 
  private:
@@ -429,23 +429,13 @@ class ProtocolLearner {
   size_t next_constructor_ = 0;
 };
 
-void add_structs(const ClassModel& model, uint32_t preparer, StepId object, Scenario& scenario) {
-  const ResourceId resource = model.operations[preparer].protocol.prepares;
-  const auto maker = std::ranges::find(model.operations, resource, &Operation::makes);
-  for (size_t count = 0; count < kStructsOfAnObject && maker != model.operations.end(); ++count) {
-    const StepId id =
-        scenario.append(scenario.prefix, {static_cast<uint32_t>(maker - model.operations.begin())});
-    if (std::optional<Step> step = step_on(model, preparer, {id, resource, object}))
-      scenario.append(scenario.prefix, *step);
-  }
-}
-
 }  // namespace
 
-void learn_protocol(ClassModel& model, const ClassOptions& options, const Plan& plan, const Runner& runner) {
+bool learn_protocol(ClassModel& model, const ClassOptions& options, const Plan& plan, const Runner& runner,
+                    const std::optional<Step>& constructor) {
   const std::vector<uint32_t> ending = methods_named(model, options.ends, "--ends");
   const std::vector<uint32_t> sharing = methods_named(model, options.shares, "--shares");
-  ProtocolLearner(model, options, plan, runner).run();
+  const bool had_object = ProtocolLearner(model, options, plan, runner).run(constructor);
   for (const uint32_t method : ending) {
     Operation& operation = model.operations[method];
     operation.protocol.use = HandleUse::Ends;
@@ -460,60 +450,7 @@ void learn_protocol(ClassModel& model, const ClassOptions& options, const Plan& 
              (fired.rule == Rule::Releases || fired.rule == Rule::OwnHandle);
     });
   }
-}
-
-Scenario starting_scenario(const ClassModel& model, const std::vector<Step>& constructors) {
-  Scenario scenario;
-  std::vector<StepId> objects = {kNoStep};
-  for (const Step& constructor : constructors)
-    objects.push_back(scenario.append(scenario.prefix, constructor));
-  for (const StepId object : objects) {
-    const ResourceId receiver = object == kNoStep ? kNoResource : kObject;
-    bool is_set_up = false;
-    for (const uint32_t method : model.methods()) {
-      const Operation& operation = model.operations[method];
-      if (operation.receiver != receiver) continue;
-      if (operation.protocol.prepares != kNoResource) add_structs(model, method, object, scenario);
-      if (operation.protocol.phase != Phase::SetUp || is_set_up) continue;
-      for (const Step& step : plain_steps(model, method, Supply(model, scenario), object, 1)) {
-        const auto place = static_cast<ptrdiff_t>(constructors.size());
-        scenario.append(scenario.prefix, step);
-        // Before the structs, which may need it.
-        std::rotate(scenario.prefix.begin() + place, scenario.prefix.end() - 1, scenario.prefix.end());
-        is_set_up = true;
-      }
-    }
-  }
-  return scenario;
-}
-
-std::vector<std::string> describe_protocol(const ClassModel& model) {
-  std::map<std::string, std::set<std::string>> names;  // By what is said of them.
-  for (const Operation& operation : model.operations) {
-    const Protocol& protocol = operation.protocol;
-    const auto say = [&](bool holds, const std::string& text) {
-      if (holds) names[text].insert(operation.name);
-    };
-    say(protocol.returns_same_object, "returns the same object each time");
-    say(operation.may_return_same_object && !protocol.returns_same_object, "returns a new object each time");
-    say(protocol.phase == Phase::SetUp, "comes first");
-    say(protocol.phase == Phase::TearDown, "comes last");
-    say(protocol.fails_alone, "fails or hangs even on a new object, so no test calls it");
-    say(protocol.may_free_object, "may free the object");
-    if (protocol.prepares != kNoResource)
-      say(true, concat("must be given each ", model.resources[protocol.prepares].name,
-                       " first, and one thread uses each"));
-    if (operation.kind != OperationKind::Method || operation.handle() == kNoResource) continue;
-    const std::string& handle = model.resources[operation.handle()].name;
-    say(protocol.gives_back, concat("must be given each ", handle, " before the end"));
-    say(protocol.use == HandleUse::Ends && !protocol.gives_back, concat("ends its ", handle));
-    say(protocol.use == HandleUse::Shares, concat("may share its ", handle, " with any thread"));
-  }
-  std::vector<std::string> sentences;
-  sentences.reserve(names.size());
-  for (const auto& [text, methods] : names)
-    sentences.push_back(concat(join({methods.begin(), methods.end()}, ", "), ": ", text));
-  return sentences;
+  return had_object;
 }
 
 }  // namespace heddle

@@ -4,8 +4,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "classes/serial_orders.h"
 #include "config/class_options.h"
@@ -14,13 +12,8 @@
 namespace heddle {
 
 // Corrects the front end's guesses at Operation::protocol, and then applies --ends and --shares. `plan` gives
-// the limits.
-void learn_protocol(ClassModel& model, const ClassOptions& options, const Plan& plan, const Runner& runner);
-
-// These constructors, and then the steps without which other calls fail. Tests start so.
-Scenario starting_scenario(const ClassModel& model, const std::vector<Step>& constructors);
-
-// Sentences for the summary. None if any call may be made at any time.
-std::vector<std::string> describe_protocol(const ClassModel& model);
+// the limits. Without `constructor` it looks for one, and returns false if none works.
+bool learn_protocol(ClassModel& model, const ClassOptions& options, const Plan& plan, const Runner& runner,
+                    const std::optional<Step>& constructor = std::nullopt);
 
 }  // namespace heddle

@@ -68,11 +68,15 @@ std::vector<Repeat> repeats_of(const ClassModel& model, const Step& call) {
   return {{call, Keys::Counted}, {call, Keys::Uneven}};
 }
 
-RepeatTrace run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat) {
+CallPaths run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat) {
   const auto first = static_cast<uint32_t>(state.prefix.size());
   const StepId first_id = state.next_id();
   for (uint32_t round = 0; round < kMostRounds; ++round)
     state.prefix.emplace_back(repeat.in_round(subject.model(), round)).id = first_id + round;
+  return trace_calls(subject, worker, state, first);
+}
+
+CallPaths trace_calls(const ClassUnderTest& subject, Worker& worker, const Scenario& state, uint32_t first) {
   Request request = replay_of({subject.plan(0), encode(subject.model(), state), {}}, {});
   request.scenario.suffix.clear();
   request.plan.disturb = request.plan.obstruction_free = false;
@@ -82,7 +86,7 @@ RepeatTrace run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario s
   request.plan.untraced_calls = first;
   const Response response = worker.run(request);
 
-  RepeatTrace rounds = {{}, work_of(response)};
+  CallPaths rounds = {{}, work_of(response)};
   const Trace& trace = response.trace;
   std::vector<SiteId> sites;
   for (const Event& event :

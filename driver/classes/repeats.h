@@ -28,12 +28,13 @@ struct Repeat {
 // None if it uses a handle up.
 std::vector<Repeat> repeats_of(const ClassModel& model, const Step& call);
 
-struct RepeatTrace {
-  std::vector<std::vector<SiteId>> paths;  // Of each round that returned: its sites, sorted.
+struct CallPaths {
+  std::vector<std::vector<SiteId>> paths;  // Of each call that returned: its sites, sorted.
   uint64_t work = 0;
 };
 
-// For tasks.
-RepeatTrace run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat);
+// Of the calls of a prefix from `first` on. For tasks, as is the next.
+CallPaths trace_calls(const ClassUnderTest& subject, Worker& worker, const Scenario& state, uint32_t first);
+CallPaths run_rounds(const ClassUnderTest& subject, Worker& worker, Scenario state, const Repeat& repeat);
 
 }  // namespace heddle

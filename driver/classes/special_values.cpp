@@ -4,7 +4,7 @@
 #include <set>
 
 #include "classes/prefix_tree.h"
-#include "classes/protocol.h"
+#include "classes/starting_scenario.h"
 #include "scenario/values.h"
 
 namespace heddle {
@@ -23,10 +23,8 @@ ConstantTests tests_of(const ClassUnderTest& subject, Worker& worker, const Step
   const ClassModel& model = subject.model();
   ConstantTests tests;
   const auto trace = [&](const Scenario& state, const Step& call) {
-    Response whole;
     const Probe made =
-        probe(subject, worker, state, call,
-              {.whole = state.prefix.empty() ? &whole : nullptr, .teardown = Teardown::LeftOut});
+        probe(subject, worker, state, call, {.traces_constructor = true, .teardown = Teardown::LeftOut});
     for (const auto& [site, left, right] : made.footprint.comparisons) {
       if (left == static_cast<uint64_t>(marker) && right <= kLargestSpecialValue &&
           (subject.sites().site(site).flags & kSiteTestsConstant) != 0 &&

@@ -1,5 +1,8 @@
 #include "classes/survey.h"
 
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -29,20 +32,29 @@ bool compete(const ClassModel& model, const Step& one, const Step& other) {
   return found;
 }
 
-void pair_up(const ClassModel& model, const Contract& contract, Survey& survey) {
+std::vector<uint32_t> usable_probes(const Contract& contract, const Survey& survey) {
   std::vector<uint32_t> usable;
   for (uint32_t index = 0; index < survey.probes.size(); ++index) {
     const Probe& made = survey.probes[index];
     if (made.is_usable() && contract.may_overlap(made.call.operation)) usable.push_back(index);
   }
+  return usable;
+}
+
+bool may_run_together(const ClassUnderTest& subject, const Step& one, const Step& other) {
+  const Contract& contract = subject.contract();
+  return (contract.of(one.operation).roles & contract.of(other.operation).roles) == 0 &&
+         !compete(subject.model(), one, other);
+}
+
+void pair_up(const ClassUnderTest& subject, const std::vector<uint32_t>& usable, Survey& survey) {
   std::unordered_map<uint64_t, int> taken;
   // From the last, whose values are the least plain, so that states do not all offer the same calls.
   for (size_t first = usable.size(); first-- > 0;) {
     for (size_t second = first + 1; second-- > 0;) {
       const Probe& one = survey.probes[usable[second]];
       const Probe& other = survey.probes[usable[first]];
-      if ((contract.of(one.call.operation).roles & contract.of(other.call.operation).roles) != 0) continue;
-      if (compete(model, one.call, other.call)) continue;
+      if (!may_run_together(subject, one.call, other.call)) continue;
       const uint64_t key = key_of(one, other);
       if (++taken[key] > kPairsOfOneKind) continue;
       // What a thread of the class's own goes on to do is in no footprint.
@@ -53,6 +65,51 @@ void pair_up(const ClassModel& model, const Contract& contract, Survey& survey) 
         survey.independent.emplace_back(one.call.operation, other.call.operation);
       } else {
         survey.pairs.push_back({usable[second], usable[first], key, found});
+      }
+    }
+  }
+}
+
+struct ProbeAccess {
+  uint32_t probe;
+  const Footprint::Access* access;
+};
+
+// Of those that could stand in for each other only the first, or a few if calls may compete for handles.
+llvm::MapVector<uint64_t, llvm::SmallVector<ProbeAccess>> accesses_by_word(
+    const ClassUnderTest& subject, const std::vector<uint32_t>& usable, const Survey& survey) {
+  const ptrdiff_t most_alike = subject.model().resources.size() > 1 ? kPairsOfOneKind : 1;
+  const auto roles_of = [&](uint32_t probe) {
+    return subject.contract().of(survey.probes[probe].call.operation).roles;
+  };
+  llvm::MapVector<uint64_t, llvm::SmallVector<ProbeAccess>> by_word;
+  for (const uint32_t probe : usable) {
+    if (calls_back(subject.model(), survey.probes[probe].call)) continue;
+    for (const Footprint::Access& access : survey.probes[probe].footprint.accesses) {
+      llvm::SmallVector<ProbeAccess>& known = by_word[access.word];
+      const auto is_alike = [&](const ProbeAccess& other) {
+        return other.access->site == access.site && other.access->writes == access.writes &&
+               (other.access->guard == 0) == (access.guard == 0) && roles_of(other.probe) == roles_of(probe);
+      };
+      if (std::ranges::count_if(known, is_alike) < most_alike) known.push_back({probe, &access});
+    }
+  }
+  return by_word;
+}
+
+void find_communications(const ClassUnderTest& subject, const std::vector<uint32_t>& usable, Survey& survey) {
+  llvm::DenseSet<std::tuple<SiteId, SiteId, unsigned>> taken;
+  for (const auto& [word, accesses] : accesses_by_word(subject, usable, survey)) {
+    for (const auto& [writer, write] : accesses) {
+      if (!write->writes) continue;
+      for (const auto& [reader, read] : accesses) {
+        const ProbeCommunication found = {writer, reader, *write, *read};
+        const std::tuple<SiteId, SiteId, unsigned> key = {write->site, read->site, found.is_unguarded()};
+        if (!read->reads || taken.contains(key) ||
+            !may_run_together(subject, survey.probes[writer].call, survey.probes[reader].call))
+          continue;
+        taken.insert(key);
+        survey.communications.push_back(found);
       }
     }
   }
@@ -69,7 +126,11 @@ Survey survey(const ClassUnderTest& subject, Worker& worker, const Scenario& sta
     // What the callback has brought about says nothing of the method.
     if (made.extends() || !calls_back(subject.model(), call)) result.probes.push_back(std::move(made));
   }
-  pair_up(subject.model(), subject.contract(), result);
+  const std::vector<uint32_t> usable = usable_probes(subject.contract(), result);
+  pair_up(subject, usable, result);
+  find_communications(subject, usable, result);
+  if (!result.probes.empty())
+    result.first_free_thread += std::ranges::min_element(result.probes, {}, &Probe::threads)->threads;
   return result;
 }
 

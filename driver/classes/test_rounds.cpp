@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "classes/steering.h"
 #include "support/text.h"
 
 namespace heddle {
@@ -11,6 +12,7 @@ bool may_share_files(const ClassModel& model, const Scenario& scenario, const Re
 }
 
 Examination examine_test(const ClassUnderTest& subject, Worker& worker, const Test& test) {
+  if (test.aim) return examine_steered(subject, worker, test.scenario, test.plan, *test.aim, test.teardown);
   return (test.systematic ? examine_thoroughly : examine)(subject, worker, test.scenario, test.plan,
                                                           test.teardown);
 }
@@ -29,6 +31,7 @@ bool TestRounds::run(std::vector<Test> tests, const Take& take) {
     subject_.explorer().budget().count_tests();
     generator_.learn(test, response.covered, {response.executions, response.events, result->work});
     if (test.systematic) generator_.learn_whether_finished(response.finished);
+    generator_.learn_orders(result->orders);
     generator_.learn_refusals(test.scenario, response.outcomes);
     subject_.learn_points(result->points);
     subject_.learn_serial_runs(result->serial_runs);

@@ -20,7 +20,9 @@ class TestRounds {
   // Given each test in order, with the symptoms that count.
   using Take = std::function<void(const Scenario&, const Examination&, const std::vector<Symptom>&)>;
 
-  TestRounds(ClassUnderTest& subject, Generator& generator) : subject_(subject), generator_(generator) {}
+  TestRounds(ClassUnderTest& subject, Generator& generator) : subject_(subject), generator_(generator) {
+    generator.offer_steered_tests();
+  }
 
   // False if the round went into probes, and made no test.
   bool run(const Take& take) { return run(generator_.next_round(), take); }

@@ -23,4 +23,11 @@ void mine_values(const ClassUnderTest& subject, const Probe& probe, ValuePool& v
   }
 }
 
+void mine_arguments(const ClassModel& model, const Step& call, ValuePool& values) {
+  for_each_value(model, call, [&](const Type& type, const Value& value) {
+    if (type.kind == TypeKind::Integer) values.add_integer(value.number);
+    if (type.kind == TypeKind::String) values.add_string(value.text);
+  });
+}
+
 }  // namespace heddle

@@ -8,5 +8,7 @@
 namespace heddle {
 
 void mine_values(const ClassUnderTest& subject, const Probe& probe, ValuePool& values);
+// Of a call that the project's own tests make.
+void mine_arguments(const ClassModel& model, const Step& call, ValuePool& values);
 
 }  // namespace heddle

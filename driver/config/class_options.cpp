@@ -90,10 +90,16 @@ OptionTable class_option_table(ClassOptions& options) {
   Option build_dir = path_option("build-dir", "DIR", "Where compile_commands.json is", options.build_dir);
   build_dir.letter = 'p';
   build_dir.get = nullptr;
+  Option learn_from =
+      list_option("learn-from", "PROGRAM", "Take constructions, arguments and states from a run of it",
+                  options.learn_from);
+  learn_from.is_path = true;
+  learn_from.get = nullptr;
   return {
       list_option("method", "METHOD", "Call only these methods (a name, or a glob with *)", options.methods),
       list_option("exclude", "METHOD", "Never call these", options.exclude),
       list_option("construct", "ARGS", "Constructor arguments, as C++", options.construct),
+      learn_from,
       role_option(options.one_thread),
       list_option("setup-only", "METHOD", "Called only before the threads start", options.setup_only),
       list_option("may-fail", "METHOD", "May fail, and then do nothing, while another call runs",

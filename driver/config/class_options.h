@@ -37,6 +37,7 @@ struct ClassOptions {
   std::vector<std::string> ends;           // Each is the last use of its handle.
   std::vector<std::string> shares;         // Their handles may be used again, by any thread.
   std::vector<std::string> destroy_after;  // Once one has returned, its caller may destroy the object.
+  std::vector<std::string> learn_from;     // Programs that use the class.
   std::vector<GivenScenario> scenarios;
   uint32_t threads = 0;  // 0: the job decides.
   uint32_t calls = 0;    // Likewise.

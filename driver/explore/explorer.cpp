@@ -173,7 +173,7 @@ Request replay_of(Request found_by, std::vector<Choice> choices) {
   plan.focus.clear();
   plan.waypoints.clear();
   plan.past_steps.clear();
-  plan.trace = plan.coverage = plan.thread_coverage = plan.site_tables = false;
+  plan.trace = plan.outline = plan.coverage = plan.thread_coverage = plan.site_tables = false;
   return found_by;
 }
 

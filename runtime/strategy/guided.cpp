@@ -17,7 +17,7 @@ class Guided final : public Strategy {
   explicit Guided(const Plan& plan) : waypoints_(plan.waypoints), random_(plan.seed) {}
 
   bool begin() override {
-    next_ = 0;
+    next_ = spins_ = steps_of_others_ = 0;
     return true;
   }
 
@@ -36,10 +36,12 @@ class Guided final : public Strategy {
     if (waypoint.thread >= run.slots_used) return candidates.by_default;
     const Thread& wanted = threads[waypoint.thread];
     if (!candidates.enabled.contains(wanted.id)) return unblocker_of(wanted, candidates);
-    if (wanted.spin.repeats > kGuidedRepeats && !candidates.preferred.contains(wanted.id)) {
-      return candidates.by_default;
+    const bool spins = wanted.spin.repeats > kGuidedRepeats && !candidates.preferred.contains(wanted.id);
+    if (spins || steps_of_others_ > 0) return other_than(wanted, candidates);
+    if (waypoint.place == 0 || waypoint.place == place_of(wanted.pending.site)) {
+      ++next_;
+      spins_ = 0;
     }
-    if (waypoint.place == 0 || waypoint.place == place_of(wanted.pending.site)) ++next_;
     return wanted.id;
   }
 
@@ -63,6 +65,16 @@ class Guided final : public Strategy {
       divergence_ = {true, next_, run.steps, self().id, self().pending.site};
   }
 
+  // For ever more steps, since any change makes it look as if the spin had ended.
+  ThreadId other_than(const Thread& spinning, const Candidates& candidates) {
+    if (steps_of_others_ == 0) steps_of_others_ = 1U << std::min(spins_++, 20U);
+    --steps_of_others_;
+    ThreadSet others = candidates.preferred;
+    others.remove(spinning.id);
+    if (others.empty()) steps_of_others_ = 0;
+    return others.empty() ? candidates.by_default : others.from(candidates.current.id);
+  }
+
   static ThreadId unblocker_of(const Thread& blocked, const Candidates& candidates) {
     const ThreadId awaited = awaited_by(blocked);
     return candidates.preferred.contains(awaited) ? awaited : candidates.by_default;
@@ -71,6 +83,8 @@ class Guided final : public Strategy {
   const std::vector<Waypoint>& waypoints_;
   Random random_;
   uint32_t next_ = 0;
+  uint32_t spins_ = 0;  // Of the next waypoint's thread.
+  uint32_t steps_of_others_ = 0;
   uint32_t length_ = 0;
   Divergence divergence_;
 };

@@ -129,7 +129,7 @@ bool Search::begin_from_start() {
       plan.trace && (plan.untraced_calls == 0 || settings.strategy_sees_setup || !scenario_);
   settings.saves_setup = uses_snapshots_ && !settings.strategy_sees_setup && !traces_setup;
   if (plan.trace) {
-    Recorder* recorder = &recorder_.emplace(plan.trace_limit);
+    Recorder* recorder = &recorder_.emplace(plan.trace_limit, plan.outline);
     settings.recorder = traces_setup ? recorder : nullptr;
     settings.recorder_after_setup = traces_setup ? nullptr : recorder;
   }
@@ -187,6 +187,7 @@ void Search::lose_execution(int wait_status) {
 void Search::keep_trace() {
   Response& response = results_.response();
   response.trace = recorder_->finish();
+  if (request_.plan.outline) return;
   for (Thread& thread : std::span(threads, run.slots_used))
     response.trace.threads.push_back(describe_thread(thread));
   response.trace.modules = modules_of_sites();

@@ -10,8 +10,16 @@ namespace heddle::rt {
 namespace {
 
 constexpr size_t kLongTrace = 16384;
+constexpr uint32_t kPassesInOutline = 32;
 
 }  // namespace
+
+bool Recorder::is_repeat(EventKind kind, SiteId site) {
+  if (kind > EventKind::UnlockShared && kind != EventKind::Compare && kind != EventKind::Yield) return false;
+  const auto [index, is_new] = places_.insert(uint64_t{__heddle_frame[-1]} << 32 | site);
+  if (is_new) passes_.push_back(0);
+  return ++passes_[index] > kPassesInOutline;
+}
 
 ContextId Recorder::context_of(SiteId site) {
   std::span<const SiteId> callers = callers_of(self(), site);
@@ -34,6 +42,10 @@ ContextId Recorder::context_of(SiteId site) {
 // Beyond the limit, the second half of the events is a ring.
 Event& Recorder::add(EventKind kind, uintptr_t address, SiteId site, uint64_t value) {
   settle_write();
+  if (is_outline_ && trace_.events.size() >= half_limit_ && is_repeat(kind, site)) {
+    trace_.lacks_repeats = true;
+    return left_out_;
+  }
   const bool is_own = layout::in_slot(self().id, address);
   const Event event{address, value, 0, site, context_of(site), run.point_step, 0, self().id, kind, 0, is_own};
   show_to_debugger(event);
@@ -47,7 +59,7 @@ void Recorder::add_access(EventKind kind, uintptr_t address, size_t size, SiteId
   if (__heddle_records_calls != 0 && (site_attention[site] & kIsPoint) == 0) return settle_write();
   Event& event = add(kind, address, site, 0);
   event.size = std::min<size_t>(size, UINT32_MAX);
-  if (!with_value || address < kPageSize) return;
+  if (!with_value || address < kPageSize || &event == &left_out_) return;
   unsettled_ = &event;
   if (kind == EventKind::Read) settle_write();
 }

@@ -12,7 +12,8 @@ namespace heddle::rt {
 
 class Recorder {
  public:
-  explicit Recorder(uint64_t limit) : half_limit_(std::max<uint64_t>(limit / 2, 1)) {}
+  explicit Recorder(uint64_t limit, bool is_outline = false)
+      : half_limit_(std::max<uint64_t>(limit / 2, 1)), is_outline_(is_outline) {}
 
   // The reference is good until the next event.
   Event& add(EventKind kind, uintptr_t address, SiteId site, uint64_t value);
@@ -48,11 +49,16 @@ class Recorder {
     uint64_t last_event;  // How many events came before the latest such call.
   };
 
+  bool is_repeat(EventKind kind, SiteId site);
   ContextId context_of(SiteId site);
   const Event& event_before_last(size_t distance) const;
 
   Trace trace_;
   uint64_t half_limit_;
+  bool is_outline_;
+  IndexMap places_;
+  std::vector<uint32_t> passes_;  // Of each of those.
+  Event left_out_ = {};
   Event* unsettled_ = nullptr;
   IndexMap context_ids_;
   IndexMap kernel_object_ids_;

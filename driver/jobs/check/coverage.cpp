@@ -33,6 +33,14 @@ std::map<std::pair<std::string, uint32_t>, bool> lines_without_code(const ClassU
   return lines;
 }
 
+std::string communications_note(const Communications& communications) {
+  if (communications.size() == 0) return {};
+  const size_t both_ways = communications.seen_both_ways();
+  return concat("Pairs of a write and a read that it can reach: ", with_commas(both_ways), " of ",
+                with_commas(communications.size()), " (", 100 * both_ways / communications.size(),
+                " %) were seen to run both ways round.");
+}
+
 }  // namespace
 
 void Coverage::add(const Scenario& scenario) {
@@ -193,7 +201,7 @@ std::string Coverage::pairs_note(const Generator& generator) const {
       if (other < one || (contract.of(one).roles & contract.of(other).roles) != 0) continue;
       if (pairs_.contains({one, other})) {
         ++tested;
-      } else if (generator.independent().contains({one, other})) {
+      } else if (generator.probed().independent.contains({one, other})) {
         ++independent;
       } else {
         missed.push_back(concat(model.operations[one].name, " ∥ ", model.operations[other].name));
@@ -248,6 +256,7 @@ void Coverage::summarise(const Generator& generator, const std::string& prefix, 
     note(concat("Prefixes: up to ", counted(longest_prefix_, "call"), ", from ",
                 counted(generator.tree().size(), "state"), "."));
     note(pairs_note(generator));
+    note(communications_note(generator.probed().communications));
     note(lines_note(generator, scope));
   }
   if (ended_early_ > 0) {

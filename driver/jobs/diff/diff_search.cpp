@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "classes/protocol.h"
+#include "classes/starting_scenario.h"
 #include "scenario/text.h"
 
 namespace heddle {

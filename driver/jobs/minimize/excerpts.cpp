@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "jobs/minimize/past_steps.h"
+#include "classes/lift/past_steps.h"
 #include "jobs/minimize/trial.h"
 #include "scenario/edit.h"
 #include "scenario/supply.h"
@@ -38,7 +38,7 @@ Excerpts::Excerpts(const ClassModel& model, const LiftedTest& lifted, uint64_t s
     for (const uint32_t call : whole_.threads[thread]) thread_of_[call] = thread;
   }
   for (const PastStep& step : lifted.draft.past_steps) {
-    if (step.place != kNowhere) failure_ = step.track;
+    if (step.place != kUnreachedPlace) failure_ = step.track;
   }
   failure_ = order_.empty() ? 0 : moment_of_[failure_];
 }
@@ -53,7 +53,7 @@ Items Excerpts::pick_threads(size_t moment, size_t count) {
     if (threads.size() < count && is_new && random_.chance(chance)) threads.push_back(thread);
   };
   auto step = std::find_if(steps.rbegin(), steps.rend(), [&](const PastStep& one) {
-    return one.track == order_[moment] && one.place != kNowhere;
+    return one.track == order_[moment] && one.place != kUnreachedPlace;
   });
   const bool by_recency = made_ < 8 || random_.chance(0.6);
   for (; by_recency && step != steps.rend() && threads.size() < count; ++step) {

@@ -3,7 +3,7 @@
 // be decided, but for an excerpt it can.
 #pragma once
 
-#include "jobs/minimize/lift.h"
+#include "classes/lift/lift.h"
 #include "scenario/order.h"
 #include "support/delta.h"
 #include "support/random.h"

@@ -5,8 +5,8 @@
 
 #include "classes/confirm.h"
 #include "classes/fired_rules.h"
+#include "classes/lift/past_steps.h"
 #include "explore/follow_up.h"
-#include "jobs/minimize/past_steps.h"
 #include "jobs/minimize/reduce_schedule.h"
 #include "jobs/minimize/reduce_test.h"
 #include "jobs/replay/replay.h"

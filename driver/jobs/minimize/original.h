@@ -2,7 +2,7 @@
 #pragma once
 
 #include "classes/examine.h"
-#include "jobs/minimize/class_code.h"
+#include "classes/lift/class_code.h"
 #include "report/diagnose.h"
 #include "report/finding.h"
 

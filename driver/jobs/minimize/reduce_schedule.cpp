@@ -5,9 +5,9 @@
 #include <set>
 #include <utility>
 
+#include "classes/lift/past_steps.h"
 #include "classes/serial_orders.h"
 #include "jobs/minimize/original.h"
-#include "jobs/minimize/past_steps.h"
 #include "report/describe.h"
 
 namespace heddle {

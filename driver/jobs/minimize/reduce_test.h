@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "jobs/minimize/lift.h"
+#include "classes/lift/lift.h"
 #include "jobs/minimize/original.h"
 #include "jobs/minimize/trial.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "jobs/minimize/past_steps.h"
+#include "classes/lift/past_steps.h"
 #include "report/describe.h"
 
 namespace heddle {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "classes/examine.h"
-#include "jobs/minimize/draft.h"
+#include "classes/lift/draft.h"
 
 namespace heddle {
 

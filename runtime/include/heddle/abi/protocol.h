@@ -175,6 +175,9 @@ struct Plan {
   // The trace may leave out so many calls of a scenario's prefix.
   uint32_t untraced_calls = 0;
   bool untraced_suffix = false;
+  // The trace is only to show what is accessed where. Past half its limit it leaves out what loops repeat,
+  // and nothing is symbolised.
+  bool outline = false;
   bool coverage = false;
   bool thread_coverage = false;  // Fill Response::covered, site_threads, unseen_calls and interleavings.
   bool fingerprint = false;      // Fill Outcome::fingerprint.
@@ -186,7 +189,7 @@ struct Plan {
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
           past_steps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
           resumptions, worker_memory, from_start, untraced_calls, most_repeats, allow_misuse, memory_model,
-          stronger_orders, simulate_kernel, changed_files, untraced_suffix, call_limit);
+          stronger_orders, simulate_kernel, changed_files, untraced_suffix, call_limit, outline);
   }
 };
 

@@ -128,6 +128,7 @@ struct Trace {
   // Beyond Plan::trace_limit the middle is dropped: this many events are missing before events[gap_at].
   uint64_t dropped = 0;
   uint64_t gap_at = 0;
+  bool lacks_repeats = false;  // See Plan::outline.
   std::vector<ContextNode> contexts;
   std::vector<ThreadReport> threads;     // By ThreadId.
   std::vector<Symbol> native_frames;     // Where a crash lies outside instrumented code; innermost first.
@@ -141,7 +142,7 @@ struct Trace {
 
   void fields(auto& visit) {
     visit(events, dropped, gap_at, contexts, threads, native_frames, globals, calls, modules,
-          default_suppressions, weak_accesses, system_calls, kernel_objects);
+          default_suppressions, weak_accesses, system_calls, kernel_objects, lacks_repeats);
   }
 };
 

@@ -1,4 +1,4 @@
-#include "jobs/minimize/handles.h"
+#include "classes/lift/handles.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "jobs/minimize/arguments.h"
+#include "classes/lift/arguments.h"
 
 #include <algorithm>
 #include <utility>

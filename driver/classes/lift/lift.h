@@ -1,4 +1,4 @@
-// Turns the calls that a stress test made on a class into a scenario.
+// Turns the calls that a program made on a class into the steps of a scenario.
 #pragma once
 
 #include <set>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "classes/class_under_test.h"
-#include "jobs/minimize/draft.h"
+#include "classes/lift/draft.h"
 
 namespace heddle {
 
@@ -23,5 +23,9 @@ struct LiftedTest {
 // `traced` is from trace_steps, with these sites and points. Throws Error if it has no call on the class.
 LiftedTest lift(const ClassUnderTest& subject, const Response& traced, const SiteTable& sites,
                 const std::vector<SiteIdentity>& points);
+
+// The calls that returned, with their constructors, in the order in which they began.
+std::vector<Step> lift_in_order(const ClassUnderTest& subject, const Response& traced,
+                                const SiteTable& sites);
 
 }  // namespace heddle

@@ -1,4 +1,4 @@
-#include "jobs/minimize/draft.h"
+#include "classes/lift/draft.h"
 
 #include <algorithm>
 #include <utility>

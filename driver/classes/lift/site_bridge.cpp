@@ -1,4 +1,4 @@
-#include "jobs/minimize/site_bridge.h"
+#include "classes/lift/site_bridge.h"
 
 #include <algorithm>
 #include <set>

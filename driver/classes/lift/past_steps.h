@@ -10,7 +10,7 @@
 namespace heddle {
 
 // A place that no operation has. It holds back a call that was still running when the trace ended.
-inline constexpr uint32_t kNowhere = 1;
+inline constexpr uint32_t kUnreachedPlace = 1;
 
 // One execution with its calls, and without the accesses that are not scheduling points. Throws Error if even
 // that is too long.

@@ -1,4 +1,4 @@
-#include "jobs/minimize/lift.h"
+#include "classes/lift/lift.h"
 
 #include <algorithm>
 #include <deque>
@@ -7,12 +7,12 @@
 #include <optional>
 #include <utility>
 
+#include "classes/lift/arguments.h"
+#include "classes/lift/class_code.h"
+#include "classes/lift/handles.h"
+#include "classes/lift/past_steps.h"
+#include "classes/lift/site_bridge.h"
 #include "explore/names.h"
-#include "jobs/minimize/arguments.h"
-#include "jobs/minimize/class_code.h"
-#include "jobs/minimize/handles.h"
-#include "jobs/minimize/past_steps.h"
-#include "jobs/minimize/site_bridge.h"
 #include "scenario/edit.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -66,17 +66,8 @@ class Lifter {
     }
   }
 
-  LiftedTest run(const std::vector<SiteIdentity>& points) {
-    const Trace& trace = traced_.trace;
-    const std::vector<TracedStep> steps = steps_of(traced_);
-    auto step = steps.begin();
-    auto call = trace.calls.begin();
-    for (size_t index = 0; index <= trace.events.size(); ++index) {
-      for (; call != trace.calls.end() && call->event == index; ++call) enter(*call);
-      const bool starts_step = step != steps.end() && step->event == index;
-      if (index < trace.events.size()) follow(trace.events[index], starts_step ? &*step++ : nullptr);
-    }
-    close_running_calls();
+  LiftedTest as_test(const std::vector<SiteIdentity>& points) {
+    follow_trace();
     if (calls_.empty()) {
       throw Error(concat("the program made no call on ", model_.name,
                          " that could be recorded; check --class, and build the program with full debug "
@@ -88,7 +79,31 @@ class Lifter {
     return std::move(result_);
   }
 
+  std::vector<Step> in_order() {
+    follow_trace();
+    std::vector<Step> steps = std::move(result_.draft.scenario.prefix);
+    for (LiftedCall& call : calls_) {
+      call.call.after.clear();
+      if (!call.cut_short) steps.push_back(std::move(call.call));
+    }
+    std::ranges::sort(steps, {}, &Step::id);
+    return steps;
+  }
+
  private:
+  void follow_trace() {
+    const Trace& trace = traced_.trace;
+    const std::vector<TracedStep> steps = steps_of(traced_);
+    auto step = steps.begin();
+    auto call = trace.calls.begin();
+    for (size_t index = 0; index <= trace.events.size(); ++index) {
+      for (; call != trace.calls.end() && call->event == index; ++call) enter(*call);
+      const bool starts_step = step != steps.end() && step->event == index;
+      if (index < trace.events.size()) follow(trace.events[index], starts_step ? &*step++ : nullptr);
+    }
+    close_running_calls();
+  }
+
   bool is_inside(SiteId site) {
     const auto [entry, is_new] = site_is_inside_.try_emplace(site);
     if (is_new) entry->second = code_.frame_in(sites_.frames(site)) != nullptr;
@@ -283,7 +298,7 @@ class Lifter {
     note_uses(*call);
     running_[recorded.thread] = last_call_[recorded.thread] = calls_.size();
     calls_.push_back({std::move(*call), recorded.thread});
-    steps_.push_back({kNowhere, static_cast<uint32_t>(calls_.size() - 1), 0});
+    steps_.push_back({kUnreachedPlace, static_cast<uint32_t>(calls_.size() - 1), 0});
   }
 
   void follow(const Event& event, const TracedStep* step) {
@@ -308,7 +323,7 @@ class Lifter {
       const auto running = running_.extract(thread);
       if (!running || std::ranges::none_of(stack, [&](SiteId site) { return is_inside(site); })) return;
       calls_[running.mapped()].cut_short = calls_[running.mapped()].has_steps = true;
-      unfinished_.push_back({kNowhere, running.mapped(), 0});
+      unfinished_.push_back({kUnreachedPlace, running.mapped(), 0});
     };
     hold_back(outcome.thread, outcome.stack);
     for (size_t thread = 0; thread < traced_.trace.threads.size(); ++thread) {
@@ -328,7 +343,7 @@ class Lifter {
         resumed == steps_.end() ? std::nullopt : std::optional(resumed->track);
     std::map<ThreadId, std::vector<Step>> threads;
     for (auto step = steps_.begin(); step != steps_.end(); ++step) {
-      if (step->place != kNowhere) continue;
+      if (step->place != kUnreachedPlace) continue;
       const LiftedCall& call = calls_[step->track];
       const bool alone = first == steps_.end();
       if (step < first && !alone && step->track != overlapping) {
@@ -353,9 +368,10 @@ class Lifter {
     }
 
     // A call without a scheduling point gets one from the harness, and takes it where it began.
-    std::erase_if(
-        steps_, [&](const PastStep& step) { return step.place == kNowhere && calls_[step.track].has_steps; });
-    for (PastStep& step : steps_) step.place = step.place == kNowhere ? 0 : step.place;
+    std::erase_if(steps_, [&](const PastStep& step) {
+      return step.place == kUnreachedPlace && calls_[step.track].has_steps;
+    });
+    for (PastStep& step : steps_) step.place = step.place == kUnreachedPlace ? 0 : step.place;
     steps_.insert(steps_.end(), unfinished_.begin(), unfinished_.end());
     std::set<StepId> concurrent;
     for (const std::vector<Step>& thread : scenario.threads) {
@@ -389,7 +405,8 @@ class Lifter {
   ThreadId thread_ = 0;  // Of the call that is being decoded.
   StepId last_id_ = kNoStep;
   std::vector<LiftedCall> calls_;
-  std::vector<PastStep> steps_;  // Tracks index calls_. Until the end, kNowhere marks where a call begins.
+  std::vector<PastStep>
+      steps_;  // Tracks index calls_. Until the end, kUnreachedPlace marks where a call begins.
   std::vector<PastStep> unfinished_;
   LiftedTest result_;
 };
@@ -398,7 +415,12 @@ class Lifter {
 
 LiftedTest lift(const ClassUnderTest& subject, const Response& traced, const SiteTable& sites,
                 const std::vector<SiteIdentity>& points) {
-  return Lifter(subject, traced, sites).run(points);
+  return Lifter(subject, traced, sites).as_test(points);
+}
+
+std::vector<Step> lift_in_order(const ClassUnderTest& subject, const Response& traced,
+                                const SiteTable& sites) {
+  return Lifter(subject, traced, sites).in_order();
 }
 
 }  // namespace heddle

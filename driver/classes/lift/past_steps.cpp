@@ -1,4 +1,4 @@
-#include "jobs/minimize/past_steps.h"
+#include "classes/lift/past_steps.h"
 
 #include <algorithm>
 #include <map>
@@ -69,8 +69,8 @@ std::vector<PastStep> past_steps_of_calls(const Response& traced, const SiteTabl
     if (event.kind == EventKind::CallEnd) running.erase(event.thread);
   }
   const auto failing = running.extract(traced.outcomes.front().thread);
-  if (failing) past_steps.push_back({kNowhere, failing.mapped(), 0});
-  for (const auto& [thread, call] : running) past_steps.push_back({kNowhere, call, 0});
+  if (failing) past_steps.push_back({kUnreachedPlace, failing.mapped(), 0});
+  for (const auto& [thread, call] : running) past_steps.push_back({kUnreachedPlace, call, 0});
   return past_steps;
 }
 
@@ -80,9 +80,9 @@ std::vector<PastStep> past_steps_of_threads(const Response& traced, const SiteTa
     const Event& event = traced.trace.events[step.event];
     past_steps.push_back({place_at(sites, event.site), event.thread, step.disturbances});
   }
-  past_steps.push_back({kNowhere, traced.outcomes.front().thread, 0});
+  past_steps.push_back({kUnreachedPlace, traced.outcomes.front().thread, 0});
   for (uint32_t thread = 0; thread < traced.trace.threads.size(); ++thread) {
-    past_steps.push_back({kNowhere, thread, 0});
+    past_steps.push_back({kUnreachedPlace, thread, 0});
   }
   return past_steps;
 }

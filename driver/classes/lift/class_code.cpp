@@ -1,4 +1,4 @@
-#include "jobs/minimize/class_code.h"
+#include "classes/lift/class_code.h"
 
 #include <algorithm>
 
