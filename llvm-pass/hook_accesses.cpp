@@ -24,12 +24,12 @@ bool is_vtable(const llvm::Value* value) {
 }  // namespace
 
 void announce_access(HookBuilder& builder, SiteKind kind, llvm::Value* address, llvm::Value* size,
-                     int operand) {
+                     int operand, uint16_t flags) {
   if (!builder.function().is_shared(address)) return;
   const bool reads = kind == SiteKind::Read;
   const auto* known = llvm::dyn_cast<llvm::ConstantInt>(size);
   if (known != nullptr && known->isZero()) return;
-  llvm::Value* site = builder.site({.kind = kind, .operand = operand});
+  llvm::Value* site = builder.site({.kind = kind, .operand = operand, .flags = flags});
   if (known != nullptr && known->getZExtValue() <= sizeof(uint64_t)) {
     builder.hook(reads ? "read" : "write", {address, builder.getInt32(known->getZExtValue()), site});
   } else {
@@ -46,7 +46,8 @@ void hook_access(HookBuilder& builder, llvm::Instruction& access) {
     return;
   }
   announce_access(builder, store != nullptr ? SiteKind::Write : SiteKind::Read, address,
-                  builder.getInt64(builder.size_of(llvm::getLoadStoreType(&access))), 0);
+                  builder.getInt64(builder.size_of(llvm::getLoadStoreType(&access))), 0,
+                  access.isVolatile() ? kSiteIsVolatile : 0);
 }
 
 void hook_block(HookBuilder& builder, llvm::Instruction& block) {

@@ -76,7 +76,7 @@ void replace(llvm::Instruction& instruction, llvm::Value* value);
 
 // A plain access of this many bytes, if another thread could see it.
 void announce_access(HookBuilder& builder, SiteKind kind, llvm::Value* address, llvm::Value* size,
-                     int operand);
+                     int operand, uint16_t flags = 0);
 
 // One for each Operation.
 void hook_access(HookBuilder& builder, llvm::Instruction& access);

@@ -71,7 +71,7 @@ bool races_are_ignored(const InlineChain& chain) {
   return false;
 }
 
-uint8_t flags_of(const InlineChain& chain, const SiteDescription& site) {
+uint16_t flags_of(const InlineChain& chain, const SiteDescription& site) {
   const bool is_atomic = site.kind >= SiteKind::AtomicLoad && site.kind <= SiteKind::AtomicUpdate;
   // The program's own atomics are reached through std::atomic, std::atomic_ref and their helpers.
   const SourceFunction& innermost = *chain.back()->function;
@@ -103,8 +103,8 @@ uint32_t SiteTable::add(const InlineChain& chain, const SiteDescription& site) {
        .object = intern(site.object.empty() ? object_of(chain, site.operand) : site.object.str()),
        .callee = intern(site.callee),
        .kind = site.kind,
-       .flags = flags_of(chain, site),
-       .reserved = 0});
+       .reserved = 0,
+       .flags = flags_of(chain, site)});
   return sites_.size() - 1;
 }
 

@@ -16,7 +16,7 @@ struct SiteDescription {
   SiteKind kind;
   int operand = -1;  // The argument that names the object, if not the instruction's subject.
   llvm::StringRef callee = {};
-  uint8_t flags = 0;
+  uint16_t flags = 0;
   llvm::StringRef object = {};  // In place of what the source calls the operand.
 };
 

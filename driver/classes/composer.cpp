@@ -72,9 +72,12 @@ std::vector<Step> Composer::with_callbacks(const Scenario& state, const std::vec
   const ClassModel& model = subject_.model();
   const Supply supply(model, state);
   std::vector<Step> found;
+  std::vector<Step> throwing;
   for (const Step& call : calls) {
     for (size_t index = 0; index < call.arguments.size(); ++index) {
       const std::vector<Form>& forms = model.operations[call.operation].parameters[index].type.forms;
+      if (const auto form = std::ranges::find(forms, Form::Role::Throwing, &Form::role); form != forms.end())
+        throwing.emplace_back(call).arguments[index] = {form - forms.begin()};
       const auto form = std::ranges::find(forms, Form::Role::Calling, &Form::role);
       if (form == forms.end()) continue;
       for (const uint32_t method : model.methods()) {
@@ -97,6 +100,7 @@ std::vector<Step> Composer::with_callbacks(const Scenario& state, const std::vec
   }
   random_.shuffle(found);
   found.resize(std::min(found.size(), kMostCallbackProbes));
+  if (!throwing.empty()) found.push_back(random_.pick(throwing));
   return found;
 }
 

@@ -23,7 +23,7 @@ class Composer {
 
   // The calls to probe a state with: for each method and receiver so many plain ones, and two at random.
   std::vector<Step> probes_for(const Scenario& state, size_t plain);
-  // Some of those calls again, with a callback that calls the object.
+  // Some of those calls again, with a callback that calls the object, or throws.
   std::vector<Step> with_callbacks(const Scenario& state, const std::vector<Step>& calls);
 
   // Adds threads and calls until the scenario has about this shape. Most come from a few methods, those that

@@ -98,6 +98,16 @@ bool acts_in_callback(const ClassUnderTest& subject, const Scenario& scenario) {
   return found;
 }
 
+// Calls that wait for one computation may all get its exception, which in a serial order only one does.
+bool throws_in_callback(const ClassUnderTest& subject, const std::vector<Step>& calls) {
+  if (!subject.contract().uses(Rule::ThrowingCallback) || !subject.recipe().options.scenarios.empty())
+    return false;
+  const auto call = std::ranges::find_if(
+      calls, [&](const Step& one) { return passes_form(subject.model(), one, Form::Role::Throwing); });
+  if (call != calls.end()) subject.contract().note(Rule::ThrowingCallback, call->operation);
+  return call != calls.end();
+}
+
 // Making the token is a step of its own, outside the call.
 bool races_with_token(const ClassUnderTest& subject, const Scenario& scenario) {
   if (scenario.threads.size() < 2 || !subject.contract().uses(Rule::Token)) return false;
@@ -240,9 +250,9 @@ TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
   const std::vector<Step> calls = all_calls(model, scenario);
   TestRules rules;
   rules.calls_back = std::ranges::any_of(calls, [&](const Step& call) { return calls_back(model, call); });
-  const bool compares = contract.consistency() != ConsistencyModel::Safety &&
-                        !races_with_token(subject, scenario) &&
-                        !(rules.calls_back && acts_in_callback(subject, scenario));
+  const bool compares =
+      contract.consistency() != ConsistencyModel::Safety && !races_with_token(subject, scenario) &&
+      !(rules.calls_back && (acts_in_callback(subject, scenario) || throws_in_callback(subject, calls)));
   rules.scenario = encode(model, scenario);
   if (model.has_reference) rules.reference = encode(model, scenario, Target::Reference);
   rules.quiescent = contract.consistency() == ConsistencyModel::Quiescent;

@@ -13,7 +13,9 @@
 namespace heddle {
 namespace {
 
+// After the first, smaller tests get only the schedule at hand. After the second, the search goes on.
 constexpr uint64_t kShrinkWork = 50'000'000;
+constexpr uint64_t kMostShrinkWork = 80'000'000;
 constexpr uint64_t kLeastShrinkExecutions = 200;
 
 // Where the schedule preempts: a smaller test most likely fails by switching at the same sites.
@@ -60,6 +62,7 @@ class SymptomShrinker {
     for (uint32_t bound = 0; bound < std::min(preemptions, 3U); ++bound) {
       Plan plan = fresh_plan(StrategyKind::Bounded);
       plan.bound = bound;
+      plan.events = kShrinkWork;
       plan.executions = 10 * kLeastShrinkExecutions;
       if (adopt(examine(subject_, worker_, best_.scenario, plan))) break;
     }
@@ -72,6 +75,10 @@ class SymptomShrinker {
     plan.executions = executions_;
     plan.focus = focus_;
     return plan;
+  }
+
+  void stop_if_spent() const {
+    if (work_ > kMostShrinkWork) throw Stopped();
   }
 
   bool adopt(Examination examination) {
@@ -87,6 +94,7 @@ class SymptomShrinker {
   }
 
   bool still_fails(const Scenario& scenario) {
+    stop_if_spent();
     // The same schedule often fits, and a rare one would be hard to find again.
     if (adopt(examine(subject_, worker_, scenario, best_.replay.plan))) return true;
     if (work_ > kShrinkWork) return false;
@@ -94,7 +102,10 @@ class SymptomShrinker {
   }
 
   void cut_switches() {
+    stop_if_spent();
     const StillShows ends_alike = [&](const Response& response) {
+      work_ += work_of(response);
+      stop_if_spent();
       if (best_.race) {
         return std::ranges::any_of(response.races,
                                    [&](const Race& race) { return same_sites(race, *best_.race); });

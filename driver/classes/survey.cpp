@@ -124,7 +124,8 @@ Survey survey(const ClassUnderTest& subject, Worker& worker, const Scenario& sta
     Probe made = probe(subject, worker, state, call, options);
     result.work += made.work;
     // What the callback has brought about says nothing of the method.
-    if (made.extends() || !calls_back(subject.model(), call)) result.probes.push_back(std::move(made));
+    const bool has_ended = made.ending == Ending::Completed && made.is_usable();
+    if (has_ended || !calls_back(subject.model(), call)) result.probes.push_back(std::move(made));
   }
   const std::vector<uint32_t> usable = usable_probes(subject.contract(), result);
   pair_up(subject, usable, result);

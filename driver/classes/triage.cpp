@@ -9,6 +9,7 @@
 #include "classes/footprint.h"
 #include "classes/shrink.h"
 #include "explore/follow_up.h"
+#include "report/causes.h"
 #include "report/describe.h"
 #include "report/manner.h"
 #include "support/text.h"
@@ -113,9 +114,13 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
     if (symptom.outcome.ending == Ending::Blocked) subject_.raise_limits();
     return reject(symptom);
   }
-  const Symptom small = shrink(subject_, worker, symptom);
-  if (is_known_fault(small, symptom)) return false;
-  if (excuses_unsynchronised(subject_, worker, small)) {
+  // A further race of one cause gets only a line in the report.
+  const std::string member =
+      symptom.race ? raced_member(sketch_race(*symptom.race, subject_.sites(), {})) : "";
+  const bool is_further = !member.empty() && raced_members_.contains(member);
+  const Symptom small = is_further ? symptom : shrink(subject_, worker, symptom);
+  if (!is_further && is_known_fault(small, symptom)) return false;
+  if (!is_further && excuses_unsynchronised(subject_, worker, small)) {
     // The same two sites may also race in calls that do synchronise.
     if (!small.race) remember(small, "");
     return false;
@@ -124,6 +129,7 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
   if (!finding) finding = confirm_symptom(subject_, worker, symptom);
   if (!finding) return reject(symptom);
   if (finding->in_doubt && rejected_.contains(appearance_of(symptom))) return pass_over(symptom);
+  raced_members_.insert(member);
   remember(small, finding->id);
   remember(symptom, finding->id);
   if (reporter_.wants_passing()) finding->passing = nearest_passing(subject_.explorer(), *finding);

@@ -47,6 +47,7 @@ class Triage {
   std::map<std::string, std::vector<Known>> known_;  // By appearance.
   std::map<std::string, Backoff> rejections_;
   std::set<std::string> rejected_;  // Appearances.
+  std::set<std::string> raced_members_;
 };
 
 }  // namespace heddle

@@ -60,6 +60,8 @@ constexpr RuleRow kRuleTable[] = {
     {Rule::CallingBack, Weakens, "calling-back",
      "A callback that calls a method which is not `const`, or which takes a callback",
      "no result is compared in a test where a callback calls it", ""},
+    {Rule::ThrowingCallback, Weakens, "throwing-callback", "A generated callback that throws",
+     "no result is compared in a test where its callback throws", "--scenario"},
     {Rule::CrossedCallbacks, Weakens, "crossed-callbacks",
      "A hang of two objects whose callbacks call each other, unless they can be called as functions, as "
      "signals can",
@@ -126,6 +128,10 @@ constexpr RuleRow kRuleTable[] = {
      "*unlock"},
     {Rule::BeginEnd, Weakens, "begin-end", "A method that returns a pointer or an iterator", kUncalled,
      "--method", "*begin *end"},
+    {Rule::Iteration, Weakens, "iteration", "`begin` and `end`",
+     "a loop over the object runs beside other calls only if its iterator has a destructor, and its result "
+     "is then not compared",
+     "--method elements"},
     {Rule::Assignment, Weakens, "assignment", "The body of an assignment or a `swap`", kUncalled, "--method",
      "", "", "lock guard"},
     {Rule::Friend, Weakens, "friend", "The body of a friend that is no operator", kUncalled, "--method", "",

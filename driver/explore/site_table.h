@@ -32,7 +32,7 @@ using Stack = std::vector<Frame>;  // Innermost first.
 struct Site {
   SiteIdentity identity = 0;
   SiteKind kind = SiteKind::Call;
-  uint8_t flags = 0;
+  uint16_t flags = 0;
   std::string_view object;
   std::string_view callee;    // A linkage name.
   std::string_view function;  // The linkage name of the innermost frame.

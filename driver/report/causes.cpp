@@ -1,5 +1,7 @@
 #include "report/causes.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 #include <set>
 #include <tuple>
@@ -36,14 +38,30 @@ auto rank_of(const Cause& cause) {
       cause.others.empty() ? cause.head->kind : std::min(cause.head->kind, cause.others.front()->kind);
   const Finding* first = cause.head;
   for (const Finding* other : cause.others) first = std::min(first, other);
-  return std::tuple(cause.head->details.contains(kRanksLower), worst, first);
+  const Details& details = cause.head->details;
+  return std::tuple(details.contains(kRanksLower), worst, details.contains(kIsVolatile), first);
 }
 
 }  // namespace
 
+std::string raced_member(const Finding& finding) {
+  if (finding.kind != FindingKind::DataRace) return {};
+  if (finding.details.contains(kIsVolatile)) return kIsVolatile;
+  const llvm::StringRef variable = finding.variable;
+  // `*out` and `data[i]` may be anything.
+  const llvm::StringRef member = variable.substr(variable.find_last_of(".>") + 1);
+  return llvm::all_of(member, [](char letter) { return llvm::isAlnum(letter) || letter == '_'; })
+             ? member.str()
+             : "";
+}
+
 bool have_one_cause(const Finding& one, const Finding& other) {
   if (one.related_race == other.id || other.related_race == one.id) return true;
-  if (!share_detail(one, other, "class")) return false;
+  if (detail_of(one, "class") != detail_of(other, "class")) return false;
+  if (share_detail(one, other, kIsVolatile)) return true;
+  if (!one.details.contains("class")) return false;
+  if (const std::string member = raced_member(one); !member.empty() && member == raced_member(other))
+    return true;
   if (!is_hang(one.kind) || !is_hang(other.kind)) {
     const auto line = line_at_fault(one);
     return share_detail(one, other, "culprits") || (line && line == line_at_fault(other));
@@ -51,6 +69,18 @@ bool have_one_cause(const Finding& one, const Finding& other) {
   // The culprits of a hang are named with their callers, which differ for each wrapper of one function.
   const auto lines = waiting_lines(one);
   return !lines.empty() && lines == waiting_lines(other);
+}
+
+// A race explains what its culprit breaks, also in executions that were seen before it or without it.
+void relate_by_culprit(std::vector<Finding>& findings) {
+  for (Finding& finding : findings) {
+    if (finding.kind == FindingKind::DataRace || !finding.related_race.empty()) continue;
+    const auto race = std::ranges::find_if(findings, [&](const Finding& other) {
+      return other.kind == FindingKind::DataRace && share_detail(finding, other, "culprits");
+    });
+    if (race != findings.end())
+      finding.related_race = race->related_race.empty() ? race->id : race->related_race;
+  }
 }
 
 std::vector<Cause> causes_of(const std::vector<Finding>& findings) {

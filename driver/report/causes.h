@@ -1,15 +1,23 @@
 // Which findings have one cause, and the order in which they are listed.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "report/finding.h"
 
 namespace heddle {
 
-// Whether the two have the same culprits, or wait or free memory at the same lines, or one is the other's
-// related race.
+// What races of one class share if they have one cause: the last name of their variable, or that it is
+// volatile. Empty for any other finding, and if the variable has no name.
+std::string raced_member(const Finding& finding);
+
+// Whether the two have the same culprits or raced member, or wait or free memory at the same lines, or one is
+// the other's related race.
 bool have_one_cause(const Finding& one, const Finding& other);
+
+// Gives each finding that has none the related race of its culprit.
+void relate_by_culprit(std::vector<Finding>& findings);
 
 struct Cause {
   const Finding* head;

@@ -146,6 +146,17 @@ std::string library_explanation(const Race& race) {
       "__tsan_acquire after the other.");
 }
 
+void note_volatile(const Race& race, const SiteTable& sites, Finding& finding) {
+  const auto serves_as_atomic = [&](const RaceAccess& access) {
+    return access.atomic || (sites.site(access.site).flags & kSiteIsVolatile) != 0;
+  };
+  if (!serves_as_atomic(race.earlier) || !serves_as_atomic(race.later)) return;
+  finding.details[kIsVolatile] = true;
+  finding.explanation.emplace_back(
+      "A volatile variable serves as an atomic here, but orders nothing. Other such races are listed with "
+      "it.");
+}
+
 void describe_misuse(const Execution& execution, Finding& finding) {
   const Outcome& outcome = execution.outcome;
   finding.variable = place_of(outcome.stack, *execution.sites).object;
@@ -183,6 +194,7 @@ Finding sketch_race(const Race& race, const SiteTable& sites, const Methods& met
   finding.stack = sites.frames(access_stack(race.later));
   finding.count = race.count;
   set_fault(finding, race_fault(race, sites));
+  note_volatile(race, sites, finding);
   const auto [low, high] = std::minmax(race.earlier.site, race.later.site);
   finding.id = make_id(finding.kind, {"sketch", concat(low, ' ', high)});
   return finding;
@@ -244,6 +256,7 @@ Finding describe_race(const ExecutionPtr& execution, const Race& race, const Met
   }
   finding.explanation = {race.library.empty() ? race_explanation(*execution, race)
                                               : library_explanation(race)};
+  note_volatile(race, sites, finding);
   if (!race.library.empty()) finding.details["unseen_library"] = file_name(race.library);
   return finding;
 }

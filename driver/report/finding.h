@@ -20,6 +20,7 @@ using Detail = std::variant<bool, int64_t, double, std::string, std::vector<std:
 using Details = std::map<std::string, Detail>;
 
 inline constexpr const char* kNotConfirmed = "not confirmed";  // A Finding::excuse.
+inline constexpr const char* kIsVolatile = "volatile";         // A detail of a race.
 inline constexpr const char* kExpectationLabel = "the expectation";
 
 struct Timelines;

@@ -25,22 +25,6 @@ std::pair<SiteIdentity, SiteIdentity> race_sites(const Race& race, const SiteTab
   return std::minmax({sites.site(race.earlier.site).identity, sites.site(race.later.site).identity});
 }
 
-// A race explains what its culprit breaks, also in executions that were seen before it or without it.
-void relate_by_culprit(std::vector<Finding>& findings) {
-  for (Finding& finding : findings) {
-    const auto culprits = finding.details.find("culprits");
-    if (finding.kind == FindingKind::DataRace || !finding.related_race.empty() ||
-        culprits == finding.details.end())
-      continue;
-    const auto race = std::ranges::find_if(findings, [&](const Finding& other) {
-      const auto theirs = other.details.find("culprits");
-      return other.kind == FindingKind::DataRace && theirs != other.details.end() && *theirs == *culprits;
-    });
-    if (race != findings.end())
-      finding.related_race = race->related_race.empty() ? race->id : race->related_race;
-  }
-}
-
 std::set<std::string> racing_functions(const Finding& race) {
   std::set<std::string> functions;
   if (const Frame* frame = user_frame(race.stack)) functions.insert(frame->function);

@@ -94,8 +94,9 @@ void rebind(const ClassModel& model, Step& step, const std::function<StepId(cons
 void for_each_value(const ClassModel& model, const Step& step,
                     const std::function<void(const Type&, const Value&)>& visit);
 bool passes_form(const ClassModel& model, const Step& step, Form::Role role);
+// With a callback that makes calls, or throws.
 inline bool calls_back(const ClassModel& model, const Step& step) {
-  return passes_form(model, step, Form::Role::Calling);
+  return passes_form(model, step, Form::Role::Calling) || passes_form(model, step, Form::Role::Throwing);
 }
 
 }  // namespace heddle

@@ -21,7 +21,9 @@ namespace {
   fail(Ending::MemoryError, site, message, details);
 }
 
-[[noreturn, gnu::noinline]] void report_bad_access(uintptr_t address, const char* action, SiteId site) {
+[[gnu::noinline]] void report_bad_access(uintptr_t address, const char* action, SiteId site) {
+  if (settings.allows_bad_access && settings.recorder != nullptr)
+    return settings.recorder->add_bad_access(site);
   const BlockHeader* block = block_before(address);
   // The last bytes before a block are more likely its underflow than an overflow of the one before.
   const bool underflows = *granule_state(address) == kLiveHeader;
@@ -57,7 +59,7 @@ void check_heap_range(uintptr_t address, size_t size, const char* action, SiteId
     const uint8_t state = *granule_state(granule);
     if (state == kUsable) continue;
     const uintptr_t first_bad = granule + (state < 8 ? state : 0);
-    if (first_bad <= last) report_bad_access(std::max(first_bad, address), action, site);
+    if (first_bad <= last) return report_bad_access(std::max(first_bad, address), action, site);
   }
 }
 

@@ -59,7 +59,7 @@ void report_race(const SiteAccess& earlier, uint32_t tick, const SiteAccess& lat
     return;
 
   const uintptr_t address = granule + std::countr_zero<uint8_t>(earlier.bytes & later.bytes);
-  const uint8_t site_flags = site_record(earlier.site).flags | site_record(later.site).flags;
+  const uint16_t site_flags = site_record(earlier.site).flags | site_record(later.site).flags;
   if ((site_flags & kSiteRacesIgnored) != 0 || is_benign(address)) return note_ignored_accesses();
   settings.findings->add_race(earlier, later, address);
 }

@@ -41,6 +41,7 @@ Search::Search(const Request& request, bool uses_snapshots)
               .disturb = plan.disturb,
               .trusts_sleeps = plan.trust_sleeps,
               .allows_misuse = plan.allow_misuse,
+              .allows_bad_access = plan.allow_bad_access,
               .unlock_is_point = std::ranges::count(plan.points, kUnlockPoint) > 0,
               .obstruction_free = plan.obstruction_free,
               .simulates_kernel = plan.simulate_kernel,

@@ -45,6 +45,7 @@ struct Settings {
   bool disturb = false;
   bool trusts_sleeps = false;
   bool allows_misuse = false;
+  bool allows_bad_access = false;
   bool unlock_is_point = false;
   bool obstruction_free = false;
   bool stops_before_main = false;

@@ -74,6 +74,12 @@ RecordedCall& Recorder::add_call(SiteId site) {
       RecordedCall{trace_.events.size(), site, context_of(site), self().id, 0, 0, {}, false, false, {}});
 }
 
+void Recorder::add_bad_access(SiteId site) {
+  constexpr size_t kMostBadAccesses = 1000;
+  if (trace_.bad_accesses.size() < kMostBadAccesses)
+    trace_.bad_accesses.push_back({trace_.events.size(), site, context_of(site)});
+}
+
 void Recorder::add_system_call(long number, uintptr_t object, SystemCall call) {
   uint64_t hash = mix(mix(0, call.name), call.result);
   for (const std::string& name : call.objects) hash = mix(hash, name);

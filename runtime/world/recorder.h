@@ -23,6 +23,7 @@ class Recorder {
   void add_end_of_life(Range variables, SiteId site);
   RecordedCall& add_call(SiteId site);
   void add_weak_access(const WeakAccess& access) { trace_.weak_accesses.push_back(access); }
+  void add_bad_access(SiteId site);
   void add_system_call(long number, uintptr_t object, SystemCall call);
   // For Trace::kernel_objects. The latest name counts.
   void name(uintptr_t object, std::string_view name);

@@ -141,6 +141,11 @@ void keep_result(Context& context, const Callee& callee, Operation& operation);
 // The methods of the handles themselves, their destructors, and the declarations of structs.
 void add_resource_operations(Context& context);
 
+// ---- iterators.cpp
+
+// The operation `elements`, a loop from `begin` to `end`, if the class has those. Call it after add_methods.
+void add_loop(Context& context, const std::vector<Callee>& callees);
+
 // ---- observations.cpp
 
 // The data members, the invariant, and the other operations that only observe.

@@ -183,6 +183,7 @@ void read_members(Context& context) {
     }
   }
   add_methods(context, callees);
+  add_loop(context, callees);
   finish_model(context);
   model.set_singleton(is_singleton);
 }

@@ -40,6 +40,29 @@ Likeness failure_likeness(const Reproduction& reproduction, FindingKind kind,
                  fits ? Resemblance::Same : Resemblance::SameFunction);
 }
 
+// A tool that names the misused block would have stopped at the first bad access too.
+bool names_block(const FailureTarget& target) {
+  return target.sign == FailureSign::MemoryError && (target.other_access || !target.allocating.empty());
+}
+
+Likeness bad_access_likeness(const Reproduction& reproduction, Worker& worker, const Symptom& symptom) {
+  const FailureTarget& target = reproduction.target;
+  Likeness best = failure_likeness(reproduction, symptom.kind, symptom.outcome.stack);
+  if (best.resemblance >= Resemblance::Likely || !shows_as(symptom.kind, target.sign, false) ||
+      names_block(target))
+    return best;
+  for (Consequence& later :
+       consequences_of(reproduction.subject, worker, symptom, target.stacks[0].operations)) {
+    Likeness likeness = compare_paths(reproduction, target.stacks[0], later.stack);
+    const bool is_guess = later.kind == Consequence::Kind::Allocator;
+    if (likeness.resemblance < (is_guess ? Resemblance::Same : Resemblance::Likely)) continue;
+    likeness.consequence = std::move(later);
+    // A failure at the pasted frame itself may still turn up.
+    return at_most(std::move(likeness), Resemblance::Likely);
+  }
+  return best;
+}
+
 Likeness throw_likeness(const Reproduction& reproduction, const CallResult& result, const Trace& trace,
                         uint32_t call) {
   std::vector<SiteId> stack;
@@ -117,6 +140,7 @@ Likeness likeness_of(const Reproduction& reproduction, Worker& worker, const Sym
   const Ruling ruling = symptom.verdict.ruling;
   if (symptom.race && sign != FailureSign::Race)
     return failure_likeness(reproduction, symptom.kind, symptom.race->later.stack);
+  if (symptom.kind == FindingKind::MemoryError) return bad_access_likeness(reproduction, worker, symptom);
   if (ruling == Ruling::Fails && symptom.kind != FindingKind::Deadlock &&
       symptom.kind != FindingKind::Livelock) {
     return failure_likeness(reproduction, symptom.kind, symptom.outcome.stack);
@@ -159,9 +183,7 @@ Likeness sequential_likeness(const Reproduction& reproduction, const Outcome& ou
   const FailureTarget& target = reproduction.target;
   const Likeness likeness = failure_likeness(reproduction, *kind, outcome.stack);
   const bool is_elsewhere = likeness.other_lines && likeness.path[0].line != target.stacks[0].path[0].line;
-  const bool names_block =
-      target.sign == FailureSign::MemoryError && (target.other_access || !target.allocating.empty());
-  const bool differs = is_elsewhere || (names_block && kind != FindingKind::MemoryError);
+  const bool differs = is_elsewhere || (names_block(target) && kind != FindingKind::MemoryError);
   return at_most(likeness, differs ? Resemblance::SameFunction : Resemblance::Same);
 }
 

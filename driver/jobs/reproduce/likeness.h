@@ -1,9 +1,10 @@
 // Whether a failure that the search met is the one that was pasted.
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "classes/examine.h"
+#include "jobs/reproduce/consequences.h"
 #include "jobs/reproduce/target.h"
 
 namespace heddle {
@@ -22,6 +23,8 @@ struct Likeness {
   Resemblance resemblance = Resemblance::None;
   CodePath path;
   bool other_lines = false;
+  // If it is not the symptom that is alike, but what it leads to.
+  std::optional<Consequence> consequence = {};
 };
 
 // What every part of the search works with.

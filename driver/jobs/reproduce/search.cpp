@@ -160,11 +160,24 @@ class FailureSearch {
     if (!finding) finding = confirm_symptom(subject_, worker, sighting.symptom);
     if (!finding) return;
     warn_of_lines(sighting.likeness);
+    if (sighting.likeness.consequence) show_consequence(*sighting.likeness.consequence, *finding);
     finding->found_in = concat("test ", test);
     finding->details["found_by"] = std::string(sighting.by_solver ? "solver" : "search");
     finding->details["needs_concurrency"] = true;
     delivered_ = !finding->in_doubt;
     reporter_.add(std::move(*finding));
+  }
+
+  void show_consequence(const Consequence& consequence, Finding& finding) const {
+    using enum Consequence::Kind;
+    const char* what = consequence.kind == BadAccess ? "uses that memory again"
+                       : consequence.kind == Failure ? "fails"
+                                                     : "calls the allocator, whose records may be damaged,";
+    finding.other_stacks.push_back(
+        {"later, as in the pasted stack", subject_.sites().frames(consequence.stack)});
+    finding.explanation.push_back(concat("This is the first bad access. A program that goes on past it ",
+                                         what, " where the pasted stack shows."));
+    finding.details["fails_later"] = true;
   }
 
   void warn_of_lines(const Likeness& likeness) {

@@ -158,6 +158,7 @@ struct Plan {
   bool disturb = true;            // Allow early time-outs, spurious wake-ups and failures, and eager reuse.
   bool trust_sleeps = false;      // No sleep is cut short by choice.
   bool allow_misuse = false;      // A misused lock or thread does what glibc's would, and ends nothing.
+  bool allow_bad_access = false;  // It is made, and noted in Trace::bad_accesses. Set `isolate` too.
   bool obstruction_free = false;  // A scenario's call may not wait for another thread.
   bool isolate = false;           // A fork for each execution, even if the program does not need one.
   bool from_start = false;        // No execution skips its set-up or a scenario's suffix.
@@ -189,7 +190,8 @@ struct Plan {
           obstruction_free, isolate, verify_restore, trace, trace_limit, coverage, fingerprint, site_tables,
           past_steps, record_calls, pause, heap_gap, entropy_gap, first_gap, trust_sleeps, thread_coverage,
           resumptions, worker_memory, from_start, untraced_calls, most_repeats, allow_misuse, memory_model,
-          stronger_orders, simulate_kernel, changed_files, untraced_suffix, call_limit, outline);
+          stronger_orders, simulate_kernel, changed_files, untraced_suffix, call_limit, outline,
+          allow_bad_access);
   }
 };
 

@@ -10,7 +10,7 @@
 
 namespace heddle {
 
-inline constexpr uint32_t kSiteTableVersion = 1;
+inline constexpr uint32_t kSiteTableVersion = 2;
 
 // Numbers the sites of one process from 1, table after table in order of registration.
 using SiteId = uint32_t;
@@ -34,7 +34,7 @@ enum class SiteKind : uint8_t {
   Entry,  // Of a public method; see calls.h.
 };
 
-enum SiteFlag : uint8_t {
+enum SiteFlag : uint16_t {
   // In a no_sanitize("thread") function: still a scheduling point if it races, but never reported.
   kSiteRacesIgnored = 1,
   // A call of the C++ library that drops a locale, and so may destroy the program's facets.
@@ -52,6 +52,8 @@ enum SiteFlag : uint8_t {
   kSiteIsLibrarysOwn = 64,
   // A Compare whose second operand is a constant.
   kSiteTestsConstant = 128,
+  // A Read or a Write of a `volatile` variable.
+  kSiteIsVolatile = 256,
 };
 
 struct SiteTableHeader {
@@ -67,8 +69,8 @@ struct SiteRecord {
   uint32_t object;    // String: what is accessed or locked, as the source spells it ("head_->next").
   uint32_t callee;    // String: linkage name of a direct call's target.
   SiteKind kind;
-  uint8_t flags;
-  uint16_t reserved;
+  uint8_t reserved;
+  uint16_t flags;
 };
 
 struct LocationRecord {

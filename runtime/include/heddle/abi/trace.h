@@ -75,6 +75,13 @@ struct WeakAccess {
   uint32_t newer_step;  // The one after that, which it missed or came before.
 };
 
+// A use after free or an overflow that did not end the execution.
+struct BadAccess {
+  uint64_t event;  // How many came before it.
+  SiteId site;
+  ContextId context;
+};
+
 // A node of the calling-context tree.
 struct ContextNode {
   ContextId caller;
@@ -138,11 +145,12 @@ struct Trace {
   std::vector<Symbol> kernel_objects;    // Descriptors, and what threads have waited for in system calls.
   std::vector<SiteModule> modules;
   std::vector<WeakAccess> weak_accesses;
-  std::string default_suppressions;  // What the program's __tsan_default_suppressions returns.
+  std::vector<BadAccess> bad_accesses;  // See Plan::allow_bad_access. Only the first thousand.
+  std::string default_suppressions;     // What the program's __tsan_default_suppressions returns.
 
   void fields(auto& visit) {
     visit(events, dropped, gap_at, contexts, threads, native_frames, globals, calls, modules,
-          default_suppressions, weak_accesses, system_calls, kernel_objects, lacks_repeats);
+          default_suppressions, weak_accesses, system_calls, kernel_objects, lacks_repeats, bad_accesses);
   }
 };
 
