@@ -11,7 +11,8 @@ constexpr uint32_t kMostLevels = 3;
 constexpr uint32_t kFewestRounds = 4;  // The prefix tree soon gets further.
 constexpr size_t kMostTurnsOfARepeat = 3;
 constexpr uint32_t kRootsOfOneCost = 4;
-constexpr uint32_t kRepeatsUntilStale = 24;
+constexpr uint32_t kMissesOfAState = 4;
+constexpr uint32_t kMissesUntilStale = 16 * kMissesOfAState;
 
 uint32_t built_inputs(const ClassModel& model, const Step& call) {
   const auto given = std::span(model.operations[call.operation].parameters).first(call.arguments.size());
@@ -30,7 +31,7 @@ void DeepStates::learn(PrefixTree::StateId state, const std::vector<Probe>& prob
       (is_deep ? level < kMostLevels
                : tree_.depth(state) == 0 && count_objects(subject_.model(), tree_.scenario(state)) < 2) &&
       started_.insert(state).second;
-  if (is_deep && !with_new_code.empty()) repeats_since_news_ = 0;
+  if (is_deep && !with_new_code.empty()) misses_since_news_ = 0;
   std::set<uint32_t> repeated;
   if (is_deep) repeated.insert(origin->second.repeat.call.operation);
   for (const Probe& probe : probes) {
@@ -55,11 +56,10 @@ void DeepStates::learn(PrefixTree::StateId state, const std::vector<Probe>& prob
 
 bool DeepStates::has_work() const { return !waiting_.empty() && origins_.size() < kMostDeepStates; }
 
-bool DeepStates::is_promising() const { return repeats_since_news_ < kRepeatsUntilStale; }
+bool DeepStates::is_promising() const { return misses_since_news_ < kMissesUntilStale; }
 
 std::vector<DeepStates::Found> DeepStates::explore(const std::vector<bool>& covered, uint64_t& work) {
   const Origin origin = std::move(waiting_.extract(waiting_.begin()).mapped());
-  ++repeats_since_news_;
   const std::optional<CallPaths> rounds = subject_.explorer().map(1, [&](size_t, Worker& worker) {
     return run_rounds(subject_, worker, tree_.scenario(origin.parent), origin.repeat);
   })[0];
@@ -83,6 +83,8 @@ std::vector<DeepStates::Found> DeepStates::explore(const std::vector<bool>& cove
   for (const auto& [is_known_code, round] : turns) {
     if (counts.size() < 2 * kMostTurnsOfARepeat) counts.insert({round, round + 1});
   }
+  // One that leads to no state costs far less.
+  misses_since_news_ += counts.empty() ? 1 : kMissesOfAState;
   std::vector<Found> found;
   for (const uint32_t count : counts) {
     const PrefixTree::StateId state = tree_.add_deep(origin.parent, origin.repeat, count);

@@ -62,7 +62,7 @@ class DeepStates {
   std::map<PrefixTree::StateId, Origin> origins_;
   std::multimap<uint32_t, Origin> waiting_;             // By cost.
   std::map<std::array<uint32_t, 3>, uint32_t> offers_;  // By root, level and operation.
-  uint32_t repeats_since_news_ = 0;
+  uint32_t misses_since_news_ = 0;
   std::multimap<Novelty, Scenario> tests_;
 };
 

@@ -24,6 +24,7 @@ constexpr uint64_t kRepeatsOneIn = 6;
 constexpr uint64_t kLeastExecutions = 16;
 constexpr uint64_t kTestEvents = 1'500'000;
 constexpr uint64_t kMostBoost = 32;
+constexpr uint64_t kLongTestsOneIn = 4;
 constexpr uint64_t kStatesUntilStale = 24;
 constexpr double kLeastShareFinished = 0.25;
 constexpr double kLongTeardownChance = 0.05;
@@ -90,6 +91,7 @@ uint64_t Generator::weight_of(Activity activity) {
 void Generator::charge(Activity activity, uint64_t work) {
   clocks_[activity] += work / weight_of(activity);
   round_work_ += work;
+  work_ += work;
 }
 
 void Generator::probe_first_state() {
@@ -135,6 +137,8 @@ std::vector<Test> Generator::next_round() {
     if (!prober_.is_ours(scenario)) continue;
     states().composer.observe(scenario);
     if (prober_.skips_expensive(all_calls(subject_.model(), scenario))) continue;
+    // A few long calls would leave no time for the others. A steered test has only two executions.
+    if (!test.aim && long_calls_in(scenario) * long_test_work_ * kLongTestsOneIn > work_) continue;
     test.systematic = !test.aim && is_worth_covering(scenario);
     test.plan = plan_for(scenario, most_executions);
     test.teardown = teardown_for(scenario);
@@ -146,9 +150,17 @@ std::vector<Test> Generator::next_round() {
 void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effort effort) {
   charge(activity_, effort.work);
   if (activity_ == kDeep) deep_test_work_ += effort.work;
+  if (!test.aim && long_calls_in(test.scenario) > 0) long_test_work_ += effort.work;
   if (effort.executions >= kLeastExecutions)
     events_per_execution_ = ((7 * events_per_execution_) + (effort.events / effort.executions)) / 8 + 1;
   if (prober_.cover(covered) && activity_ != kDeep) larger_.keep(test.scenario);
+}
+
+uint64_t Generator::long_calls_in(const Scenario& scenario) const {
+  uint64_t count = 0;
+  for_each_step(scenario,
+                [&](const Step& call) { count += method_stats().of(call.operation).is_long() ? 1 : 0; });
+  return count;
 }
 
 // A systematic search that does not finish has varied only the end of one schedule.

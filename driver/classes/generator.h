@@ -76,6 +76,7 @@ class Generator {
   bool has_deep_test(Novelty at_least = Novelty::Path);
   Test next_test();
   Teardown teardown_for(const Scenario& scenario);
+  uint64_t long_calls_in(const Scenario& scenario) const;
   bool is_worth_covering(const Scenario& scenario);
   Plan plan_for(const Scenario& scenario, uint64_t most_executions);
 
@@ -90,7 +91,9 @@ class Generator {
   Activity activity_ = kProbes;
   std::array<uint64_t, kActivities> clocks_ = {};  // The work that each has had, over its weight.
   std::array<uint64_t, kActivities> round_sizes_ = {1, 1, 1, 1, 1};
+  uint64_t work_ = 0;
   uint64_t round_work_ = 0;
+  uint64_t long_test_work_ = 0;
   uint64_t deep_search_work_ = 0;
   uint64_t deep_test_work_ = 0;
   uint64_t events_per_execution_ = 200;

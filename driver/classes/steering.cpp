@@ -27,6 +27,7 @@ Examination examine_steered(const ClassUnderTest& subject, Worker& worker, const
   plan.executions = 1;
   plan.most_repeats = 0;
   plan.trace = plan.outline = plan.untraced_suffix = true;
+  plan.untraced_calls = static_cast<uint32_t>(scenario.prefix.size());
   plan.trace_limit = kSteeredTraceLimit;
 
   Examination both;

@@ -166,14 +166,15 @@ Request replay_of(Request found_by, std::vector<Choice> choices) {
   plan.seed = Plan().seed;
   plan.executions = 1;
   plan.milliseconds = plan.events = plan.resumptions = 0;
-  plan.most_repeats = 0;
+  plan.most_repeats = plan.untraced_calls = 0;
   plan.part = 0;
   plan.parts = 1;
   plan.continuation.clear();
   plan.focus.clear();
   plan.waypoints.clear();
   plan.past_steps.clear();
-  plan.trace = plan.outline = plan.coverage = plan.thread_coverage = plan.site_tables = false;
+  plan.trace = plan.outline = plan.untraced_suffix = plan.coverage = plan.thread_coverage = plan.site_tables =
+      false;
   return found_by;
 }
 

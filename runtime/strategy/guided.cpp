@@ -14,7 +14,8 @@ constexpr uint32_t kGuidedRepeats = 64;
 
 class Guided final : public Strategy {
  public:
-  explicit Guided(const Plan& plan) : waypoints_(plan.waypoints), random_(plan.seed) {}
+  explicit Guided(const Plan& plan)
+      : waypoints_(plan.waypoints), sees_setup_(plan.untraced_calls == 0), random_(plan.seed) {}
 
   bool begin() override {
     next_ = spins_ = steps_of_others_ = 0;
@@ -22,7 +23,7 @@ class Guided final : public Strategy {
   }
 
   StrategyNeeds needs() override {
-    return {.picker = this, .sees_setup = true, .older_stores = OlderStores::None};
+    return {.picker = this, .sees_setup = sees_setup_, .older_stores = OlderStores::None};
   }
 
   ThreadId pick_thread(const Candidates& candidates) override {
@@ -81,6 +82,7 @@ class Guided final : public Strategy {
   }
 
   const std::vector<Waypoint>& waypoints_;
+  bool sees_setup_;
   Random random_;
   uint32_t next_ = 0;
   uint32_t spins_ = 0;  // Of the next waypoint's thread.

@@ -173,7 +173,7 @@ struct Plan {
   // The trace gets Trace::calls, and leaves out the plain accesses that are not scheduling points.
   bool record_calls = false;
   uint64_t trace_limit = 2'000'000;
-  // The trace may leave out so many calls of a scenario's prefix.
+  // The trace may leave out so many calls of a scenario's prefix, and no waypoint lies in them.
   uint32_t untraced_calls = 0;
   bool untraced_suffix = false;
   // The trace is only to show what is accessed where. Past half its limit it leaves out what loops repeat,
