@@ -234,14 +234,14 @@ class ProtocolLearner {
     const auto destructor = std::ranges::find_if(model_.operations, &Operation::destroys_object);
     const std::optional<Scenario> state =
         destructor != model_.operations.end() && rules_.has(Rule::BeforeDestructor) ? start() : std::nullopt;
-    if (!state) return;
+    if (!state || model_.constructors().empty()) return;
+    const Trial plain = attempt(*state, {}, Teardown::Made);
+    if (plain.passes || plain.ending == Ending::LimitReached) return;
     for (const uint32_t constructor : model_.constructors()) {
       for (const Step& step : plain_steps(model_, constructor, {}, kNoStep, 2 * kConstructionsTried)) {
         if (attempt(starting_scenario(model_, {step}), {}, Teardown::Made).passes) return;
       }
     }
-    if (model_.constructors().empty() || attempt(*state, {}, Teardown::Made).ending == Ending::LimitReached)
-      return;
     for (const uint32_t method : model_.methods()) {
       const Operation& operation = model_.operations[method];
       const std::optional<Step> step = operation.receiver == kObject && operation.required == 0

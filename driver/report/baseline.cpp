@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "explore/names.h"
 #include "report/diagnose.h"
 #include "report/expectation.h"
 #include "report/manner.h"
@@ -73,6 +74,13 @@ bool on_same_variable(const Finding& one, const Finding& other) {
   return !is_told_by_it || one.variable == other.variable;
 }
 
+// A call may be preempted anywhere between two steps that belong together, also in what it calls there.
+bool has_culprit_in(const Finding& finding, const Stack& stack) {
+  return std::ranges::any_of(stack, [&](const Frame& frame) {
+    return detail_of(finding, "culprits") == Detail(std::vector{qualified_name(frame.function)});
+  });
+}
+
 bool reads_alike(const Finding& stored, const Finding& found) {
   const FindingKind kind = underlying_kind(stored);
   if (stored.kind != found.kind || kind != underlying_kind(found)) return false;
@@ -86,6 +94,7 @@ bool reads_alike(const Finding& stored, const Finding& found) {
   // Each seed shows one culprit making another call fail.
   if (share_detail(stored, found, "culprits")) return same_manner || !is_check;
   if (kind == FindingKind::NonLinearizable && stored.methods != found.methods) return false;
+  if (kind == FindingKind::NonLinearizable && has_culprit_in(found, stored.stack)) return true;
   return same_manner && at_same_places(stored, found) && on_same_variable(stored, found);
 }
 

@@ -37,7 +37,7 @@ def main() -> None:
         line = position % (1 << 22)  # The column is above it.
         return f"{string(function)}:{line}" + (f" < {chain(caller - 1)}" if caller else "")
 
-    for identity, location, spelling, callee, kind, flags, _ in SITE.iter_unpack(table[HEADER.size : locations_at]):
+    for identity, location, spelling, callee, kind, _, flags in SITE.iter_unpack(table[HEADER.size : locations_at]):
         if "--identities" in sys.argv:
             print(f"{identity:016x} {KINDS[kind]}")
         else:

@@ -48,14 +48,15 @@ bool names_block(const FailureTarget& target) {
 Likeness bad_access_likeness(const Reproduction& reproduction, Worker& worker, const Symptom& symptom) {
   const FailureTarget& target = reproduction.target;
   Likeness best = failure_likeness(reproduction, symptom.kind, symptom.outcome.stack);
-  if (best.resemblance >= Resemblance::Likely || !shows_as(symptom.kind, target.sign, false) ||
+  if (best.resemblance == Resemblance::Same || !shows_as(symptom.kind, target.sign, false) ||
       names_block(target))
     return best;
   for (Consequence& later :
        consequences_of(reproduction.subject, worker, symptom, target.stacks[0].operations)) {
     Likeness likeness = compare_paths(reproduction, target.stacks[0], later.stack);
-    const bool is_guess = later.kind == Consequence::Kind::Allocator;
-    if (likeness.resemblance < (is_guess ? Resemblance::Same : Resemblance::Likely)) continue;
+    const bool needs_lines =
+        later.kind == Consequence::Kind::Allocator || best.resemblance == Resemblance::Likely;
+    if (likeness.resemblance < (needs_lines ? Resemblance::Same : Resemblance::Likely)) continue;
     likeness.consequence = std::move(later);
     // A failure at the pasted frame itself may still turn up.
     return at_most(std::move(likeness), Resemblance::Likely);
