@@ -34,6 +34,7 @@ class ClassUnderTest {
   const ClassModel& model() const { return harness_.model; }
   const std::vector<std::string>& warnings() const { return harness_.warnings; }
   const Contract& contract() const { return contract_; }
+  Contract& contract() { return contract_; }
   const Examples& examples() const { return examples_; }
   const SiteTable& sites() const { return explorer_.sites(); }
   const Explorer& explorer() const { return explorer_; }

@@ -32,6 +32,11 @@ Contract::Contract(const ClassModel& model, const ClassOptions& options)
     if (options.guesses_contract && rules_.matches(Rule::TryName, model.operations[method].name) &&
         !std::exchange(promises_[method].may_fail, true))
       note(Rule::TryName, method);
+    const Operation& operation = model.operations[method];
+    if (options.is_scanned && operation.result == ResultKind::Number && operation.required == 0 &&
+        rules_.matches(Rule::CapacityName, operation.name) &&
+        !std::exchange(promises_[method].approximate, true))
+      note(Rule::CapacityName, method);
     if (promises_[method].approximate ||
         !rules_.matches(Rule::ApproximateName, model.operations[method].name))
       continue;

@@ -19,6 +19,7 @@ struct Promise {
   bool setup_only = false;
   bool may_fail = false;
   bool approximate = false;
+  bool approximate_in_threads = false;
   bool allows_destruction = false;  // --destroy-after.
 };
 
@@ -40,6 +41,9 @@ class Contract {
   bool keeps_roles(const Scenario& scenario) const;
   // And is valid, and keeps to the protocol.
   bool allows(const Scenario& scenario) const;
+
+  // Between batches.
+  void make_approximate_in_threads(uint32_t operation) { promises_[operation].approximate_in_threads = true; }
 
   const RuleSet& rules() const { return rules_; }
   bool uses(Rule rule) const { return rules_.has(rule); }

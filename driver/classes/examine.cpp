@@ -132,12 +132,15 @@ void leave_out_handle_states(const ClassUnderTest& subject, const Scenario& scen
     for (const Step& call : thread) {
       const Operation& operation = subject.model().operations[call.operation];
       calls_object |= operation.receiver == kObject;
-      if (operation.is_const && operation.receiver != kObject && operation.receiver != kNoResource)
+      if (operation.receiver != kObject && operation.receiver != kNoResource)
         looks.emplace_back(index, call.operation);
       ++index;
     }
   }
-  if (!calls_object) return;
+  if (!calls_object || looks.empty()) return;
+  const std::vector<Step> calls = all_calls(subject.model(), scenario);
+  if (subject.model().operations[calls.back().operation].kind == OperationKind::Callbacks)
+    rules.calls.back().approximate = true;
   for (const auto& [call, operation] : looks) {
     rules.calls[call].approximate = true;
     subject.contract().note(Rule::HandleState, operation);
@@ -276,13 +279,16 @@ TestRules rules_of(const ClassUnderTest& subject, const Scenario& scenario) {
   rules.enabled = contract.rules();
   if (contract.uses(Rule::Batch)) rules.batches = batches_in(model, scenario);
   for (const Step& call : calls) {
+    const bool is_in_thread = rules.calls.size() >= scenario.prefix.size() && rules.calls.size() < index;
     const Promise& promise = contract.of(call.operation);
     const Operation& operation = model.operations[call.operation];
     const bool is_invariant = operation.kind == OperationKind::Invariant;
     const bool is_private_state = operation.kind == OperationKind::PrivateMember;
     const bool uncompared = is_private_state || (operation.kind == OperationKind::Callbacks &&
                                                  (model.has_reference || rules.has_timer));
-    rules.calls.push_back({.approximate = promise.approximate || uncompared || (!compares && !is_invariant),
+    rules.calls.push_back({.approximate = promise.approximate ||
+                                          (promise.approximate_in_threads && is_in_thread) || uncompared ||
+                                          (!compares && !is_invariant),
                            .may_fail = promise.may_fail,
                            .is_const = operation.is_const,
                            .is_invariant = is_invariant,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace heddle {
 namespace {
@@ -148,6 +149,16 @@ class FootprintReader {
 
 bool Footprint::writes() const {
   return std::ranges::any_of(touches, [](const Touch& touch) { return touch.writes && !touch.is_lock; });
+}
+
+bool Footprint::reads_parts() const {
+  if (changes || waits) return false;
+  std::set<uint64_t> parts;
+  for (const Access& access : accesses) {
+    if (access.guard != 0 || (access.is_atomic && !access.writes))
+      parts.insert(access.guard != 0 ? access.guard : 8 * access.word);
+  }
+  return parts.size() > 1;
 }
 
 const Footprint::Touch* Footprint::find(uint64_t word) const {

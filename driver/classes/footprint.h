@@ -49,7 +49,9 @@ struct Footprint {
   bool writes_unguarded = false;  // To memory that was there before, with no lock held, and not atomically.
   bool partial = false;           // The trace left some of it out.
 
-  bool writes() const;                     // More than a lock.
+  bool writes() const;  // More than a lock.
+  // Whether it only reads, and does so under several locks in turn or from several atomics.
+  bool reads_parts() const;
   const Touch* find(uint64_t word) const;  // Null if it is not touched.
   bool overwrites(uint64_t word) const;    // With no lock held, and neither atomically nor by locking.
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "classes/excuses.h"
 #include "classes/value_mining.h"
 #include "scenario/shard.h"
 
@@ -140,6 +141,7 @@ void Prober::absorb(PrefixTree::StateId state, const Survey& survey) {
   for (const Probe& made : survey.probes) {
     if (!has_callback && !calls_back(made.call)) method_stats_.learn(made);
     owns_threads_ |= made.threads > 0;
+    learn_sum_of_parts(subject_, made);
     if (cover(made.footprint.sites)) {
       with_new_code.insert(made.behaviour);
       states_since_news_ = 0;

@@ -1,12 +1,11 @@
 #include "classes/triage.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "classes/confirm.h"
 #include "classes/culprit.h"
-#include "classes/footprint.h"
+#include "classes/excuses.h"
 #include "classes/shrink.h"
 #include "explore/follow_up.h"
 #include "report/causes.h"
@@ -33,49 +32,6 @@ std::string appearance_of(const Symptom& symptom) {
 
 std::string rejection_key(const ClassModel& model, const Symptom& symptom) {
   return concat(appearance_of(symptom), ' ', join(concurrent_methods(model, symptom.scenario), " "));
-}
-
-// Many classes run listeners under a lock on purpose. One that is itself a function is made to be chained.
-bool excuses_crossed_callbacks(const ClassUnderTest& subject, const Symptom& symptom) {
-  const ClassModel& model = subject.model();
-  if (!is_hang(symptom.kind) || !subject.contract().uses(Rule::CrossedCallbacks) ||
-      !subject.recipe().options.scenarios.empty() || symptom.scenario.threads.empty())
-    return false;
-  bool is_crossed = false;
-  for_each_step(symptom.scenario, [&](const Step& step) {
-    for_each_value(model, step, [&](const Type&, const Value& value) {
-      for (const Step& nested : value.steps) is_crossed |= nested.receiver != step.receiver;
-    });
-  });
-  const uint32_t trigger = symptom.scenario.threads.front().front().operation;
-  if (!is_crossed || model.operations[trigger].name == "operator()") return false;
-  subject.contract().note(Rule::CrossedCallbacks, trigger);
-  return true;
-}
-
-// Such calls are most often for set-up, or for one thread. A lock that is forgotten shows beside a call that
-// takes it.
-bool excuses_unsynchronised(ClassUnderTest& subject, Worker& worker, const Symptom& symptom) {
-  if (!subject.recipe().options.guesses_contract || !subject.contract().uses(Rule::Unsynchronised) ||
-      symptom.scenario.threads.size() < 2)
-    return false;
-  Request request = symptom.replay;
-  request.plan.trace = true;
-  Response traced;
-  follow_up(subject.explorer().budget(), Stage::Confirming, [&] { traced = worker.run(request); });
-  std::vector<int32_t> calls(symptom.scenario.concurrent_calls());
-  std::iota(calls.begin(), calls.end(), static_cast<int32_t>(symptom.scenario.prefix.size()));
-  for (const Race& race : traced.races) {
-    if (symptom.race && same_sites(race, *symptom.race)) calls = {race.earlier.call, race.later.call};
-  }
-  const auto synchronises = [&](int32_t call) {
-    const Footprint footprint = footprint_of(traced.trace, call);
-    return footprint.partial || footprint.synchronisations > 0;
-  };
-  if (std::ranges::any_of(calls, synchronises)) return false;
-  const std::vector<Step> steps = all_calls(subject.model(), symptom.scenario);
-  for (const int32_t call : calls) subject.contract().note(Rule::Unsynchronised, steps[call].operation);
-  return true;
 }
 
 // "a hang of pop", "wrong results of pop, push".
@@ -129,7 +85,6 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
   if (!finding) finding = confirm_symptom(subject_, worker, symptom);
   if (!finding) return reject(symptom);
   if (finding->in_doubt && rejected_.contains(appearance_of(symptom))) return pass_over(symptom);
-  raced_members_.insert(member);
   remember(small, finding->id);
   remember(symptom, finding->id);
   if (reporter_.wants_passing()) finding->passing = nearest_passing(subject_.explorer(), *finding);
@@ -137,10 +92,11 @@ bool Triage::take(const Symptom& symptom, const std::string& found_in) {
   finding->count = std::max<uint64_t>(1, symptom.race ? symptom.race->count : symptom.outcome.count);
   if (excuses_crossed_callbacks(subject_, small)) {
     reporter_.add_other(std::move(*finding), "only with crossed callbacks");
-  } else if (deliver_) {
-    deliver_(std::move(*finding));
+  } else if (excuses_unlocked_setter(subject_, *finding, small)) {
+    reporter_.add_other(std::move(*finding), "only beside a setter that takes no lock");
   } else {
-    reporter_.add(std::move(*finding));
+    raced_members_.insert(member);
+    deliver_ ? deliver_(std::move(*finding)) : static_cast<void>(reporter_.add(std::move(*finding)));
   }
   return true;
 }

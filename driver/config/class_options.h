@@ -54,7 +54,8 @@ struct ClassOptions {
   bool reads_private_members = false;  // No option: heddle diff sets it.
   // No option: the class must stay the same while its users change, for a replay and for heddle diff.
   bool instantiates_as_project = true;
-  bool guesses_contract = false;  // No option: heddle scan sets it where nobody has promised thread safety.
+  bool is_scanned = false;        // No option: heddle scan sets it,
+  bool guesses_contract = false;  // and this too where nobody has promised thread safety.
 };
 
 OptionTable class_option_table(ClassOptions& options);

@@ -23,7 +23,7 @@ std::string name_of_class(const ClassFacts& one) {
   return one.spelling.empty() ? one.key.substr(0, one.key.find('@')) : one.spelling;
 }
 
-// The methods of each side that, by the name of the class or the comments of its file, only one thread may
+// The methods of each side that, by the name of the class or the comments of its files, only one thread may
 // use.
 std::vector<Words> roles_of(const ScanCandidate& candidate) {
   Words producers;
@@ -38,7 +38,12 @@ std::vector<Words> roles_of(const ScanCandidate& candidate) {
   if (producers.empty() || consumers.empty()) return {};
   const bool is_in_name = fits(Rule::OneProducer, candidate.name) ||
                           fits(Rule::OneConsumer, candidate.name) || has_word(candidate.name, "mpmc");
-  const std::string text = is_in_name ? candidate.name : source_text(candidate.file);
+  std::set<std::string> files = {candidate.file};
+  for (const FunctionFacts* function : candidate.interface) {
+    for (const SourceRange& body : function->bodies) files.insert(body.file);
+  }
+  std::string text = is_in_name ? candidate.name : "";
+  for (const std::string& file : files) text += is_in_name ? "" : source_text(file);
   std::vector<Words> roles;
   if (has_phrase(Rule::OneProducer, text)) roles.push_back(producers);
   if (has_phrase(Rule::OneConsumer, text)) roles.push_back(consumers);
@@ -60,6 +65,7 @@ class CandidateFinder {
     for (const auto& [header, functions] : sharing_.modules()) add_module(header, functions);
     std::ranges::sort(found_, {}, [](const ScanCandidate& one) { return std::tie(one.name, one.file); });
     mark_parts();
+    mark_hidden_behind_main_header();
     for (ScanCandidate& helper : found_) {
       if (!helper.is_internal || is_insisted_on(helper.name)) continue;
       std::set<std::tuple<ptrdiff_t, size_t, size_t>> ranked;
@@ -196,6 +202,27 @@ class CandidateFinder {
           });
       if (!project_.has_include_folder && (candidate.sign == Sign::Atomics || candidate.sign == Sign::Waits))
         candidate.is_internal |= !own.empty() && llvm::all_of(own, is_shared) && candidate.roles.empty();
+    }
+  }
+
+  // A library of C that is named after one of its headers offers that one, and those that it includes.
+  void mark_hidden_behind_main_header() {
+    const std::string name = file_name(project_.root);
+    const auto main = llvm::find_if(project_.headers, [&](const std::string& header) {
+      const std::string stem = std::filesystem::path(header).stem();
+      return name == stem || name == "lib" + stem;
+    });
+    if (project_.has_include_folder || main == project_.headers.end()) return;
+    const std::string text = source_text(*main);
+    for (ScanCandidate& candidate : found_) {
+      const auto reaches_it = [&](const ScanCandidate& other) {
+        return other.file == *main && llvm::any_of(candidate.interface, [&](const auto* one) {
+                 return other.reached.contains(one);
+               });
+      };
+      candidate.is_internal |= !candidate.interface.front()->is_member && candidate.file != *main &&
+                               text.find(file_name(candidate.file)) == std::string::npos &&
+                               llvm::any_of(found_, reaches_it);
     }
   }
 

@@ -106,6 +106,7 @@ std::vector<ClassRecipe> recipes_of(const ScanCandidate& candidate, const Projec
   for (const auto& [header, name, includes] : candidate.approaches) {
     ClassOptions options = settings.class_options(name);
     options.build_dir = project.database;
+    options.is_scanned = true;
     options.guesses_contract =
         !llvm::is_contained({Sign::None, Sign::Comment, Sign::Annotation}, candidate.sign);
     if (guesses_roles(candidate, settings)) options.one_thread = candidate.roles;

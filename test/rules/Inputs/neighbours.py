@@ -13,7 +13,8 @@ from pathlib import Path
 TESTED_ELSEWHERE = {"batch", "unrepeatable", "calling-back", "set-up", "release", "own-handle", "early-end", "state",
                     "stale-result", "early-store", "create-option", "opaque-maker", "roles", "array",
                     "crossed-callbacks", "held-task", "long-teardown", "unsynchronised", "try-name",
-                    "handle-state", "no-limit", "throwing-callback", "iteration"}
+                    "handle-state", "no-limit", "throwing-callback", "iteration",
+                    "unlocked-setter", "sum-of-parts", "capacity-name"}
 
 
 def main(header: str, manual: str, *reports: str) -> int:
