@@ -1,6 +1,7 @@
 #include "classes/contract.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "scenario/order.h"
@@ -29,10 +30,20 @@ Contract::Contract(const ClassModel& model, const ClassOptions& options)
   for (const uint32_t named : methods_named(model, options.destroy_after, "--destroy-after"))
     promises_[named].allows_destruction = true;
   for (const uint32_t method : model.methods()) {
-    if (options.guesses_contract && rules_.matches(Rule::TryName, model.operations[method].name) &&
-        !std::exchange(promises_[method].may_fail, true))
-      note(Rule::TryName, method);
     const Operation& operation = model.operations[method];
+    const auto has_parameter = [&](const auto& fits) {
+      return std::ranges::any_of(operation.parameters, fits);
+    };
+    if (options.guesses_contract && rules_.matches(Rule::TryName, operation.name) &&
+        !std::exchange(promises_[method].may_fail, true)) {
+      note(Rule::TryName, method);
+      // Whether there is room may depend on how the calls before it overlapped.
+      promises_[method].observes = !has_parameter([](const Parameter& one) { return !one.is_output; });
+    }
+    if (rules_.has(Rule::TimedLock) &&
+        std::ranges::count(model.rules, FiredRule{Rule::LockName, operation.name}) > 0 &&
+        has_parameter([](const Parameter& one) { return one.type.purpose == Purpose::Time; }))
+      promises_[method].may_fail = true;
     if (options.is_scanned && operation.result == ResultKind::Number && operation.required == 0 &&
         rules_.matches(Rule::CapacityName, operation.name) &&
         !std::exchange(promises_[method].approximate, true))
@@ -97,7 +108,36 @@ bool Contract::keeps_roles(const Scenario& scenario) const {
 }
 
 bool Contract::allows(const Scenario& scenario) const {
-  return keeps_roles(scenario) && !flaw_of(*model_, scenario) && !misuse_in(*model_, scenario);
+  return keeps_roles(scenario) && !flaw_of(*model_, scenario) && !misuse_in(*model_, scenario) &&
+         keeps_keys_of_handles(scenario);
+}
+
+// As in `h = subscribe(topic, callback); unsubscribe(topic, h)`.
+bool Contract::keeps_keys_of_handles(const Scenario& scenario) const {
+  if (model_->resources.size() == 1 || !uses(Rule::HandleKey)) return true;
+  std::map<StepId, const Step*> makers;
+  for_each_step(scenario, [&](const Step& step) {
+    if (!step.arguments.empty() && model_->operations[step.operation].makes != kNoResource)
+      makers[step.id] = &step;
+  });
+  bool keeps = true;
+  for_each_step(scenario, [&](const Step& step) {
+    const std::vector<Parameter>& parameters = model_->operations[step.operation].parameters;
+    for (size_t index = 1; index < step.arguments.size(); ++index) {
+      const Type& type = parameters[index].type;
+      const auto maker = type.kind == TypeKind::Resource && type.resource != kObject
+                             ? makers.find(step.arguments[index].number)
+                             : makers.end();
+      if (maker == makers.end() || step.arguments.front() == maker->second->arguments.front()) continue;
+      const Parameter& key = model_->operations[maker->second->operation].parameters.front();
+      if (key.name.empty() || key.name != parameters.front().name || key.type.kind > TypeKind::String ||
+          key.type.spelling != parameters.front().type.spelling)
+        continue;
+      note(Rule::HandleKey, step.operation);
+      keeps = false;
+    }
+  });
+  return keeps;
 }
 
 }  // namespace heddle

@@ -20,6 +20,7 @@ struct Promise {
   bool may_fail = false;
   bool approximate = false;
   bool approximate_in_threads = false;
+  bool observes = true;             // It may be called after the threads, for its result.
   bool allows_destruction = false;  // --destroy-after.
 };
 
@@ -52,6 +53,8 @@ class Contract {
   std::set<FiredRule> noted() const;
 
  private:
+  bool keeps_keys_of_handles(const Scenario& scenario) const;
+
   const ClassModel* model_;
   std::vector<Promise> promises_;
   ConsistencyModel consistency_;

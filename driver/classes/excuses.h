@@ -16,7 +16,8 @@ bool excuses_unsynchronised(ClassUnderTest& subject, Worker& worker, const Sympt
 // Most classes are given their callbacks and strategies before they are shared. `finding` is the symptom's.
 bool excuses_unlocked_setter(const ClassUnderTest& subject, const Finding& finding, const Symptom& symptom);
 
-// Hardly any class holds all its shards still to count them.
-void learn_sum_of_parts(ClassUnderTest& subject, const Probe& probe);
+// Finds the methods that may show a state which lies within another call: hardly any class holds all its
+// shards still to count them, or hides the calls that wait. The probes are of one state.
+void learn_inexact_methods(ClassUnderTest& subject, const std::vector<Probe>& probes);
 
 }  // namespace heddle

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace heddle {
 namespace {
@@ -16,6 +15,12 @@ constexpr uint64_t kKernelAddress = 8;  // Stands for all files, pipes and socke
 
 uint64_t last_word_of(uint64_t address, uint64_t size) {
   return std::min((address + std::max<uint64_t>(size, 1) - 1) / 8, (address / 8) + kWordsOfOneAccess);
+}
+
+uint8_t bytes_in(uint64_t word, uint64_t address, uint64_t size) {
+  const uint64_t first = std::max(address, 8 * word) - (8 * word);
+  const uint64_t end = std::min(address + std::max<uint64_t>(size, 1), 8 * (word + 1)) - (8 * word);
+  return static_cast<uint8_t>((1U << end) - (1U << first));
 }
 
 // Follows the events of one thread.
@@ -43,6 +48,7 @@ class FootprintReader {
       case EventKind::Release: synchronise(event, true); break;
       case EventKind::SystemCall:
         ++footprint_.synchronisations;
+        ++footprint_.system_calls;
         touch(kKernelAddress, 1, true, event);
         break;
       case EventKind::Notify: touch(event.address, 1, true, event); break;
@@ -128,8 +134,9 @@ class FootprintReader {
     const uint64_t guard = guarded ? held_.front().address : spin_locks_.empty() ? 0 : spin_locks_.front();
     for (uint64_t word = address / 8, last = last_word_of(address, size); word <= last; ++word) {
       if (is_access)
-        footprint_.accesses.push_back(
-            {word, guard, event.site, static_cast<uint16_t>(pass_), reads, writes, !is_plain});
+        footprint_.accesses.push_back({word, guard, event.site, static_cast<uint16_t>(pass_),
+                                       bytes_in(word, address, size), reads, writes, !is_plain,
+                                       !footprint_.waits});
       footprint_.touches.push_back({word, guarded ? held_.front().address : 0, writes, false,
                                     reads ? footprint_.synchronisations : Footprint::kNotRead, false,
                                     overwrites});
@@ -149,16 +156,6 @@ class FootprintReader {
 
 bool Footprint::writes() const {
   return std::ranges::any_of(touches, [](const Touch& touch) { return touch.writes && !touch.is_lock; });
-}
-
-bool Footprint::reads_parts() const {
-  if (changes || waits) return false;
-  std::set<uint64_t> parts;
-  for (const Access& access : accesses) {
-    if (access.guard != 0 || (access.is_atomic && !access.writes))
-      parts.insert(access.guard != 0 ? access.guard : 8 * access.word);
-  }
-  return parts.size() > 1;
 }
 
 const Footprint::Touch* Footprint::find(uint64_t word) const {

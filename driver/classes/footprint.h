@@ -28,9 +28,13 @@ struct Footprint {
     uint64_t guard;  // The outermost lock that is held, spin locks included; or 0.
     SiteId site;
     uint16_t pass;  // How often the call has come to the site, from 1.
+    uint8_t bytes;  // Of the word, one bit for each.
     bool reads;
     bool writes;
     bool is_atomic;
+    bool is_before_wait;  // The call has not waited yet.
+
+    bool overlaps(const Access& other) const { return word == other.word && (bytes & other.bytes) != 0; }
   };
 
   struct Comparison {
@@ -44,14 +48,13 @@ struct Footprint {
   std::vector<SiteId> sites = {};     // Sorted.
   std::vector<Comparison> comparisons = {};
   uint32_t synchronisations = 0;  // Locks taken, atomics and waits: where another call can come between.
+  uint32_t system_calls = 0;      // Of those.
   bool waits = false;
   bool changes = false;           // It leaves something other than it was, as taking a spin lock does not.
   bool writes_unguarded = false;  // To memory that was there before, with no lock held, and not atomically.
   bool partial = false;           // The trace left some of it out.
 
-  bool writes() const;  // More than a lock.
-  // Whether it only reads, and does so under several locks in turn or from several atomics.
-  bool reads_parts() const;
+  bool writes() const;                     // More than a lock.
   const Touch* find(uint64_t word) const;  // Null if it is not touched.
   bool overwrites(uint64_t word) const;    // With no lock held, and neither atomically nor by locking.
 };

@@ -103,7 +103,7 @@ bool MethodStatsTable::is_safe_observer(uint32_t operation) const {
   return subject_.model().operations[operation].observes() && stats.probes > 0 && stats.failures == 0 &&
          !stats.blocks && !promise.setup_only &&
          subject_.model().operations[operation].protocol.phase == Phase::Any && !promise.approximate &&
-         is_worth_calling(operation);
+         promise.observes && is_worth_calling(operation);
 }
 
 }  // namespace heddle

@@ -141,7 +141,6 @@ void Prober::absorb(PrefixTree::StateId state, const Survey& survey) {
   for (const Probe& made : survey.probes) {
     if (!has_callback && !calls_back(made.call)) method_stats_.learn(made);
     owns_threads_ |= made.threads > 0;
-    learn_sum_of_parts(subject_, made);
     if (cover(made.footprint.sites)) {
       with_new_code.insert(made.behaviour);
       states_since_news_ = 0;
@@ -152,6 +151,7 @@ void Prober::absorb(PrefixTree::StateId state, const Survey& survey) {
     mine_values(subject_, made, values_);
     if (!expense_.is_expensive(made.call)) tree_.grow(state, made);
   }
+  learn_inexact_methods(subject_, survey.probes);
   absorb_pairs(state, survey, with_new_code);
   if (guidance_ == Guidance::Guided) deep_.learn(state, survey.probes, with_new_code);
 }

@@ -88,8 +88,9 @@ llvm::MapVector<uint64_t, llvm::SmallVector<ProbeAccess>> accesses_by_word(
     for (const Footprint::Access& access : survey.probes[probe].footprint.accesses) {
       llvm::SmallVector<ProbeAccess>& known = by_word[access.word];
       const auto is_alike = [&](const ProbeAccess& other) {
-        return other.access->site == access.site && other.access->writes == access.writes &&
-               (other.access->guard == 0) == (access.guard == 0) && roles_of(other.probe) == roles_of(probe);
+        return other.access->site == access.site && other.access->bytes == access.bytes &&
+               other.access->writes == access.writes && (other.access->guard == 0) == (access.guard == 0) &&
+               roles_of(other.probe) == roles_of(probe);
       };
       if (std::ranges::count_if(known, is_alike) < most_alike) known.push_back({probe, &access});
     }
@@ -105,7 +106,7 @@ void find_communications(const ClassUnderTest& subject, const std::vector<uint32
       for (const auto& [reader, read] : accesses) {
         const ProbeCommunication found = {writer, reader, *write, *read};
         const std::tuple<SiteId, SiteId, unsigned> key = {write->site, read->site, found.is_unguarded()};
-        if (!read->reads || taken.contains(key) ||
+        if (!read->reads || !read->overlaps(*write) || taken.contains(key) ||
             !may_run_together(subject, survey.probes[writer].call, survey.probes[reader].call))
           continue;
         taken.insert(key);

@@ -50,6 +50,15 @@ std::vector<Words> roles_of(const ScanCandidate& candidate) {
   return roles;
 }
 
+// Like std::thread, it belongs to whoever has started it.
+bool is_thread(const ScanCandidate& candidate) {
+  const Words words = words_of(candidate.name);
+  return !words.empty() && fits(Rule::LibraryThread, words.back()) &&
+         llvm::any_of(candidate.interface, [](const FunctionFacts* one) {
+           return llvm::StringRef(one->name).equals_insensitive("join");
+         });
+}
+
 class CandidateFinder {
  public:
   CandidateFinder(const Project& project, const ProjectIndex& index, Sharing& sharing, const Words& named)
@@ -101,7 +110,7 @@ class CandidateFinder {
     return project_.is_internal(file) || (words.size() > 1 && words.back() == "impl") ||
            llvm::any_of(llvm::drop_end(split(name, ':')), [](const std::string& scope) {
              return llvm::is_contained(split(row_of(Rule::InternalScope).words, ' '),
-                                       llvm::StringRef(scope).lower());
+                                       llvm::StringRef(scope).trim('_').lower());
            });
   }
 
@@ -246,7 +255,8 @@ class CandidateFinder {
     if (!is_insisted_on(candidate.name) && one.is_abstract && makers.empty() &&
         (!derived.empty() || candidate.sign == Sign::Comment))
       return;
-    candidate.is_internal = one.spelling.empty() || is_internal(candidate.name, candidate.file);
+    candidate.is_internal =
+        one.spelling.empty() || is_internal(candidate.name, candidate.file) || is_thread(candidate);
 
     Words includes;
     if (one.is_abstract &&

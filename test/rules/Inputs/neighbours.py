@@ -14,7 +14,7 @@ TESTED_ELSEWHERE = {"batch", "unrepeatable", "calling-back", "set-up", "release"
                     "stale-result", "early-store", "create-option", "opaque-maker", "roles", "array",
                     "crossed-callbacks", "held-task", "long-teardown", "unsynchronised", "try-name",
                     "handle-state", "no-limit", "throwing-callback", "iteration",
-                    "unlocked-setter", "sum-of-parts", "capacity-name"}
+                    "unlocked-setter", "sum-of-parts", "capacity-name", "sees-waiters", "handle-key"}
 
 
 def main(header: str, manual: str, *reports: str) -> int:
