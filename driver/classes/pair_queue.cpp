@@ -8,6 +8,7 @@ namespace {
 
 constexpr uint32_t kDeferredPenalty = 16;
 constexpr size_t kWaitingOfOneKind = 6;
+constexpr size_t kExamplesOfOneKind = 12;
 constexpr size_t kMostKinds = 50'000;
 
 }  // namespace
@@ -23,6 +24,7 @@ void PairQueue::add(uint64_t key, bool deferred, const CallPair& pair, Random& r
     kind.penalty = 1;
     kind.offered = 0;
     kind.waiting.clear();
+    kind.examples.clear();
     const auto group = group_of_methods_.try_emplace(std::minmax(pair.first.operation, pair.second.operation),
                                                      groups_.size());
     if (group.second) groups_.emplace_back();
@@ -30,7 +32,11 @@ void PairQueue::add(uint64_t key, bool deferred, const CallPair& pair, Random& r
   }
   // Reservoir sampling, for both.
   const uint64_t place = random.below(++kind.offered);
-  if (place == 0) kind.example = pair;
+  if (!deferred && kind.examples.size() < kExamplesOfOneKind) {
+    kind.examples.push_back(pair);
+  } else if (!deferred && place < kind.examples.size()) {
+    kind.examples[place] = pair;
+  }
   if (kind.waiting.size() < kWaitingOfOneKind / (deferred ? 3 : 1)) {
     kind.waiting.push_back(pair);
   } else if (!deferred && place < kind.waiting.size()) {
@@ -50,7 +56,7 @@ CallPair PairQueue::pop() {
 }
 
 const CallPair* PairQueue::sample(Random& random) const {
-  return groups_.empty() ? nullptr : &kinds_[random.pick(random.pick(groups_))].example;
+  return groups_.empty() ? nullptr : &random.pick(kinds_[random.pick(random.pick(groups_))].examples);
 }
 
 }  // namespace heddle

@@ -37,7 +37,7 @@ class PairQueue {
     uint32_t tests = 0;
     uint32_t offered = 0;
     std::vector<CallPair> waiting;
-    CallPair example;
+    std::vector<CallPair> examples;  // Several, since one state may not suit a larger test.
   };
 
   uint32_t turn_of(uint32_t kind) const { return (kinds_[kind].tests + 1) * kinds_[kind].penalty; }
