@@ -11,6 +11,8 @@ namespace {
 
 // Some pairs can run only one way round, since the write sends the other call down another path.
 constexpr uint32_t kMostTries = 3;
+constexpr uint32_t kMostTestsOfAPair = 4;
+constexpr uint32_t kMostUnguardedTestsOfAPair = 16;
 
 struct EarlierAccess {
   SiteId site;
@@ -89,13 +91,18 @@ std::optional<Communications::Urgency> Communications::urgency() const {
   return queue_.empty() ? std::nullopt : std::optional(std::get<Urgency>(*queue_.begin()));
 }
 
-AimedPair Communications::pop() {
+std::optional<AimedPair> Communications::pop() {
   const auto [urgency, tries, rarity, index] = queue_.extract(queue_.begin()).value();
   Entry& entry = entries_[index];
   AimedPair pair = std::exchange(entry.waiting, std::nullopt).value_or(AimedPair());
+  const bool is_unguarded = urgency == Urgency::Unguarded;
+  const auto& [state, reader, writer] = pair.calls;
+  if (++tests_[{is_unguarded, state, reader.operation, writer.operation}] >
+      (is_unguarded ? kMostUnguardedTestsOfAPair : kMostTestsOfAPair))
+    return std::nullopt;
   ++entry.tries;
-  entry.tried_in = pair.calls.state;
-  entry.was_tried_unguarded |= urgency == Urgency::Unguarded;
+  entry.tried_in = state;
+  entry.was_tried_unguarded |= is_unguarded;
   return pair;
 }
 

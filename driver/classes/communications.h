@@ -7,7 +7,9 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -49,7 +51,8 @@ class Communications {
 
   // Of the next pair. None if there is none.
   std::optional<Urgency> urgency() const;
-  AimedPair pop();
+  // None if its two calls have had their share of tests in that state.
+  std::optional<AimedPair> pop();
 
   size_t size() const { return entries_.size(); }
   size_t seen_both_ways() const;
@@ -75,6 +78,7 @@ class Communications {
   llvm::DenseMap<std::pair<SiteId, SiteId>, uint32_t> indices_;  // By write and read.
   std::vector<Entry> entries_;
   std::set<Turn> queue_;
+  std::map<std::array<uint32_t, 4>, uint32_t> tests_;  // By urgency, state and the two operations.
 };
 
 }  // namespace heddle

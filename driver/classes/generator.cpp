@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "heddle/abi/wire.h"
 #include "scenario/edit.h"
 #include "scenario/parser.h"
 #include "scenario/text.h"
@@ -80,7 +81,7 @@ uint64_t Generator::weight_of(Activity activity) {
   using enum Communications::Urgency;
   const Communications::Urgency urgency = probed_.communications.urgency().value_or(Untried);
   switch (activity) {
-    case kSteered: return urgency == Unguarded ? 24 : urgency == Untried ? 8 : 1;
+    case kSteered: return urgency == Unguarded ? 24 : urgency == Untried ? 4 : 1;
     case kPairs: return probed_.pairs.has_fresh() ? 16 : 1;
     case kProbes: return prober_.states_since_news() < kStatesUntilStale ? 4 : 1;
     case kDeep: return prober_.deep_states().is_promising() ? 12 : 1;
@@ -153,7 +154,7 @@ void Generator::learn(const Test& test, const std::vector<SiteId>& covered, Effo
   if (!test.aim && long_calls_in(test.scenario) > 0) long_test_work_ += effort.work;
   if (effort.executions >= kLeastExecutions)
     events_per_execution_ = ((7 * events_per_execution_) + (effort.events / effort.executions)) / 8 + 1;
-  if (prober_.cover(covered) && activity_ != kDeep) larger_.keep(test.scenario);
+  if (prober_.cover(covered) && activity_ != kDeep && !test.aim) larger_.keep(test.scenario);
 }
 
 uint64_t Generator::long_calls_in(const Scenario& scenario) const {
@@ -163,10 +164,14 @@ uint64_t Generator::long_calls_in(const Scenario& scenario) const {
   return count;
 }
 
-// A systematic search that does not finish has varied only the end of one schedule.
+// A systematic search that does not finish has varied only the end of one schedule. In a deep state it seldom
+// does, and a second one of the same calls would repeat the first.
 bool Generator::is_worth_covering(const Scenario& scenario) {
-  return method_calls_in_threads(subject_.model(), scenario) <= 2 &&
-         (share_finished_ >= kLeastShareFinished || random_.chance(kLeastShareFinished / 4));
+  if (activity_ == kDeep || method_calls_in_threads(subject_.model(), scenario) > 2 ||
+      (share_finished_ < kLeastShareFinished && !random_.chance(kLeastShareFinished / 4)))
+    return false;
+  const EncodedScenario encoded = encode(subject_.model(), scenario);
+  return covered_tests_.insert(stable_hash(wire::encode(encoded.prefix, encoded.threads))).second;
 }
 
 void Generator::learn_whether_finished(bool finished) {
@@ -212,8 +217,8 @@ bool Generator::has_deep_test(Novelty at_least) {
 Test Generator::next_test() {
   if (guidance_ == Guidance::Blind) return {larger_.next_blindly(), {}};
   if (activity_ == kSteered) {
-    const auto [calls, aim] = probed_.communications.pop();
-    return {.scenario = prober_.with_pair(calls), .plan = {}, .aim = aim};
+    const std::optional<AimedPair> pair = probed_.communications.pop();
+    return pair ? Test{.scenario = prober_.with_pair(pair->calls), .plan = {}, .aim = pair->aim} : Test();
   }
   if (activity_ == kPairs) return {prober_.with_pair(probed_.pairs.pop()), {}};
   if (activity_ == kLarger) return {larger_.next(), {}};

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <set>
+#include <unordered_set>
 #include <vector>
 
 #include "classes/examine.h"
@@ -98,7 +99,8 @@ class Generator {
   uint64_t deep_test_work_ = 0;
   uint64_t events_per_execution_ = 200;
   uint64_t plans_ = 0;
-  double share_finished_ = 1;  // Of the recent systematic tests.
+  std::unordered_set<uint64_t> covered_tests_;  // Hashes.
+  double share_finished_ = 1;                   // Of the recent systematic tests.
 };
 
 }  // namespace heddle
