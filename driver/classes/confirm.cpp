@@ -80,6 +80,7 @@ std::string test_of(const ClassUnderTest& subject, const Symptom& symptom, const
   test.compare_results =
       symptom.verdict.ruling == Ruling::WrongResults || symptom.verdict.ruling == Ruling::Throws;
   test.uses_files = uses_files;
+  test.ignores_races = !symptom.race && subject.options().ignores(FindingKind::DataRace);
   test.orders_calls = count_weak_choices(symptom.replay.plan.choices) == 0;
   test.real_time = !rules.quiescent && test.orders_calls;
   SerialOrders& serial = judge.every_order();

@@ -58,6 +58,7 @@ class TestWriter {
   std::string write() {
     std::string code = judges() ? serial_table() : "";
     code += "int main() {\n";
+    if (test_.ignores_races) code += "  heddle_test_ignore_races();\n";
     for (const std::string& line : main_body()) code += line.empty() ? "\n" : concat("  ", line, "\n");
     code += "}\n";
 
@@ -73,6 +74,7 @@ class TestWriter {
     std::string text = concat(comment_lines(test_.comment), "\n", include_lines(model_), "\n");
     for (const std::string& header : headers) text += concat("#include <", header, ">\n");
     if (test_.uses_files) text += concat("\n", kTestFolder);
+    if (test_.ignores_races) text += concat("\n", kTestIgnoresRaces);
     if (needs_text) text += concat("\n", kTestText);
     if (judges()) {
       text += concat("\nconstexpr int heddle_test_calls = ", calls_.size() - first_, ";\n",

@@ -26,6 +26,7 @@ struct TestDescription {
   bool real_time = true;  // False if a call need not take effect before one that starts after it has ended.
   // False if the fault needs a stale load or an early store, which a lock round each call would prevent.
   bool orders_calls = true;
+  bool ignores_races = false;      // As the search did, so that it passes once its own fault is gone.
   bool uses_files = false;         // Then it runs in a temporary folder, since nothing else confines it.
   std::vector<size_t> uncompared;  // Calls whose results do not count, indexed as Outcome::calls.
 };

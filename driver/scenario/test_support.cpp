@@ -75,6 +75,14 @@ inline void add_notes(Text& out, const Text& notes) {
 }  // namespace heddle_harness
 )code";
 
+const std::string_view kTestIgnoresRaces = R"(// The search that wrote this test ignored data races.
+extern "C" __attribute__((weak)) void AnnotateBenignRaceSized(const char*, int, const volatile void*,
+                                                              unsigned long, const char*);
+static void heddle_test_ignore_races() {
+  if (AnnotateBenignRaceSized) AnnotateBenignRaceSized(__FILE__, __LINE__, nullptr, 1UL << 62, "all");
+}
+)";
+
 const std::string_view kTestFolder = R"(#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -9,6 +9,8 @@ namespace heddle {
 extern const std::string_view kTestText;
 // Moves the test into a temporary folder, before any static initialiser of the class.
 extern const std::string_view kTestFolder;
+// Declares every race benign, to Heddle or to ThreadSanitizer.
+extern const std::string_view kTestIgnoresRaces;
 // Records each call, and judges the records against the serial orders.
 extern const std::string_view kTestJudge;
 
