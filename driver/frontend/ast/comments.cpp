@@ -10,24 +10,31 @@
 namespace heddle {
 namespace {
 
-enum class Extent : uint8_t { Adjacent, WholeFile };
+// Detached are the adjacent comments, and those that belong to no other declaration.
+enum class Extent : uint8_t { Adjacent, Detached, WholeFile };
 
 // The lines of comment above a place, joined.
 std::string comments_above(const clang::SourceManager& sources, clang::SourceLocation place, Extent extent) {
   const auto [file, offset] = sources.getDecomposedExpansionLoc(place);
   std::vector<std::string> comments;
+  size_t detached = 0;
   const std::vector<std::string_view> lines =
       lines_of(sources.getBufferData(file).take_front(offset).rsplit('\n').first);
   for (const std::string_view line : lines) {
     const llvm::StringRef text = trim(line);
     if (text.starts_with("//") || text.starts_with("/*") || text.starts_with("*")) {
       comments.push_back(text.ltrim("/*! ").str());
+      continue;
+    }
+    if (extent == Extent::Detached && !text.empty() && !text.starts_with("#")) {
+      comments.resize(detached);
     } else if (extent == Extent::Adjacent ||
                text.starts_with("};")) {  // What came before is another class's.
       comments.clear();
     } else if (!comments.empty() && !comments.back().ends_with('.')) {
       comments.back() += '.';
     }
+    detached = comments.size();
   }
   return join(comments, " ");
 }
@@ -70,13 +77,13 @@ bool sets_apart(llvm::StringRef sentence, const std::string& method) {
 bool is_documented_unsafe(const clang::FunctionDecl& function) {
   const clang::SourceManager& sources = function.getASTContext().getSourceManager();
   const clang::FunctionTemplateDecl* pattern = function.getDescribedFunctionTemplate();
-  if (denies_safety(spaced(comments_above(
-          sources, pattern != nullptr ? pattern->getBeginLoc() : function.getBeginLoc(), Extent::Adjacent))))
-    return true;
+  const clang::SourceLocation start = pattern != nullptr ? pattern->getBeginLoc() : function.getBeginLoc();
+  if (denies_safety(spaced(comments_above(sources, start, Extent::Adjacent)))) return true;
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
-  if (method == nullptr) return false;
+  const std::string comments =
+      method != nullptr ? comments_above(sources, method->getParent()->getBeginLoc(), Extent::WholeFile)
+                        : comments_above(sources, start, Extent::Detached);
   llvm::SmallVector<llvm::StringRef> sentences;
-  const std::string comments = comments_above(sources, method->getParent()->getBeginLoc(), Extent::WholeFile);
   llvm::StringRef(comments).split(sentences, ". ");
   return std::ranges::any_of(
       sentences, [&](llvm::StringRef one) { return sets_apart(one, function.getNameAsString()); });

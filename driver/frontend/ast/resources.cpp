@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
 #include "frontend/ast/clang_versions.h"
 #include "frontend/ast/context.h"
@@ -122,6 +123,13 @@ bool is_offered_by_handle(const Context& context, QualType handle, const Callee&
          !is_std(type_of_record(*method->getParent())) && !method->getReturnType()->isReferenceType();
 }
 
+bool deletes_this(const clang::Stmt* statement) {
+  if (statement == nullptr) return false;
+  if (const auto* deletion = llvm::dyn_cast<clang::CXXDeleteExpr>(statement))
+    return llvm::isa<clang::CXXThisExpr>(deletion->getArgument()->IgnoreParenCasts());
+  return std::ranges::any_of(statement->children(), deletes_this);
+}
+
 void add_handle_methods(Context& context, QualType handle, const clang::CXXRecordDecl& record) {
   constexpr size_t kMaxMethods = 12;
   const bool is_pointer = !context.types.smart_pointee(handle).isNull();
@@ -138,6 +146,10 @@ void add_handle_methods(Context& context, QualType handle, const clang::CXXRecor
     if (matches_any(context.subject.excludes, operation.name, operation.signature) ||
         std::ranges::any_of(operation.parameters, needs_more))
       continue;
+    if (is_pointer && deletes_this(callee.function->getBody())) {
+      list_uncalled(context, callee, {"it may delete what a smart pointer still owns"});
+      continue;
+    }
     operation.receiver = handle_of(context, handle).resource;
     operation.code = operation.display =
         concat(is_pointer ? "$o->" : "$o.", callee.name, callee.template_arguments, "($*)");
