@@ -227,7 +227,10 @@ void PrefixTree::find_constructors(ClassUnderTest& subject, const ValuePool& val
   std::vector<Step> calls = constructor_calls(subject.model(), values, random);
   calls.insert(calls.begin() + (calls.empty() ? 0 : 1), examples.begin(), examples.end());
   std::vector<Probe> tried;
-  const auto limited = [](const Probe& made) { return made.ending == Ending::LimitReached; };
+  // A long loop that only reads, as over the buckets of a table, passes for a spin under low limits.
+  const auto limited = [](const Probe& made) {
+    return made.ending == Ending::LimitReached || made.ending == Ending::Blocked;
+  };
   do {
     tried = try_constructors(subject, calls);
   } while (std::ranges::none_of(tried, &Probe::extends) && std::ranges::any_of(tried, limited) &&
